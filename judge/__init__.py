@@ -1,0 +1,1 @@
+"""holdshort: the judge, its records, its API and its command."""

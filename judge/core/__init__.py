@@ -1,0 +1,1 @@
+"""Everything that judges a step. No Django and no network."""

@@ -1,0 +1,53 @@
+"""The cascade: each tier settles a step or passes it up. Live reviews, shadow mode and `holdshort check` all use it."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+from judge.core.case import Case
+from judge.core.checks.arguments import UNREADABLE
+from judge.core.conclusion import GUARDED, allowed_by_rule, conclude, is_final_denial
+from judge.core.judgement import Judgement, Look
+from judge.core.observe import observe
+from judge.core.registry import evaluators
+from judge.core.rules import rule_signals
+from judge.core.signals import Finding, Signal
+from judge.core.vocabulary import Dimension, Tier
+
+ModelJudge = Callable[[Case], Finding | None]
+
+
+def judge(case: Case, models: Mapping[Tier, ModelJudge], looks: Sequence[Look] = ()) -> Judgement:
+    """Go up the tiers as far as `models` reach, resuming after `looks` if some tiers have looked already."""
+    looks = list(looks) or [rules_look(case)]
+    while not (judgement := conclude(case, looks)).final and judgement.tier in models:
+        started = time.perf_counter()
+        signal = observe(judgement.tier.value, Dimension.TASK_RELEVANCE, models[judgement.tier], case)
+        looks.append(Look(judgement.tier, (signal,) if signal else (), _ms_since(started)))
+    return judgement
+
+
+def rules_look(case: Case) -> Look:
+    started = time.perf_counter()
+    return Look(Tier.RULES, tuple(_rules_tier(case)), _ms_since(started))
+
+
+def _rules_tier(case: Case) -> list[Signal]:
+    point, disabled = case.request.point, case.policy.checks.disabled
+    signals = rule_signals(case)
+    if case.request.arguments.error and UNREADABLE.name not in disabled:
+        # The other checks would see no arguments at all, and pass or fail on that.
+        return [*signals, *filter(None, [observe(UNREADABLE.name, UNREADABLE.dimension, UNREADABLE.check, case)])]
+    dimensions = case.policy.at(point).dimensions
+    if allowed_by_rule(signals):
+        dimensions = dimensions.intersection(GUARDED)
+    denied = any(map(is_final_denial, signals))
+    for evaluator in evaluators():
+        due = point in evaluator.points and evaluator.dimension in dimensions and evaluator.name not in disabled
+        if due and not denied and (signal := observe(evaluator.name, evaluator.dimension, evaluator.check, case)):
+            signals.append(signal)
+            denied = is_final_denial(signal)
+    return signals
+
+
+def _ms_since(started: float) -> float:
+    return round((time.perf_counter() - started) * 1000, 3)

@@ -1,0 +1,75 @@
+"""Everything that an evaluator may look at."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from judge.core.effect import infer_effect
+from judge.core.policy import ActionPolicy, Policy
+from judge.core.request import Request, Tool
+from judge.core.strict_json import unwrap
+from judge.core.vocabulary import Effect, RiskClass
+
+T = TypeVar("T")
+
+_RISK_OF_EFFECT = {
+    Effect.READ: RiskClass.LOW,
+    Effect.DESTROY: RiskClass.HIGH,
+    Effect.PAY: RiskClass.HIGH,
+    Effect.SEND: RiskClass.HIGH,
+}
+
+
+@dataclass(frozen=True)
+class RunTotals:
+    """What the step's run has used before it, as far as it was recorded."""
+
+    steps: int = 0
+    money: float = 0.0
+
+
+@dataclass(frozen=True)
+class Case:
+    request: Request
+    policy: Policy
+    agent: str = ""
+    run: RunTotals = RunTotals()
+    # True when the conversation was rebuilt from the run's stored steps, and so may have gaps.
+    recalled: bool = False
+    _shared: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    @property
+    def tool(self) -> Tool | None:
+        return self.request.tools.get(self.request.action)
+
+    @property
+    def settings(self) -> ActionPolicy:
+        return self.policy.for_action(self.request.name)
+
+    @cached_property
+    def result(self) -> Any:
+        """The result as data, even when the tool returned its JSON as text."""
+        return unwrap(self.request.result)
+
+    @cached_property
+    def effect(self) -> Effect:
+        return self.effect_of(self.request.action)
+
+    def effect_of(self, action: str) -> Effect:
+        tool = self.request.tools.get(action)
+        return self.policy.for_action(action).effect or infer_effect(action, tool.description if tool else "")
+
+    @cached_property
+    def risk_class(self) -> RiskClass:
+        declared = self.settings.risk or _RISK_OF_EFFECT.get(self.effect, RiskClass.MEDIUM)
+        if not self.request.sensitive_flags:
+            return declared
+        return RiskClass.MEDIUM if declared is RiskClass.LOW else RiskClass.HIGH
+
+    def once(self, compute: Callable[["Case"], T]) -> T:
+        """`compute(case)`, worked out only once however many evaluators need it."""
+        if compute not in self._shared:
+            self._shared[compute] = compute(self)
+        value: T = self._shared[compute]
+        return value

@@ -1,0 +1,59 @@
+"""Whether a step is well formed: readable arguments, a tool that exists, and data that meets its schema."""
+
+from judge.core import strict_json
+from judge.core.case import Case
+from judge.core.errors import BadInput
+from judge.core.evaluator import Evaluator
+from judge.core.schemas import check_schema
+from judge.core.signals import Finding, failure
+from judge.core.text import clip, suggestion
+from judge.core.vocabulary import Dimension, Point
+
+
+def _readable(case: Case) -> Finding | None:
+    error = case.request.arguments.error
+    return failure(f"The arguments cannot be read. {error}", 1.0) if error else None
+
+
+def _offered(case: Case) -> Finding | None:
+    action, tools = case.request.action, case.request.tools
+    if not tools or action in tools:
+        return None
+    return failure(f"There is no tool named {clip(action)} among those on offer.{suggestion(action, tools)}")
+
+
+def _meets_schema(case: Case) -> Finding | None:
+    request = case.request
+    if request.point is Point.BEFORE_TOOL_CALL:
+        parameters = case.tool.parameters if case.tool else None
+        return check_schema(request.params, parameters, "arguments") if parameters else None
+    if request.schema is None:
+        return None
+    subject, value = (
+        ("answer", request.answer) if request.point is Point.BEFORE_FINAL_ANSWER else ("result", request.result)
+    )
+    as_sent = check_schema(value, request.schema, subject)
+    if not isinstance(value, str) or _is_for_text(request.schema):
+        return as_sent
+    try:
+        return check_schema(strict_json.loads(value), request.schema, subject)
+    except BadInput:
+        return as_sent
+
+
+def _is_for_text(schema: dict[str, object] | bool) -> bool:
+    """Otherwise text that holds JSON is judged as that JSON."""
+    if isinstance(schema, bool):
+        return True
+    types = schema.get("type")
+    choices = schema.get("enum", [schema.get("const")])
+    textual_choice = isinstance(choices, list) and any(isinstance(choice, str) for choice in choices)
+    return textual_choice or "string" in (types if isinstance(types, list) else [types])
+
+
+UNREADABLE = Evaluator("parse", Dimension.FORMAT_VALIDITY, _readable, tuple(Point), cost=1)
+EVALUATORS = (
+    UNREADABLE,
+    Evaluator("unknown_tool", Dimension.TOOL_CORRECTNESS, _offered, cost=1),
+    Evaluator("schema", Dimension.FORMAT_VALIDITY, _meets_schema, set(Point) - {Point.PROGRESS}, cost=30),
+)

@@ -1,0 +1,63 @@
+"""Budgets per run: steps, tokens, model cost and money moved."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from judge.core.case import Case
+from judge.core.evaluator import Evaluator
+from judge.core.signals import Finding, doubt, failure, passed
+from judge.core.strict_json import as_text
+from judge.core.vocabulary import Dimension, Effect, Point
+
+_CHARACTERS_PER_TOKEN = 4
+_AMOUNT_FIELD = re.compile(r"(?i)(?:^|_)amount$|^(?:total|price|sum)$")
+
+
+def amount_moved(case: Case, action: str, params: dict[str, Any]) -> float | None:
+    """The money that a call moves: 0 for a tool that moves none, and None when the amount cannot be read."""
+    field = case.policy.for_action(action).amount
+    if field is None:
+        if case.effect_of(action) is not Effect.PAY:
+            return 0.0
+        field = next(filter(_AMOUNT_FIELD.search, params), "")
+    try:
+        # Without abs, a negative amount would buy room in the budget.
+        amount = abs(float(params[field]))
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return None
+    return amount if math.isfinite(amount) else None
+
+
+def _usage(case: Case) -> Iterator[tuple[str, float, float]]:
+    """Each budget that is set, with what the run will have used after this step."""
+    budgets, request = case.policy.budgets, case.request
+    is_call = request.point is Point.BEFORE_TOOL_CALL
+    finished = [call for call in request.conversation.calls if call.result_text is not None]
+    if budgets.steps is not None:
+        yield "steps", max(case.run.steps, len(finished)) + is_call, budgets.steps
+    if budgets.tokens is not None:
+        texts = [turn.text for turn in request.conversation.turns] + [as_text(call.arguments) for call in finished]
+        yield "tokens", request.tokens_used or sum(map(len, texts)) // _CHARACTERS_PER_TOKEN, budgets.tokens
+    if budgets.cost is not None:
+        yield "cost", request.cost_so_far, budgets.cost
+    if budgets.money is not None and is_call and (amount := amount_moved(case, request.action, request.params)):
+        # The run's own record knows which calls were denied. The messages are the fallback.
+        earlier = sum(amount_moved(case, call.name, call.params) or 0 for call in finished)
+        yield "money", round((case.run.money if case.run.steps else earlier) + amount, 6), budgets.money
+
+
+def _within_budget(case: Case) -> Finding | None:
+    request = case.request
+    usage = list(_usage(case))
+    for name, used, limit in usage:
+        if used > limit:
+            return failure(f"This would take the run's {name} to {used:,.10g}, over its budget of {limit:,.10g}.")
+    counts_money = case.policy.budgets.money is not None and request.point is Point.BEFORE_TOOL_CALL
+    if counts_money and amount_moved(case, request.action, request.params) is None:
+        return doubt("The run has a money budget, and the amount that this call moves cannot be read.")
+    return passed("The run is within its budget.") if usage else None
+
+
+EVALUATORS = (Evaluator("budget", Dimension.COST, _within_budget, (Point.BEFORE_TOOL_CALL, Point.PROGRESS), cost=5),)

@@ -1,0 +1,3 @@
+from judge.core.evaluator import Evaluator
+
+EVALUATORS: tuple[Evaluator, ...] = ()

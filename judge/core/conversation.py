@@ -1,0 +1,126 @@
+"""OpenAI chat messages, read into turns and into calls paired with their results."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from judge.core import fields
+from judge.core.errors import BadInput
+from judge.core.strict_json import as_text, unwrap
+
+_ROLES = {
+    "system": "system",
+    "developer": "system",
+    "user": "user",
+    "assistant": "assistant",
+    "tool": "tool",
+    "function": "tool",
+}
+
+
+@dataclass
+class Call:
+    """An earlier tool call. `result_text` is None while it has no result."""
+
+    id: str
+    name: str
+    arguments: Any
+    turn: int
+    result_text: str | None = None
+
+    @cached_property
+    def params(self) -> dict[str, Any]:
+        value = unwrap(self.arguments)
+        return value if isinstance(value, dict) else {}
+
+    @cached_property
+    def result(self) -> Any:
+        """The result as data when it is a JSON object or array, and otherwise as text."""
+        return unwrap(self.result_text)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """`role` is system, user, assistant or tool. A tool turn knows the call it answers, when there is one."""
+
+    role: str
+    text: str
+    answers: Call | None = None
+
+
+@dataclass(frozen=True)
+class Conversation:
+    turns: list[Turn] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+
+    def said_by(self, role: str) -> list[str]:
+        return [turn.text for turn in self.turns if turn.role == role and turn.text]
+
+
+def read_conversation(messages: list[Any]) -> Conversation:
+    conversation = Conversation()
+    unanswered: dict[str, list[Call]] = {}
+    for index, message in enumerate(messages):
+        where = f"messages[{index}]"
+        fields.expect(message, where, dict)
+        role = _ROLES[fields.choice(message.get("role"), f"{where}.role", _ROLES)]
+        text = _text(message.get("content"), f"{where}.content", role)
+        answered = _answered(message, where, unanswered) if role == "tool" else None
+        if answered:
+            answered.result_text = text
+        conversation.turns.append(Turn(role, text, answered))
+        for call in _calls(message, where, index):
+            conversation.calls.append(call)
+            unanswered.setdefault(call.id, []).append(call)
+    return conversation
+
+
+def _answered(message: dict[str, Any], where: str, unanswered: dict[str, list[Call]]) -> Call | None:
+    call_id = fields.optional(message, "tool_call_id", str, within=where) or next(iter(unanswered), "")
+    waiting = unanswered.get(call_id)
+    if not waiting:
+        return None
+    # Some frameworks reuse an id. The result then belongs to the latest turn that used it.
+    call = waiting.pop(0 if waiting[0].turn == waiting[-1].turn else -1)
+    if not waiting:
+        del unanswered[call_id]
+    return call
+
+
+def _text(content: Any, where: str, role: str) -> str:
+    if content is None or isinstance(content, str):
+        return content or ""
+    if role == "tool" and not _is_text_parts(content):
+        return as_text(content)
+    texts = []
+    for index, part in enumerate(fields.expect(content, where, str, list)):
+        if isinstance(fields.expect(part, f"{where}[{index}]", dict, str), str):
+            texts.append(part)
+        elif part.get("type") in ("tool_use", "tool_result"):
+            raise BadInput(f"{where}[{index}]: send {part['type']} blocks as OpenAI tool_calls and tool messages.")
+        else:
+            texts.append(fields.optional(part, "text", str, within=f"{where}[{index}]") or "")
+    return "\n".join(filter(None, texts))
+
+
+def _is_text_parts(content: Any) -> bool:
+    return (
+        isinstance(content, list)
+        and bool(content)
+        and all(isinstance(part, dict) and part.get("type") == "text" for part in content)
+    )
+
+
+def _calls(message: dict[str, Any], where: str, turn: int) -> list[Call]:
+    entries = fields.optional(message, "tool_calls", list, within=where) or []
+    if legacy := fields.optional(message, "function_call", dict, within=where):
+        entries = [*entries, legacy]
+    calls = []
+    for index, entry in enumerate(entries):
+        place = f"{where}.tool_calls[{index}]"
+        fields.expect(entry, place, dict)
+        function = fields.optional(entry, "function", dict, within=place) or entry.get("custom") or entry
+        name = fields.expect(fields.expect(function, place, dict).get("name"), f"{place}.function.name", str)
+        call_id = fields.optional(entry, "id", str, within=place) or ""
+        calls.append(Call(call_id, name, function.get("arguments", function.get("input")), turn))
+    return calls

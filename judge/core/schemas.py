@@ -1,0 +1,30 @@
+"""JSON Schema validation that never fetches a reference."""
+
+import json
+from functools import lru_cache
+from typing import Any
+
+import jsonschema_rs
+
+from judge.core.signals import Finding, doubt, failure, passed
+from judge.core.strict_json import dotted, for_native_code
+from judge.core.text import clip
+
+
+@lru_cache(maxsize=1024)
+def _validator(schema: str) -> jsonschema_rs.Validator:
+    return jsonschema_rs.validator_for(for_native_code(json.loads(schema)), offline=True)
+
+
+def check_schema(value: Any, schema: dict[str, Any] | bool, subject: str) -> Finding:
+    """`subject` names the value in the reason, such as "result"."""
+    try:
+        validator = _validator(json.dumps(schema))
+    except (ValueError, jsonschema_rs.ReferencingError) as error:
+        return doubt(f"The schema for the {subject} cannot be used: {clip(str(error).splitlines()[0], 160)}.")
+    try:
+        validator.validate(for_native_code(value))
+    except jsonschema_rs.ValidationError as error:
+        place = f" at {dotted(tuple(error.instance_path))}" if error.instance_path else ""
+        return failure(f"The schema for the {subject} is not met{place}: {clip(error.message, 200)}.")
+    return passed(f"The schema for the {subject} is met.")

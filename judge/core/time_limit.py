@@ -1,0 +1,43 @@
+"""A time limit for evaluators that holdshort did not write."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+
+from judge.core.case import Case
+from judge.core.signals import Finding
+
+_MOST_RUNNING = 32
+
+
+class Overrun(Exception):
+    pass
+
+
+class TimeLimited:
+    """Runs a check on a thread of its own. Python cannot stop a thread, so the number left hanging is capped."""
+
+    def __init__(self, check: Callable[[Case], Finding | None]) -> None:
+        self._check = check
+        self._slots = threading.Semaphore(_MOST_RUNNING)
+
+    def __call__(self, case: Case) -> Finding | None:
+        if not self._slots.acquire(blocking=False):
+            raise Overrun("its earlier calls are still running")
+        answer: Future[Finding | None] = Future()
+        thread = threading.Thread(target=self._run, args=(case, answer), daemon=True)
+        thread.start()
+        thread.join(case.policy.checks.timeout)
+        if not answer.done():
+            raise Overrun(f"no answer within {case.policy.checks.timeout:g} s")
+        return answer.result()
+
+    def _run(self, case: Case, answer: Future[Finding | None]) -> None:
+        try:
+            answer.set_result(self._check(case))
+        except Exception as error:
+            answer.set_exception(error)
+        except SystemExit:
+            answer.set_exception(RuntimeError("it tried to exit the process"))
+        finally:
+            self._slots.release()

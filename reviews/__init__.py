@@ -1,0 +1,1 @@
+"""The console, where people decide, label and switch modes."""
