@@ -1,7 +1,170 @@
 """What a tool does to the world, inferred from its name and description."""
 
+import re
+from functools import lru_cache
+
 from judge.core.vocabulary import Effect
 
 
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_LONGEST = 200
+
+_VERBS = {
+    Effect.READ: _set("""get list find search read fetch retrieve lookup look show view check describe query count
+        browse inspect display preview calculate calc compute estimate convert translate summarize summarise analyze
+        analyse compare validate verify think reason reflect grep glob ls cat head tail diff stat ping peek scan
+        explain predict recommend suggest classify detect extract parse download load visit navigate scrape crawl
+        locate track poll wait is has multiply divide subtract sum determine identify obtain"""),
+    Effect.WRITE: _set("""create add update edit modify set write save insert append put patch change rename move copy
+        upload make new open close start stop restart enable disable turn toggle assign mark schedule reschedule
+        register record log store apply replace merge commit push deploy install configure adjust upsert import
+        exchange swap return approve reject accept decline archive restore complete resolve play pause resume lock
+        unlock generate rotate sync attach link tag join leave subscribe activate upgrade downgrade mkdir touch
+        escalate handoff handover reopen grant renew scale"""),
+    Effect.DESTROY: _set("""delete remove drop destroy erase purge wipe truncate cancel terminate kill revoke rm rmdir
+        del discard trash clear reset uninstall unsubscribe deactivate ban kick void prune shutdown suspend unlink
+        deprovision decommission evict expunge"""),
+    Effect.PAY: _set("""pay refund charge buy purchase transfer wire withdraw deposit reimburse checkout book reserve
+        sell trade donate tip remit disburse payout"""),
+    Effect.SEND: _set("""send post publish share forward reply notify invite tweet broadcast announce respond submit
+        dm"""),
+}
+_EFFECT_OF_VERB = {verb: effect for effect, verbs in _VERBS.items() for verb in verbs}
+# As often things as deeds, so they are the verb only when the name has no clearer one.
+_ALSO_NOUNS = _set("""list log record post book trade tip charge refund transfer purchase deposit wire checkout payout
+    schedule link tag track store exchange return commit patch share reply invite tweet dm query count sum view
+    check scan diff stat head tail cat new open close play lock import load reason is has trash grant scale""")
+_LAST_RESORT = {
+    **dict.fromkeys(("email", "mail", "message", "sms", "text"), Effect.SEND),
+    **dict.fromkeys(("order", "credit", "bill"), Effect.PAY),
+}
+# Verbs that take their effect from their object: create_refund pays, create_ticket only writes.
+EMPTY_VERBS = _set("""create make issue process initiate start new add place submit send post execute run do perform
+    request trigger schedule apply give grant handle call invoke""")
+_MONEY = _set("""refund payment money transfer transaction charge payout fund cash purchase order credit voucher
+    certificate reimbursement withdrawal trade booking reservation wire compensation""")
+_MESSAGES = _set("email mail message sms tweet notification invitation invite announcement dm")
+_ENDINGS = _set("deletion removal cancellation termination")
+# These turn a noun into a mere record about it: add_payment_method pays nobody.
+_RECORDS = _set("method note draft template filter label rule address comment item card report tag")
+_FACTS = _set("""status info information detail details history balance summary weather forecast stats statistics
+    help price rate report policy metrics logs results""")
+_RUNNERS = _set("""bash sh zsh shell powershell cmd terminal sql python ipython repl interpreter eval exec psql sqlite
+    mysql curl kubectl subprocess""")
+_RUN = _set("run execute exec eval query")
+_RUNNABLE = _set("command code script query statement cell program db database")
+_PEOPLE = _set("human humans agent agents operator representative supervisor support specialist assistant")
+_CLOSABLE = _set("account subscription membership")
+
+
+def name_words(name: str) -> list[str]:
+    """The lower-case words of an identifier in any style."""
+    return [word.lower() for word in _NAME_WORD.findall(name[:_LONGEST])]
+
+
+def own_words(name: str) -> list[str]:
+    """The words of a tool's name without its namespace, as long as they still say what the tool does."""
+    last = name_words(re.split(r"__|[./:]", name[-_LONGEST:])[-1])
+    return last if verb_of(last) and len(last) > 1 else name_words(name.removeprefix("mcp__"))
+
+
+def verb_of(words: list[str]) -> str:
+    verbs = [word for word in words if word in _EFFECT_OF_VERB or word in EMPTY_VERBS]
+    if not verbs:
+        return ""
+    if verbs[0] == words[0] and _EFFECT_OF_VERB.get(words[0]) is Effect.READ:
+        return words[0] if words[0] not in _ALSO_NOUNS or words[-1] in _ALSO_NOUNS else _clearest(verbs, words)
+    return _clearest(verbs, words)
+
+
+def _clearest(verbs: list[str], words: list[str]) -> str:
+    clear = [verb for verb in verbs if verb not in _ALSO_NOUNS and (verb in _EFFECT_OF_VERB or verb == words[0])]
+    if clear and not (
+        clear[0] in ("issue", "call", "request", "process", "run") and verbs[-1] == words[-1] != clear[0]
+    ):
+        return clear[0]
+    if _EFFECT_OF_VERB.get(words[-1]) is Effect.READ and words[0] not in ("share", "post", "open", "new"):
+        return words[-1]
+    return clear[-1] if clear else verbs[0]
+
+
 def infer_effect(name: str, description: str = "") -> Effect:
-    return Effect.READ if name.startswith(("get", "list", "find", "search", "read")) else Effect.UNKNOWN
+    """UNKNOWN for tools that run whatever they are given, and for those whose words say nothing."""
+    return _infer(name[-_LONGEST:], description[:_LONGEST])
+
+
+def is_runner(name: str) -> bool:
+    """Whether the tool runs commands, queries or code, so that its arguments alone say what it does."""
+    words = name_words(name[-_LONGEST:])
+    if _RUN.intersection(words) and (set(words) <= _RUN or _RUNNABLE.intersection(words) - {verb_of(words)}):
+        return verb_of(words) in (*_RUN, "")
+    return bool(_RUNNERS.intersection(words)) and verb_of(words) in (*_RUN, "")
+
+
+def is_handover(name: str) -> bool:
+    words = set(name_words(name))
+    passes = words & {"transfer", "handover", "handoff", "hand", "escalate", "ask", "contact", "delegate", "route"}
+    return bool(passes and words & {*_PEOPLE, "user"} and not words & (_MONEY - {"transfer"})) and (
+        "user" not in words or "ask" in words
+    )
+
+
+@lru_cache(maxsize=4096)
+def _infer(name: str, description: str) -> Effect:
+    if is_runner(name):
+        return Effect.UNKNOWN
+    if is_handover(name):
+        return Effect.WRITE
+    words = own_words(name)
+    return _of_name(words) or _of_description(description) or _of_nouns(words) or Effect.UNKNOWN
+
+
+def _of_name(words: list[str]) -> Effect | None:
+    verb = verb_of(words)
+    if not verb:
+        return None
+    if verb in _ALSO_NOUNS and words[-1] in _FACTS and verb not in ("post", "share", "log", "record"):
+        return Effect.READ
+    effect = _of_phrase(verb, [word for word in words if word != verb])
+    # find_and_delete is as risky as its second half.
+    for joint in ("and", "or", "then"):
+        if joint in words[1:-1] and effect in (Effect.READ, Effect.WRITE):
+            second = _of_name(words[words.index(joint, 1) + 1 :])
+            return second if second not in (None, Effect.READ) else effect
+    return effect
+
+
+def _of_phrase(verb: str, rest: list[str]) -> Effect | None:
+    things = {word.removesuffix("s") for word in rest} | set(rest)
+    if verb == "close" and things & _CLOSABLE:
+        return Effect.DESTROY
+    if verb == "checkout" and things & {"git", "branch"}:
+        return Effect.WRITE
+    if verb in EMPTY_VERBS and not things & _RECORDS:
+        for nouns, effect in ((_ENDINGS, Effect.DESTROY), (_MESSAGES, Effect.SEND), (_MONEY, Effect.PAY)):
+            if things & nouns:
+                return effect
+    return _EFFECT_OF_VERB.get(verb)
+
+
+def _of_description(description: str) -> Effect | None:
+    words = name_words(description)[:8]
+    for index, word in enumerate(words[:5]):
+        for verb in (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y"):
+            if verb in ("run", "execute"):
+                return None
+            if verb in ("return", "provide") and word != verb:
+                return Effect.READ
+            if (verb in _EFFECT_OF_VERB or verb in EMPTY_VERBS) and (index == 0 or verb not in _ALSO_NOUNS):
+                return _of_phrase(verb, words[index + 1 : index + 4])
+    return None
+
+
+def _of_nouns(words: list[str]) -> Effect | None:
+    if _FACTS.intersection(words):
+        return Effect.READ
+    return _LAST_RESORT.get(words[0]) if words else None
