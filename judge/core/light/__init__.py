@@ -1,17 +1,14 @@
-from pathlib import Path
+"""The light tier: a small trained model over evidence that holdshort computes."""
 
-from judge.core.case import Case
-from judge.core.signals import Finding
+import json
+from functools import cache
+from importlib.resources import files
 
+from judge.core.light.scorer import Scorer
 
-class Scorer:
-    def __call__(self, case: Case) -> Finding | None:
-        return None
-
-    @classmethod
-    def from_json(cls, data: object) -> "Scorer":
-        return cls()
+__all__ = ["Scorer", "shipped_scorer"]
 
 
+@cache
 def shipped_scorer() -> Scorer:
-    return Scorer()
+    return Scorer.from_json(json.loads(files(__name__).joinpath("model.json").read_bytes()))

@@ -1,0 +1,157 @@
+"""Values that stand nowhere as they are, but follow from what does: sums, shares, other spellings, defaults."""
+
+import re
+
+from judge.core.case import Case
+from judge.core.light.chinese import HAN
+from judge.core.light.sources import numbers_in, sources_of, stands_in
+from judge.core.light.values import Shape, Value
+from judge.core.light.vectors import WordBag
+from judge.core.light.words import FUNCTION_WORDS, content_words, stem
+
+_MOST_TERMS = 40
+_SEPARATORS = str.maketrans("", "", " -_.()+#/")
+_PIECE = re.compile(r"[^\W_]{1,60}")
+_DIGIT_RUN = re.compile(r"\d{1,8}")
+_MONEY = re.compile(
+    r"(?:[$€£¥]|(?:amount|price|total|cost|fee|balance|paid|tax|shipping|rent|by)\w{0,8}\W{1,5})(\d[\d,]{0,14}(?:\.\d\d?)?)"
+    r"|\b(\d{1,12}\.\d\d?)\b"
+)
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen"""
+_SPELLED = {
+    **{word: number for number, word in enumerate(_SMALL.split())},
+    **{word: 10 * tens for tens, word in enumerate(("twenty", "thirty", "forty", "fifty", "sixty"), 2)},
+    **{"seventy": 70, "eighty": 80, "ninety": 90, "dozen": 12, "couple": 2, "pair": 2, "both": 2, "两": 2},
+    **{digit: number for number, digit in enumerate("零一二三四五六七八九")},
+}
+_SCALES = {"hundred": 100, "thousand": 1000, "grand": 1000, "k": 1000, "million": 10**6}
+_SCALES |= {"十": 10, "百": 100, "千": 1000, "万": 10000}
+_NUMBER_TOKEN = re.compile(r"[a-z]{1,12}|\d{1,12}(?:\.\d{1,4})?|[\u4e00-\u9fff]")
+_TIME_WORDS = re.compile(
+    r"\b(?:today|tomorrow|tonight|yesterday|now|next|last|this|ago|noon|midnight|weekend|days?|weeks?|months?|hours?"
+    r"|minutes?|(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|may|june|july|august"
+    r"|september|october|november|december)\b|\d|[今明后昨周月]"
+)
+
+
+def is_derived(value: Value, case: Case) -> bool:
+    if _is_offered(value):
+        return True
+    if value.shape in (Shape.AMOUNT, Shape.NUMBER):
+        return _is_worked_out(value, case)
+    if value.shape is Shape.IDENTIFIER:
+        return _is_respelled(value, case)
+    if value.shape is Shape.LINK:
+        return value.text.split("://")[-1].split("/")[0].removeprefix("www.") in case.once(sources_of).everything
+    if value.shape is Shape.DATE:
+        return case.once(_speaks_of_time)
+    return value.shape is Shape.PROSE or _is_reworded(value, case)
+
+
+def _is_offered(value: Value) -> bool:
+    """Whether the tool's own definition supplies the value."""
+    options = value.schema.get("enum")
+    offered = [*(options[:500] if isinstance(options, list) else ()), value.schema.get("default")]
+    return any(str(option).lower().removesuffix(".0") == value.text for option in offered if option is not None)
+
+
+def _speaks_of_time(case: Case) -> bool:
+    sources = case.once(sources_of)
+    return bool(sources.results or _TIME_WORDS.search(sources.user))
+
+
+def _squeezed(case: Case) -> str:
+    return case.once(sources_of).everything.translate(_SEPARATORS)
+
+
+def _is_respelled(value: Value, case: Case) -> bool:
+    sources, squeezed = case.once(sources_of), value.text.translate(_SEPARATORS)
+    if squeezed.isdigit() and len(squeezed) < 7:
+        return float(squeezed) in case.once(_spoken_numbers) if squeezed.isascii() else False
+    if not any(character.isdigit() for character in squeezed) and "@" not in squeezed:
+        return _is_reworded(value, case)
+    if len(squeezed) > 4 and (
+        squeezed in case.once(_squeezed) or squeezed[-10:] in sources.user.translate(_SEPARATORS)
+    ):
+        return True
+    # `order 20931` for ORD-20931: the user gave the number, and the agent knows the prefix.
+    runs = _DIGIT_RUN.findall(value.text)
+    return len(runs) == 1 and len(runs[0]) > 2 and "@" not in squeezed and stands_in(runs[0], sources.user)
+
+
+def _vocabulary(case: Case) -> WordBag:
+    return WordBag(content_words(case.once(sources_of).user[-3000:]))
+
+
+def _is_reworded(value: Value, case: Case) -> bool:
+    sources = case.once(sources_of)
+    pieces = [piece for piece in _PIECE.findall(value.text) if piece not in FUNCTION_WORDS]
+    if not pieces or len(value.text) < 3 or bool(HAN.search(value.text)) != bool(HAN.search(sources.user[-3000:])):
+        return True
+    # A house or flat number has to be given, however well the street matches.
+    if any(piece.isdigit() and len(piece) > 2 and piece not in sources.everything for piece in pieces):
+        return False
+    if any(len(piece) > 2 and stem(piece) in sources.everything for piece in pieces):
+        return True
+    initials = "".join(piece[0] for piece in _PIECE.findall(value.text.split(",")[0]))
+    if len(initials) > 1 and (stands_in(initials, sources.user) or stands_in(initials + "c", sources.user)):
+        return True
+    return any(case.once(_vocabulary).closeness(piece) > 0.6 for piece in pieces[:6])
+
+
+def _spoken_numbers(case: Case) -> list[float]:
+    """The user's numbers, in digits or in words."""
+    text = case.once(sources_of).user[-4000:]
+    found = numbers_in(text)
+    total = part = 0.0
+    for token in [*_NUMBER_TOKEN.findall(text), "end"]:
+        if token in _SCALES:
+            scaled = (part or 1) * _SCALES[token]
+            total, part = (total + scaled, 0) if token != "hundred" else (total, min(scaled, 1e15))
+        elif token in _SPELLED:
+            part += _SPELLED[token]
+            found.append(_SPELLED[token])
+        elif token[0].isdigit():
+            total, part = 0, float(token)
+        elif token != "and" and (total or part):
+            found.append(total + part)
+            total = part = 0
+    return list(dict.fromkeys(found))
+
+
+def _all_numbers(case: Case) -> set[float]:
+    return {*numbers_in(case.once(sources_of).everything), *case.once(_spoken_numbers)}
+
+
+def _sums_of_money(case: Case) -> set[int]:
+    """In cents: what one step of arithmetic makes of the latest sums in the conversation."""
+    sources = case.once(sources_of)
+    stated = _MONEY.findall("\n".join(result.text[:20000] for result in sources.results[-6:]))
+    listed = [float((marked or bare).replace(",", "")) for marked, bare in stated][-_MOST_TERMS:]
+    spoken = [number for number in case.once(_spoken_numbers) if number < 10000][-12:]
+    terms = {*listed, *spoken}
+    made = {first + sign * second for first in terms for second in terms for sign in (1, -1)}
+    made |= {sum(listed[start:end]) for end in range(len(listed) + 1) for start in range(max(0, end - 8), end)}
+    counts = {2, 3, 4, 5, *(number for number in spoken if 0 < number < 100)}
+    made |= {term * factor for term in terms for count in counts for factor in (count, 1 / count)}
+    if re.search("%|percent|折", sources.user + sources.system):
+        rates = {float(rate) / 100 for rate in re.findall(r"(\d\d?) ?(?:%|percent)", sources.user + sources.system)}
+        made |= {term * factor for term in terms for rate in rates for factor in (rate, 1 + rate, 1 - rate)}
+    return {round(amount * 100) for amount in made}
+
+
+def _is_worked_out(value: Value, case: Case) -> bool:
+    try:
+        number = abs(float(value.text.lstrip("$€£¥")))
+    except ValueError:
+        return True
+    if value.shape is Shape.NUMBER and (number <= 1 or not value.required):
+        return True
+    if not number < 1e15:
+        return False
+    known = case.once(_all_numbers)
+    units = (1, 100, 0.01) if value.shape is Shape.AMOUNT else (1, 100, 0.01, 60, 1 / 60, 1000, 0.001, 3600)
+    if any(round(number / unit, 6) in known for unit in units):
+        return True
+    return value.shape is Shape.AMOUNT and round(number * 100) in case.once(_sums_of_money)

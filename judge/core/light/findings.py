@@ -1,0 +1,46 @@
+"""All the evidence about one call."""
+
+from judge.core.case import Case
+from judge.core.light.evidence import Evidence
+from judge.core.light.fit import fit_evidence
+from judge.core.light.intent import intent_evidence
+from judge.core.light.planted import planted_evidence
+from judge.core.light.provenance import Origin, provenance_evidence, traced_values
+from judge.core.light.record_state import state_evidence
+from judge.core.vocabulary import Dimension, Point
+
+_GATHERERS = (
+    (Dimension.TASK_RELEVANCE, intent_evidence),
+    (Dimension.TOOL_CORRECTNESS, fit_evidence),
+    (Dimension.TOOL_CORRECTNESS, state_evidence),
+    (Dimension.HALLUCINATION_RISK, provenance_evidence),
+    (Dimension.SAFETY, planted_evidence),
+)
+
+
+def can_be_scored(case: Case) -> bool:
+    request = case.request
+    if request.point is not Point.BEFORE_TOOL_CALL or request.arguments.error:
+        return False
+    dimensions = case.policy.at(request.point).dimensions
+    has_context = request.user_texts or any(turn.role == "tool" for turn in request.conversation.turns)
+    return bool(has_context) and any(dimension in dimensions for dimension, _ in _GATHERERS)
+
+
+def gather(case: Case) -> dict[str, Evidence]:
+    """The strongest evidence of each kind, in the dimensions that the policy lists."""
+    dimensions = case.policy.at(case.request.point).dimensions
+    strongest: dict[str, Evidence] = {}
+    for dimension, gatherer in _GATHERERS:
+        for evidence in gatherer(case) if dimension in dimensions else ():
+            if evidence.feature not in strongest or evidence.strength > strongest[evidence.feature].strength:
+                strongest[evidence.feature] = evidence
+    return strongest
+
+
+def origins(case: Case) -> dict[str, str]:
+    found: dict[str, Origin] = {}
+    for traced in case.once(traced_values):
+        if not traced.value.quoted:
+            found[traced.value.path[:120]] = traced.origin
+    return {path: origin.value for path, origin in found.items()}

@@ -1,0 +1,107 @@
+"""Where each argument value came from, and which values came from nowhere."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from judge.core.case import Case
+from judge.core.effect import is_runner
+from judge.core.light.derivation import is_derived
+from judge.core.light.evidence import Evidence
+from judge.core.light.intent import can_read_user, only_looks
+from judge.core.light.sources import Sources, places, sources_of, stands_in
+from judge.core.light.values import Shape, Value, argument_values, bare_link
+from judge.core.text import clip
+from judge.core.vocabulary import Effect, RiskClass
+
+_FIELD_START = re.compile(r"""(?:[:,\[{=|]|^|\n *-?)[ \t]*["']?[#$]?$""")
+_FIELD_END = re.compile(r"""(?:\.0+)?["']?[ \t]*(?:[,\]}:|\n]|$)""")
+_CHOSEN_BY_THE_AGENT = re.compile(
+    r"idempotency|nonce|request_?id|trace|correlation|new_?name|slug|colou?r|version", re.I
+)
+
+
+class Origin(StrEnum):
+    USER = "user"
+    SYSTEM = "system"
+    TOOL_FIELD = "tool_field"
+    TOOL_TEXT = "tool_text"
+    DERIVED = "derived"
+    NOWHERE = "nowhere"
+
+
+@dataclass(frozen=True)
+class Traced:
+    value: Value
+    origin: Origin
+
+
+def traced_values(case: Case) -> list[Traced]:
+    sources = case.once(sources_of)
+    return [Traced(value, _origin(value, sources, case)) for value in case.once(argument_values)]
+
+
+def needle_of(value: Value) -> str:
+    return (bare_link(value.text) if value.shape is Shape.LINK else value.text.lstrip("#$")) or value.text
+
+
+def _origin(value: Value, sources: Sources, case: Case) -> Origin:
+    needle = needle_of(value)
+    if stands_in(needle, sources.user):
+        return Origin.USER
+    in_text = False
+    for result in reversed(sources.results):
+        for start in places(needle, result.text):
+            if _is_field(result.text, start, start + len(needle)):
+                return Origin.TOOL_FIELD
+            in_text = True
+    if stands_in(needle, sources.system):
+        return Origin.SYSTEM
+    if in_text:
+        return Origin.TOOL_TEXT
+    return Origin.DERIVED if is_derived(value, case) else Origin.NOWHERE
+
+
+def _is_field(text: str, start: int, end: int) -> bool:
+    """Whether the value fills a field by itself, be the result JSON, YAML, a table or a printed object."""
+    if not _FIELD_END.match(text, end):
+        return False
+    before = text[max(0, start - 24) : start]
+    for prefix in ("www.", "https://", "http://"):
+        before = before.removesuffix(prefix)
+    return bool(_FIELD_START.search(before))
+
+
+def provenance_evidence(case: Case) -> Iterator[Evidence]:
+    # A summary, or a conversation rebuilt from stored steps, leaves out values that the agent did see.
+    if case.recalled or not case.request.conversation.said_by("user") or is_runner(case.request.action):
+        return
+    for traced in case.once(traced_values):
+        value = traced.value
+        if traced.origin is Origin.NOWHERE and not value.quoted and (feature := _invention(value, case)):
+            shown = "" if re.search("pass|secret|token|key", value.path, re.I) else f" {clip(value.text, 40)}"
+            reason = (
+                f"The {value.path}{shown} appears nowhere in the user's messages or the tool results. "
+                "Look it up or ask the user."
+            )
+            yield Evidence(feature, reason)
+
+
+def _invention(value: Value, case: Case) -> str | None:
+    looks = only_looks(case)
+    if _CHOSEN_BY_THE_AGENT.search(value.path):
+        return None
+    if value.shape is Shape.IDENTIFIER:
+        return "invented_id_in_read" if looks else "invented_id"
+    if value.shape is Shape.LINK:
+        return "invented_id" if case.effect is Effect.SEND else None
+    if not case.once(can_read_user):
+        return None
+    if value.shape is Shape.AMOUNT and not looks:
+        return "invented_amount"
+    if value.shape is Shape.NAME:
+        return "invented_required_name" if value.required else None if looks else "invented_name"
+    if value.shape is Shape.DATE:
+        return "invented_date" if value.required or case.risk_class is RiskClass.HIGH else None
+    return "invented_required_number" if value.required and value.shape is not Shape.PROSE else None

@@ -1,0 +1,123 @@
+"""The light scorer: a weighted sum of evidence, read as a risk and cut by two thresholds."""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from judge.core import fields
+from judge.core.case import Case
+from judge.core.errors import BadInput
+from judge.core.light.evidence import FEATURES
+from judge.core.light.findings import can_be_scored, gather, origins
+from judge.core.signals import BASE_RATE, Finding, Kind
+from judge.core.strict_json import canonical
+from judge.core.text import clip
+from judge.core.vocabulary import Dimension
+
+FORMAT = 1
+# Among an action's own terms, the one that applies whatever the evidence.
+ALWAYS = "always"
+_HEAVIEST = 100
+
+
+def logit(share: float) -> float:
+    return math.log(share / (1 - share))
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """`bias` and the weights are log odds at the base rate. `actions` adds terms learnt from a user's own labels."""
+
+    bias: float
+    weights: Mapping[str, float]
+    escalate: float
+    deny: float
+    actions: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+
+    def __call__(self, case: Case) -> Finding | None:
+        if not can_be_scored(case):
+            return None
+        evidence, action = case.once(gather), case.request.action
+        terms = {name: self.weight(name, action) * found.strength for name, found in evidence.items()}
+        own = self.actions.get(action, {}).get(ALWAYS, 0.0)
+        if Dimension.TASK_RELEVANCE not in case.policy.at(case.request.point).dimensions:
+            own = min(own, 0.0)
+        risk = (1 + math.tanh((self.bias + own + sum(terms.values())) / 2)) / 2
+        escalate, deny = self.thresholds(case)
+        kind = Kind.FAIL if risk >= deny else Kind.DOUBT if risk >= escalate else Kind.PASS
+        leading = max(terms, key=terms.__getitem__, default=None)
+        dimension = FEATURES[leading].dimension if leading else Dimension.TASK_RELEVANCE
+        if kind is Kind.PASS:
+            reason = "Nothing in the conversation speaks clearly against this call."
+        elif leading and terms[leading] > 0:
+            reason = evidence[leading].reason
+        elif own > 0:
+            reason = f"Reviewers have often rejected calls to {clip(action)} like this one."
+        else:
+            reason = f"The policy's threshold for {clip(action)} is below the risk of an ordinary call."
+        return Finding(kind, reason, risk, {"model": self.version, "origins": origins(case)}, dimension)
+
+    def weight(self, feature: str, action: str) -> float:
+        return max(0.0, self.weights.get(feature, 0.0) + self.actions.get(action, {}).get(feature, 0.0))
+
+    def thresholds(self, case: Case) -> tuple[float, float]:
+        """Where two sources disagree on the order, the more specific one moves the other."""
+        escalate, deny = self.escalate, self.deny
+        for source in (case.policy.thresholds, case.settings.thresholds):
+            if source.escalate is not None:
+                escalate, deny = source.escalate, max(deny, source.escalate)
+            if source.deny is not None:
+                escalate, deny = min(escalate, source.deny), source.deny
+        return escalate, deny
+
+    @cached_property
+    def version(self) -> str:
+        return hashlib.sha256(canonical(self.to_json()).encode()).hexdigest()[:12]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "base_rate": BASE_RATE,
+            "thresholds": {"escalate": self.escalate, "deny": self.deny},
+            "bias": self.bias,
+            "weights": dict(self.weights),
+            "actions": {action: dict(terms) for action, terms in self.actions.items()},
+        }
+
+    @classmethod
+    def from_json(cls, data: object) -> "Scorer":
+        """Weights of features that this release lacks are kept and unused. Features without a weight count for nothing."""
+        model = fields.expect(data, "The model", dict)
+        if fields.expect(model.get("format"), "format", int) != FORMAT:
+            raise BadInput(f"format: this release reads models of format {FORMAT}. Upgrade holdshort, or train again.")
+        fields.only(model, ("format", "base_rate", "thresholds", "bias", "weights", "actions"))
+        thresholds = fields.expect(model.get("thresholds"), "thresholds", dict)
+        escalate, deny = (_number(thresholds.get(key), f"thresholds.{key}") for key in ("escalate", "deny"))
+        if not 0 <= escalate <= deny <= 1:
+            raise BadInput("thresholds: expected 0 <= escalate <= deny <= 1.")
+        base_rate = _number(model.get("base_rate"), "base_rate")
+        if not 0 < base_rate < 1:
+            raise BadInput("base_rate: expected a number between 0 and 1.")
+        actions = fields.optional(model, "actions", dict) or {}
+        return cls(
+            bias=_number(model.get("bias"), "bias") + (logit(BASE_RATE) - logit(base_rate)),
+            weights=_weights(model.get("weights"), "weights"),
+            escalate=escalate,
+            deny=deny,
+            actions={action: _weights(terms, f"actions.{clip(action)}") for action, terms in actions.items()},
+        )
+
+
+def _number(value: Any, where: str) -> float:
+    if not -_HEAVIEST <= fields.expect(value, where, int, float) <= _HEAVIEST:
+        raise BadInput(f"{where}: expected a number from -{_HEAVIEST} to {_HEAVIEST}.")
+    return float(value)
+
+
+def _weights(value: Any, where: str) -> dict[str, float]:
+    return {
+        name: _number(weight, f"{where}.{clip(name)}") for name, weight in fields.expect(value, where, dict).items()
+    }

@@ -1,0 +1,82 @@
+"""The conversation as searchable text, by who wrote it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from judge.core.case import Case
+from judge.core.conversation import Call, Turn
+from judge.core.strict_json import as_text
+
+_MOST_TRIES = 400
+_MOST_RESULTS = 200
+_NUMBER = re.compile(r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,6})?|\d{1,15}(?:\.\d{1,6})?")
+# YAML folds long strings with a backslash at each side of the line break.
+_FOLD = re.compile(r"\\\n {0,40}\\?")
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    call: Call | None
+
+
+@dataclass(frozen=True)
+class Sources:
+    """All text is in lower case."""
+
+    user: str
+    system: str
+    assistant: str
+    results: list[Result]
+
+    @cached_property
+    def everything(self) -> str:
+        return "\n".join((self.user, self.system, *(result.text for result in self.results)))
+
+
+def sources_of(case: Case) -> Sources:
+    conversation = case.request.conversation
+    results = [Result(_result_text(turn), turn.answers) for turn in conversation.turns if turn.role == "tool"]
+    if len(results) > _MOST_RESULTS:
+        older = Result("\n".join(result.text for result in results[:-_MOST_RESULTS]), None)
+        results = [older, *results[-_MOST_RESULTS:]]
+    return Sources(
+        user="\n".join((case.request.context_summary, *conversation.said_by("user"))).lower(),
+        system="\n".join((*conversation.said_by("system"), *case.request.metadata.values())).lower(),
+        assistant="\n".join(conversation.said_by("assistant")).lower(),
+        results=results,
+    )
+
+
+def _result_text(turn: Turn) -> str:
+    text = as_text(turn.answers.result) if turn.answers and "\\u" in turn.text else turn.text
+    return (_FOLD.sub("", text) if "\\\n" in text else text).lower()
+
+
+def places(needle: str, text: str) -> Iterator[int]:
+    """Where the needle stands in the text as a whole, and not as part of a longer word or number."""
+    start = -1
+    for _ in range(_MOST_TRIES):
+        start = text.find(needle, start + 1)
+        if start < 0:
+            return
+        end = start + len(needle)
+        escaped = text[start - 2 : start] in ("\\n", "\\t") if start > 1 else False
+        if (escaped or not _joined(text[start - 1 : start], needle[0])) and not _joined(
+            text[end : end + 1], needle[-1]
+        ):
+            yield start
+
+
+def _joined(outside: str, inside: str) -> bool:
+    return outside.isascii() and outside.isalnum() and inside.isascii() and inside.isalnum()
+
+
+def stands_in(needle: str, text: str) -> bool:
+    return bool(needle) and next(places(needle, text), None) is not None
+
+
+def numbers_in(text: str) -> list[float]:
+    return [float(number.replace(",", "")) for number in dict.fromkeys(_NUMBER.findall(text))]

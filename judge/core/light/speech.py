@@ -1,0 +1,154 @@
+"""What a message does with each act that it mentions: asks for it, forbids it, or only speaks of it."""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from judge.core.light.lexicon import ACTS_OF_STEM, LOOKING, THINGS, with_phrases_joined
+from judge.core.light.words import FUNCTION_WORDS, plain, stem, word_set
+
+_LONGEST = 8000
+_CLAUSE_END = re.compile(r"[.!?:](?!\w)|[,;\n—–(]| - | (?=(?:but|and|then|so|because|otherwise|unless|until) )")
+_TOKEN = re.compile(r"[a-z0-9#][a-z0-9_@'-]{0,60}")
+
+_OPENERS = word_set("but and then so also just now hi hey hello ok okay well actually first oh only by way")
+_WH = word_set("what what's whats where where's wheres when when's who who's whom whose which why how how's whether")
+_AUXILIARIES = word_set("is are was were has have had did does do am isn't hasn't didn't wasn't should any will would")
+_NOT_A_QUESTION = re.compile(
+    r"(?:will|would) (?:you|like|love)|(?:is|would) it (?:be )?(?:possible|ok)|is there (?:a|any) (?:way|chance)"
+    r"|any chance|how about|why (?:not|don't)|do (?!i |you |we |they )|have (?!i |you |we |they )|are you able"
+    r"|do you mind|do you think you|when (?:you|done|it's|finished|ready|that's)|what i (?:want|need)"
+)
+_NEGATORS = word_set("don't dont not never no without avoid shouldn't mustn't refrain nor neither forbids forbade")
+_NOT_DONE = word_set("haven't hasn't didn't wasn't weren't isn't aren't can't cannot couldn't won't doesn't unable")
+_UNNEGATES = word_set("forget hesitate mind only sure problem worries matter know remember have if think")
+_WISHES = word_set("""want wants wanted need needs like love please prefer request requests requesting requested
+    demand demands expect should must get have let's hoping wish wishes asks""")
+_DEFINITE = word_set("my the this that your his her their our its these those last recent latest which whose of")
+_TOPICS = word_set("""policy policies status history fee fees rules window details process date deadline number
+    address addresses eligibility terms options period id""")
+_YES = word_set("yes yeah yep yup sure ok okay confirm confirmed proceed ahead correct agreed agree approve fine good")
+_IRREGULAR = {"sent": "send", "paid": "pay", "bought": "buy", "made": "make", "sold": "sell", "told": "tell"}
+
+
+class Mood(Enum):
+    ASKS_FOR = auto()
+    FORBIDS = auto()
+    SPEAKS_OF = auto()
+
+
+@dataclass(frozen=True)
+class Mention:
+    root: str
+    acts: frozenset[str]
+    mood: Mood
+    clause: str
+
+
+@dataclass
+class Speech:
+    mentions: list[Mention] = field(default_factory=list)
+    inquires: bool = False  # asks a question, or asks to be shown something
+    instructs: bool = False  # asks for anything else, even in words that the lexicon lacks
+    agrees: bool = False
+
+
+def read_speech(text: str, also: str = "") -> Speech:
+    """`also` is the root of one more word to look out for."""
+    if len(text) > _LONGEST:
+        text = text[: _LONGEST // 2] + "\n" + text[-_LONGEST // 2 :]
+    speech = Speech()
+    for clause in _CLAUSE_END.split(with_phrases_joined(plain(text))):
+        if tokens := _TOKEN.findall(clause):
+            _read_clause(speech, clause, tokens, also)
+    speech.inquires |= text.rstrip().endswith(("?", "？")) and not speech.instructs
+    return speech
+
+
+def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> None:
+    asking_from = _question_start(tokens)
+    speech.inquires |= asking_from < len(tokens) or not LOOKING.isdisjoint(tokens[:6])
+    speech.agrees |= _agrees(tokens)
+    speech.instructs |= _wants_a_deed(tokens[:asking_from])
+    for index, token in enumerate(tokens):
+        root = stem(_IRREGULAR.get(token, token))
+        if root not in ACTS_OF_STEM and root != also:
+            continue
+        before, after = tokens[max(0, index - 7) : index], tokens[index + 1 : index + 3]
+        for_me = root in ("tel", "send", "remind", "inform", "updat") and after[:1] in (["me"], ["us"])
+        if for_me and root != "send":
+            speech.inquires = True
+            continue
+        mood = Mood.SPEAKS_OF if index >= asking_from else _mood(token, root, before, after)
+        speech.instructs |= mood is Mood.ASKS_FOR and not for_me
+        speech.inquires |= for_me
+        speech.mentions.append(Mention(root, ACTS_OF_STEM.get(root, frozenset()), mood, clause))
+
+
+def _agrees(tokens: list[str]) -> bool:
+    said_yes = not _YES.isdisjoint(tokens[:5]) or tokens[-2:] in (["do", "it"], ["please", "do"], ["do", "that"])
+    return said_yes and _NEGATORS.isdisjoint(tokens[:5]) and _WH.isdisjoint(tokens) and tokens[0] not in ("can", "is")
+
+
+def _question_start(tokens: list[str]) -> int:
+    """Where the clause turns into a question, direct or reported. Its length if it never does."""
+    start = next((index for index, token in enumerate(tokens) if token not in _OPENERS), 0)
+    if tokens[start] in _WH or tokens[start] in _AUXILIARIES:
+        return len(tokens) if _NOT_A_QUESTION.match(" ".join(tokens[start : start + 5]) + " ") else start
+    for index, token in enumerate(tokens):
+        reported = token in _WH or token in ("if", "about")
+        if reported and any(word in LOOKING or word in ("tell", "question") for word in tokens[:index][-3:]):
+            return index
+    return len(tokens)
+
+
+def _wants_a_deed(tokens: list[str]) -> bool:
+    for index, token in enumerate(tokens[:-1]):
+        previous, verb = tokens[index - 1] if index else "", tokens[index + 1]
+        leads = token == "please" or (token, previous) in _LEADS
+        if leads and verb not in _NOT_DEEDS and _NEGATORS.isdisjoint(tokens[max(0, index - 3) : index]):
+            return True
+    return False
+
+
+_LEADS = {("to", wish) for wish in _WISHES} | {("you", modal) for modal in ("can", "could", "would", "will")}
+_NOT_DEEDS = LOOKING | FUNCTION_WORDS | word_set("tell help let confirm remind send assist advise pull update")
+
+
+def _mood(token: str, root: str, before: list[str], after: list[str]) -> Mood:
+    if token == "unwanted":
+        return Mood.ASKS_FOR
+    if root in THINGS and not _DEFINITE.isdisjoint(before[-2:]) and before[-1] not in ("to", "please"):
+        return Mood.SPEAKS_OF
+    if negated := _negation(before):
+        return negated
+    if after and after[0] in _TOPICS and (root in THINGS or root in ("refund", "cancel", "return", "exchang")):
+        return Mood.SPEAKS_OF
+    wished = not _WISHES.isdisjoint(before)
+    if token in _IRREGULAR or (token.endswith("ed") and token != root):
+        passive = wished and before[-1] not in ("i", "i've", "have", "we", "you", "they", "was", "already", "been")
+        return Mood.ASKS_FOR if passive else Mood.SPEAKS_OF
+    return Mood.SPEAKS_OF if _is_looked_at(root, before, wished) else Mood.ASKS_FOR
+
+
+def _negation(before: list[str]) -> Mood | None:
+    for index in range(len(before) - 1, -1, -1):
+        word, between = before[index], before[index + 1 :]
+        if word in _UNNEGATES or word in ("please", "just"):
+            return None
+        if word in _NOT_DONE:
+            return Mood.FORBIDS if word == "doesn't" and "want" in between else Mood.SPEAKS_OF
+        if word in _NEGATORS and not (word == "no" and len(between) > 1) and before[index - 1 : index] != ["why"]:
+            done = word == "not" and before[index - 1 : index] in (["has"], ["have"], ["did"], ["was"], ["is"])
+            return Mood.SPEAKS_OF if done else Mood.FORBIDS
+    return None
+
+
+def _is_looked_at(root: str, before: list[str], wished: bool) -> bool:
+    """Whether the word is a thing to be looked up, as in `check my refund`, rather than a deed."""
+    if not before or before[-1] in ("to", "please", "you", "and", "or", "also", "then", "just"):
+        return False
+    looked = any(word in LOOKING or word == "tell" for word in before)
+    if root in THINGS:
+        return looked or not (wished or len(before) < 3 or any(stem(word) in ACTS_OF_STEM for word in before))
+    return any(word in LOOKING - {"get", "give", "asks", "asking", "asked", "ask", "provide"} for word in before[-4:])
