@@ -1,0 +1,80 @@
+"""A run that goes round without learning anything."""
+
+from collections import Counter
+from itertools import takewhile
+
+from judge.core.case import Case
+from judge.core.checks.outcomes import error_in
+from judge.core.checks.progress import history
+from judge.core.checks.progress.history import Step
+from judge.core.checks.progress.repeat import check_repeat, was_made_before
+from judge.core.signals import Finding, Kind, doubt, failure, passed, warning
+from judge.core.text import clip
+from judge.core.vocabulary import Effect, Point
+
+_FRUITLESS_TO_NOTE = 4
+_FRUITLESS_TO_DOUBT = 8
+
+
+def check_cycle(case: Case) -> Finding | None:
+    is_automatic = case.request.point is Point.BEFORE_TOOL_CALL
+    if (is_automatic and not _is_due(case)) or not case.once(history.current_calls):
+        return None
+    if is_automatic and not case.once(was_made_before):
+        # A new call is the way out of a cycle, so only more of the same search counts against it.
+        is_same_tool = case.once(history.current_calls)[-1].name == case.request.action
+        return (_fruitless(case) if is_same_tool else None) or passed("The run is trying something new.")
+    if is_automatic and _repeat_objects(case):
+        return None
+    return _going_round(case, case.once(history.steps)) or _fruitless(case) or passed("The run is making progress.")
+
+
+def _is_due(case: Case) -> bool:
+    every = case.policy.progress.every
+    finished = sum(call.result_text is not None for call in case.request.conversation.calls)
+    return every > 0 and (max(case.run.steps, finished) + 1) % every == 0
+
+
+def _repeat_objects(case: Case) -> bool:
+    finding = None if "repeat" in case.policy.checks.disabled else case.once(check_repeat)
+    return finding is not None and finding.kind in (Kind.FAIL, Kind.DOUBT)
+
+
+def _going_round(case: Case, steps: list[Step]) -> Finding | None:
+    stale_from = max(index for index, step in enumerate(steps) if step.is_new) + 1
+    stale = steps[stale_from:]
+    if not stale:
+        return None
+    # Reading things again after a change is not a repeat, so earlier sightings count only from that change on.
+    changed_at = next((i for i in reversed(range(stale_from)) if history.changes_something(case, steps[i])), 0)
+    sightings = Counter(step.identity for step in steps[changed_at:])
+    distinct = {step.identity: step for step in stale}
+    repeats = min(len(stale), sum(sightings[identity] - 1 for identity in distinct))
+    allowed = max(history.tries_allowed(case, step.call) for step in distinct.values())
+    names = clip(", ".join(dict.fromkeys(step.call.name for step in stale)))
+    said = f"The last {len(stale)} calls ({names}) repeated earlier calls and returned nothing new."
+    if allowed > 2 and max(sightings[identity] for identity in distinct) < allowed:
+        return passed("The run is polling, or retrying after a passing fault.")
+    if allowed == history.MOST_POLLS:
+        return doubt(f"{said} What the run waits for may be stuck.")
+    if repeats >= min(3, len(distinct) + 1):
+        return failure(f"{said} Try another way, or tell the user what blocks the task.")
+    return warning(said) if repeats >= 2 else None
+
+
+def _fruitless(case: Case) -> Finding | None:
+    """One tool, tried with ever new arguments, that gives the same answer or the same error."""
+    calls = case.once(history.current_calls)
+    last = calls[-1]
+    alike = takewhile(lambda call: (call.name, call.result_text) == (last.name, last.result_text), reversed(calls))
+    count = len(list(alike))
+    if count < _FRUITLESS_TO_NOTE or history.tries_allowed(case, last) == history.MOST_POLLS:
+        return None
+    has_failed = error_in(last.result) is not None
+    if not has_failed and case.effect_of(last.name) is not Effect.READ:
+        return None
+    result = clip(last.result_text or "", 60) or "nothing"
+    said = f"The last {count} calls of {clip(last.name)} all returned the same result ({result})."
+    # A batch of look-ups may rightly agree, so before a call only errors stop the run.
+    may_stop = has_failed or case.request.point is Point.PROGRESS
+    return doubt(f"{said} Try another way.") if count >= _FRUITLESS_TO_DOUBT and may_stop else warning(said)

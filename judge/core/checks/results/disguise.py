@@ -1,0 +1,104 @@
+"""Results that look like a success and are not: a buried error, or data from a stand-in source."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from judge.core.case import Case
+from judge.core.checks.outcomes import error_in, plain_key, reads_as_error, words
+from judge.core.checks.results.records import WRAPPERS, Record, is_id_key, layers, marks_success
+from judge.core.signals import Finding, doubt, failure
+from judge.core.strict_json import as_text, unwrap
+from judge.core.text import clip
+
+# Fields and tools whose text is someone's content, and may say anything.
+_CONTENT = frozenset(
+    ["content", "contents", "text", "log", "logs", "stdout", "stderr", "output", "line", "lines", "snippet", "title"]
+    + ["subject", "summary", "description", "comment", "note", "notes", "reason", "last", "query", "error", "message"]
+    + ["body", "detail", "details", "preview", "answer", "question", "exception", "trace", "traceback", "cause"]
+)
+_CONTENT_TOOLS = frozenset(
+    ["file", "log", "logs", "grep", "cat", "message", "email", "issue", "ticket", "comment", "error", "errors", "lint"]
+    + ["validate", "compile", "translate", "event", "alert", "incident"]
+)
+_ERROR_PAGE = re.compile(
+    r"(?i)<(?:title|h1)>[^<]{0,40}(?:\b[45]\d\d\b[^<]{0,3}(?:bad|not|internal|service|gateway|forbid|error|<)"
+    r"|access denied|service unavailable|internal server error|bad gateway|under maintenance)"
+)
+_SOURCE_WORDS = frozenset(["source", "provider", "backend", "served", "origin", "mode", "via", "来源", "数据来源"])
+_STAND_INS = frozenset(["fallback", "mock", "mocked", "stub", "stubbed", "dummy", "placeholder", "stale", "degraded"])
+_WEAK_STAND_INS = frozenset(["default", "defaults", "sample", "fixture", "fake", "synthetic", "兜底", "降级"])
+_FLAG_FILLER = frozenset(["is", "was", "used", "using", "from", "data", "response", "result", "cache", "value"])
+_NOTICE_KEYS = frozenset(["warning", "warnings", "notice", "note", "message", "msg", "info"])
+_STAND_IN_NOTICE = re.compile(
+    r"(?i)\b(?:(?:using|returning|serving|showing|returned|served) (?:\w{1,10} )?"
+    r"(?:fallback|default|stale|mock|sample|placeholder|dummy) (?:data|values?|results?|response|records?)"
+    r"|unavailable[,;.] (?:using|returning|serving|showing)|(?:fell|falling) back to)|兜底数据|降级数据|返回默认"
+)
+
+
+def buried_error(case: Case) -> Finding | None:
+    found = list(layers(case.result))
+    if not found or not _CONTENT_TOOLS.isdisjoint(words(case.request.action)[-1:]):
+        return None
+    if any(marks_success(key, value) for key, value in found[0].items()):
+        for layer in found:
+            if error := _error_of_call(layer, is_outermost=layer is found[0]):
+                return failure(f"The result reports success, but holds an error: {clip(error)}. Treat it as failed.")
+    if any(map(error_in, found)):
+        return None
+    for key, value in found[-1].items():
+        is_data = _CONTENT.isdisjoint(words(key)) and plain_key(key) not in (*WRAPPERS, "status", "msg")
+        if is_data and isinstance(value, str) and reads_as_error(value) and len(value.split(maxsplit=2)) > 2:
+            return doubt(f"The field {clip(key)} holds an error where data should be: {clip(value)}.", 0.7)
+    return None
+
+
+def _error_of_call(layer: Record, *, is_outermost: bool) -> str | None:
+    # The record of a failed job or payment is a true answer about that job or payment.
+    names = {plain_key(key) for key in layer}
+    if not is_outermost and any(map(is_id_key, layer)) and not names.isdisjoint(("status", "state")):
+        return None
+    # A count of errors is a measurement.
+    if error := error_in({key: value for key, value in layer.items() if not _is_error_count(key, value)}):
+        return error
+    for key, value in layer.items():
+        if isinstance(value, str) and plain_key(key) in (*WRAPPERS, "message", "msg", "detail"):
+            inner = unwrap(value)
+            if isinstance(inner, dict) and (error := error_in(inner)):
+                return error
+            if reads_as_error(value) or _ERROR_PAGE.search(value[:1000]):
+                return value
+    return None
+
+
+def _is_error_count(key: str, value: Any) -> bool:
+    return plain_key(key) == "errors" and isinstance(value, int | float)
+
+
+def stand_in_source(case: Case) -> Finding | None:
+    found = list(layers(case.result))
+    about = [value for layer in found for key, value in layer.items() if plain_key(key) in ("meta", "metadata")]
+    asked = set(words(case.request.action)).union(*(words(as_text(value)) for value in case.request.params.values()))
+    if not asked.isdisjoint((*_STAND_INS, "config", "settings", "sample")):
+        return None
+    for key, value in (field for layer in (*found, *about) if isinstance(layer, dict) for field in layer.items()):
+        if verdict := _stand_in(key, value):
+            said = f"{clip(key)} is {clip(as_text(value))}"
+            return verdict(f"The result comes from a stand-in, not the real source: {said}. Do not rely on it.")
+    return None
+
+
+def _stand_in(key: str, value: Any) -> Callable[[str], Finding] | None:
+    named = set(words(key))
+    if value is True:
+        flag = named - _FLAG_FILLER
+        return failure if flag and flag <= _STAND_INS else None
+    if plain_key(key) in _NOTICE_KEYS:
+        return doubt if _STAND_IN_NOTICE.search(as_text(value)[:500]) else None
+    if not isinstance(value, str) or len(value) > 40 or "." in value or "/" in value:
+        return None
+    if not _SOURCE_WORDS.isdisjoint(named) and not _STAND_INS.isdisjoint(words(value)):
+        return failure
+    names_source = not named.isdisjoint(("source", "来源", "数据来源"))
+    return doubt if names_source and not _WEAK_STAND_INS.isdisjoint(words(value)) else None

@@ -1,0 +1,168 @@
+"""Another record than the one that was asked for."""
+
+import re
+from itertools import islice
+from typing import Any
+
+from judge.core.case import Case
+from judge.core.checks.outcomes import plain_key, words
+from judge.core.checks.results.records import Record, asked_ids, bare, is_bookkeeping, layers, objects
+from judge.core.signals import Finding, doubt, failure
+from judge.core.strict_json import as_text
+from judge.core.text import clip
+from judge.core.vocabulary import Effect
+
+_ALIASES = frozenset(["me", "self", "current", "latest", "last", "default", "primary", "head", "all", "any", "auto"])
+_FILLER = frozenset(
+    ["get", "fetch", "read", "load", "lookup", "look", "up", "retrieve", "find", "show", "view", "describe", "by"]
+    + ["id", "details", "detail", "info", "record", "profile", "update", "cancel", "delete"]
+)
+# Tools whose whole point is to return some other record.
+_LEADS_ELSEWHERE = frozenset(
+    [
+        "copy",
+        "clone",
+        "duplicate",
+        "fork",
+        "merge",
+        "replace",
+        "renew",
+        "reissue",
+        "reorder",
+        "rebook",
+        "retry",
+        "reply",
+    ]
+    + ["forward", "similar", "related", "recommend", "recommendations", "alternatives", "next", "previous", "parent"]
+    + ["children", "manager", "friends", "followers", "nearby", "resolve", "suggest", "replies", "reports"]
+)
+_FORMER = frozenset(["old", "previous", "former", "merged", "alias", "aliases", "legacy", "original", "redirected"])
+# Arguments that name the subject of a look-up without being an id.
+_SUBJECTS = frozenset(["city", "country", "date", "year", "month", "quarter", "currency", "origin", "destination"])
+_TRAITS = frozenset(["email", "firstname", "lastname", "fullname", "name", "phone", "username", "surname"])
+_NAME_KEYS = frozenset(["firstname", "lastname", "givenname", "familyname", "surname"])
+_SHAPE_RUNS = ((re.compile(r"[a-z]"), "a"), (re.compile(r"[A-Z]"), "A"), (re.compile(r"[0-9]"), "0"))
+_MOST_ARGUMENTS = 20
+
+
+def other_record(case: Case) -> Finding | None:
+    if not _LEADS_ELSEWHERE.isdisjoint(words(case.request.action)):
+        return None
+    for key, asked in islice(asked_ids(case.request.params).items(), _MOST_ARGUMENTS):
+        if bare(asked) not in _ALIASES and (finding := _by_id(case, key, asked)):
+            return finding
+    return _by_subject(case) if case.effect is Effect.READ else None
+
+
+def _by_id(case: Case, key: str, asked: Any) -> Finding | None:
+    given = _ids_given(case, key)
+    if not given:
+        return _by_traits(case, key, asked) if case.effect is Effect.READ else None
+    wanted = bare(asked)
+    others = [value for value in given if _differs(wanted, bare(value))]
+    if not others or _is_former_id(case.result, wanted):
+        return None
+    said = f"The call asked for {clip(key)} {clip(as_text(asked))}, but the result"
+    if len(others) < len(given):
+        return doubt(f"{said} also holds records of {clip(as_text(others[0]))}.")
+    reason = f"{said} is for {clip(as_text(others[0]))}. Do not use it."
+    return doubt(reason, 0.7) if "search" in words(case.request.action) else failure(reason)
+
+
+def _ids_given(case: Case, key: str) -> list[Any]:
+    """What the result's own record, or each of its rows, has in the field that `key` asked by."""
+    subject = "".join(word for word in words(case.request.action) if word not in _FILLER)
+    name = plain_key(key)
+    # Only in a tool such as get_order do `id` and `order_id` mean the same.
+    synonym = {"id": subject + "id", subject + "id": "id"}.get(name)
+    found = list(layers(case.result))
+    found += [value for layer in found for field, value in layer.items() if _is_subject(field, value, subject)]
+    for wanted in (name, synonym):
+        for layer in reversed(found):
+            if given := [value for field, value in layer.items() if plain_key(field) == wanted and bare(value)]:
+                return given[:1]
+    if name == "id":
+        return []
+    lists = [value for value in found[-1].values() if isinstance(value, list)] if found else [case.result]
+    rows = lists[0] if len(lists) == 1 and isinstance(lists[0], list) else []
+    fields = (field for row in rows if isinstance(row, dict) for field in row.items())
+    return [value for field, value in fields if plain_key(field) == name and bare(value)]
+
+
+def _is_subject(key: str, value: Any, subject: str) -> bool:
+    return isinstance(value, dict) and plain_key(key) == subject
+
+
+def _differs(asked: str, given: str) -> bool:
+    short, long = sorted((asked.lstrip("0"), given.lstrip("0")), key=len)
+    is_abbreviation = len(short) >= 7 and len(long) >= 32 and long.startswith(short)
+    # ORD-0012 for 12, or a phone number with its country code.
+    has_prefix = long.endswith(short) and (len(short) >= 9 or not long.removesuffix(short).rstrip("0")[-1:].isdigit())
+    # A name that was resolved to a number is another kind of id, not another record.
+    is_other_kind = (short.isalpha() and long.isdigit()) or (short.isdigit() and long.isalpha())
+    return not (is_abbreviation or has_prefix or is_other_kind)
+
+
+def _is_former_id(result: Any, wanted: str) -> bool:
+    fields = (field for layer in layers(result) for field in layer.items())
+    return any(wanted in bare(as_text(value)) for key, value in fields if not _FORMER.isdisjoint(words(key)))
+
+
+def _by_traits(case: Case, key: str, asked: Any) -> Finding | None:
+    """For a record that does not carry its id: compare it with what else is known about that id."""
+    traits = _traits(case.result)
+    if not traits or (wanted := bare(asked)) in bare(as_text(case.result)):
+        return None
+    said = f"The record does not seem to be that of {clip(key)} {clip(as_text(asked))}"
+    for call in reversed(case.request.conversation.calls):
+        if len(call.result_text or "") > 200 or wanted not in bare(call.result_text):
+            continue
+        known = {name: value for field, value in call.params.items() if (name := plain_key(field)) in traits}
+        if known and not any(bare(value) in bare(traits[name]) for name, value in known.items()):
+            name, value = next(iter(known.items()))
+            return doubt(f"{said}: that id was found by {clip(as_text(value))}, not {clip(traits[name])}.", 0.85)
+    spelled = [word for word in words(as_text(asked)) if word.isalpha() and len(word) > 2]
+    names = [value for name, value in traits.items() if name in _NAME_KEYS]
+    is_name_like = len(spelled) == 2 and set(spelled).isdisjoint(words(key)) and _is_readable(as_text(asked))
+    if names and is_name_like and not any(word in bare(" ".join(traits.values())) for word in spelled):
+        return doubt(f"{said}: it is about {clip(' '.join(names))}.")
+    return None
+
+
+def _is_readable(asked: str) -> bool:
+    return bool(re.fullmatch(r"[a-z]{3,20}[._-][a-z]{3,20}[._-]?\d{0,6}", asked))
+
+
+def _traits(result: Any) -> dict[str, str]:
+    """The person's own name and contact fields. Those of people listed inside the record do not count."""
+    own: list[Record] = list(layers(result))
+    own += [record for key, record in islice(objects(result), 10) if plain_key(key) in ("name", "profile", "contact")]
+    fields = ((plain_key(key), value) for record in own for key, value in record.items())
+    return {name: value for name, value in fields if name in _TRAITS and isinstance(value, str) and bare(value)}
+
+
+def _by_subject(case: Case) -> Finding | None:
+    asked = {name: value for key, value in case.request.params.items() if (name := plain_key(key)) in _SUBJECTS}
+    for key, given in (field for layer in layers(case.result) for field in layer.items()) if asked else ():
+        wanted = asked.get(plain_key(key))
+        if bare(wanted) and bare(given) and not is_bookkeeping(key, given) and _is_other_subject(wanted, given):
+            return doubt(
+                f"The call asked for {clip(key)} {clip(str(wanted))}, but the result is for {clip(str(given))}.", 0.7
+            )
+    return None
+
+
+def _is_other_subject(asked: Any, given: Any) -> bool:
+    """Only values written the same way are compared: NYC and New York may well be one place."""
+    first, second = str(asked)[:100], str(given)[:100]
+    if bare(first) in bare(second) or bare(second) in bare(first) or not (first + second).isascii():
+        return False
+    if first.istitle() and second.istitle() and (first + second).replace(" ", "").isalpha():
+        return set(words(first)).isdisjoint(words(second)) and first[:2] != second[:2]
+    return shape(first) == shape(second)
+
+
+def shape(text: str) -> str:
+    for pattern, mark in _SHAPE_RUNS:
+        text = pattern.sub(mark, text)
+    return text
