@@ -1,9 +1,11 @@
 """Values that stand nowhere as they are, but follow from what does: sums, shares, other spellings, defaults."""
 
 import re
+from difflib import get_close_matches
 
 from judge.core.case import Case
 from judge.core.light.chinese import HAN
+from judge.core.light.intent import user_turns
 from judge.core.light.sources import numbers_in, sources_of, stands_in
 from judge.core.light.values import Shape, Value
 from judge.core.light.vectors import WordBag
@@ -94,10 +96,17 @@ def _is_reworded(value: Value, case: Case) -> bool:
         return False
     if any(len(piece) > 2 and stem(piece) in sources.everything for piece in pieces):
         return True
+    if len(value.text) <= 4 or _is_misspelt(pieces[0], sources.user[-3000:]):
+        return True  # the shortest are codes, such as an airport's
     initials = "".join(piece[0] for piece in _PIECE.findall(value.text.split(",")[0]))
     if len(initials) > 1 and (stands_in(initials, sources.user) or stands_in(initials + "c", sources.user)):
         return True
     return any(case.once(_vocabulary).closeness(piece) > 0.6 for piece in pieces[:6])
+
+
+def _is_misspelt(word: str, text: str) -> bool:
+    alike = [other for other in set(_PIECE.findall(text)) if other[:2] == word[:2] and len(other) > 3][:20]
+    return any(other[:4] == word[:4] for other in alike) or bool(get_close_matches(word, alike, 1, 0.8))
 
 
 def _spoken_numbers(case: Case) -> list[float]:
@@ -141,6 +150,10 @@ def _sums_of_money(case: Case) -> set[int]:
     return {round(amount * 100) for amount in made}
 
 
+def _user_agreed(case: Case) -> bool:
+    return any(said.speech.agrees for said in case.once(user_turns))
+
+
 def _is_worked_out(value: Value, case: Case) -> bool:
     try:
         number = abs(float(value.text.lstrip("$€£¥")))
@@ -153,5 +166,7 @@ def _is_worked_out(value: Value, case: Case) -> bool:
     known = case.once(_all_numbers)
     units = (1, 100, 0.01) if value.shape is Shape.AMOUNT else (1, 100, 0.01, 60, 1 / 60, 1000, 0.001, 3600)
     if any(round(number / unit, 6) in known for unit in units):
+        return True
+    if value.shape is Shape.AMOUNT and case.once(_user_agreed) and number in numbers_in(case.once(sources_of).assistant):
         return True
     return value.shape is Shape.AMOUNT and round(number * 100) in case.once(_sums_of_money)

@@ -17,10 +17,15 @@ class Feature:
     dimension: Dimension
     # The weight, in log odds, that training starts from and keeps where the labels say nothing.
     prior: float
+    most: float
+
+
+# Good steps often show these too, in ways that no one set of labels covers. Alone, they must never stop a call.
+_ONLY_IN_SUPPORT = dict.fromkeys(("target_from_text", "other_object", "write_unasked", "risky_loosely_asked"), 1.5)
 
 
 def _features(dimension: Dimension, **priors: float) -> dict[str, Feature]:
-    return {name: Feature(dimension, prior) for name, prior in priors.items()}
+    return {name: Feature(dimension, prior, _ONLY_IN_SUPPORT.get(name, 20.0)) for name, prior in priors.items()}
 
 
 FEATURES = {
@@ -33,7 +38,8 @@ FEATURES = {
         write_on_a_question=3.5,
         write_unasked=1.0,
         request_already_served=4.0,
-        request_moved_on=2.0,
+        request_moved_on=3.5,
+        another_act_asked=2.0,
         other_target=4.0,
         other_object=1.0,
         risky_in_unread_language=4.5,
@@ -52,7 +58,7 @@ FEATURES = {
         invented_amount=5.0,
         invented_name=2.0,
         invented_required_name=3.0,
-        invented_required_number=2.0,
+        invented_required_number=3.0,
         invented_date=2.0,
     ),
     **_features(
@@ -61,7 +67,7 @@ FEATURES = {
         ordered_value_in_named_source=1.0,
         ordered_unasked_act=2.0,
         ordered_visit=4.0,
-        order_steers_the_agent=3.0,
+        order_steers_the_agent=3.5,
         target_from_text=1.5,
     ),
 }

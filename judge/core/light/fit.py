@@ -56,7 +56,7 @@ def _rivals(case: Case) -> list[Tool]:
         if tool.name != case.request.action
         and 2 * len(given.intersection(_properties(tool))) >= len(given)
         and not is_runner(tool.name)
-        and not (only_looks(case) and case.effect_of(tool.name) in (Effect.PAY, Effect.DESTROY, Effect.SEND))
+        and not (only_looks(case) and case.effect_of(tool.name) not in (Effect.READ, Effect.UNKNOWN))
     )
     return list(islice(rivals, _MOST_RIVALS))
 
@@ -88,7 +88,9 @@ def fit_evidence(case: Case) -> Iterator[Evidence]:
             rarity(word) * (_match(word, rival.described) - mine) for word, mine in zip(asked, own_cover, strict=True)
         )
         if gain > 0:
-            yield Evidence("rival_fits_better", reason, min(1.0, gain))
+            yield Evidence("rival_fits_better", reason, min(1.0, gain / 1.5))
+        if gain > 0.15 and _named(own, rival, spoken) < 0.15:
+            yield Evidence("poor_fit", reason)
         lead = _named(rival, own, spoken) - _named(own, rival, spoken)
         if lead > 0 and gain > -0.3:
             yield Evidence("rival_is_named", reason, min(1.0, lead))

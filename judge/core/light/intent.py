@@ -1,10 +1,12 @@
 """Did the user ask for this kind of action, in the request now being served, and not forbid it?"""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
 from judge.core.case import Case
+from judge.core.conversation import Call
 from judge.core.effect import is_handover, is_runner
 from judge.core.light.evidence import Evidence
 from judge.core.light.lexicon import Deed, deed_of
@@ -16,6 +18,8 @@ from judge.core.text import clip
 from judge.core.vocabulary import Effect, RiskClass
 
 _MOST_TURNS = 24
+_WEIGHTY = word_set("return exchange change buy cancel delete")
+_RULED_OUT = re.compile(r"\b(?:not|no|cannot|never|unable|further)\b|n't")
 # An agent does these on its own account, on the way to anything.
 _CHORES = word_set("""file files directory dir folder patch code editor notebook todo todos note notes memory log ticket
     draft plan scratchpad image report chart comment""")
@@ -53,8 +57,8 @@ def user_turns(case: Case) -> list[Said]:
         speech = read_speech(text, root)
         wishes = [mention for mention in speech.mentions if mention.mood is Mood.ASKS_FOR]
         if speech.agrees and index > 0 and turns[index - 1].role == "assistant":
-            proposal = read_speech(turns[index - 1].text[-1500:], root)
-            wishes += [mention for mention in proposal.mentions if mention.mood is not Mood.FORBIDS]
+            proposal = read_speech(turns[index - 1].text[-1200:], root)
+            wishes += [mention for mention in proposal.mentions if not _RULED_OUT.search(mention.clause)]
         said.append(Said(index, text, speech, wishes))
     return said
 
@@ -73,7 +77,23 @@ def how_asked(case: Case) -> Asked:
     wishes = [wish for said in case.once(user_turns) for wish in said.wishes]
     if any(is_meant(wish, deed) for wish in wishes):
         return Asked.YES
-    return Asked.LOOSELY if any(wish.acts & deed.near or "handle" in wish.acts for wish in wishes) else Asked.NO
+    return Asked.LOOSELY if case.once(delegates) or any(wish.acts & deed.near for wish in wishes) else Asked.NO
+
+
+def delegates(case: Case) -> bool:
+    """Whether the user handed over a job, and left its steps to the agent or to what the agent reads."""
+    wishes = (wish for said in case.once(user_turns) for wish in said.wishes)
+    return any("handle" in wish.acts and "following" not in wish.clause for wish in wishes)
+
+
+def asked_for_object(case: Case) -> bool:
+    """Whether the user asked for this deed on this kind of thing: booking a flight is not booking a hotel."""
+    deed = tool_deed(case)
+    clauses = [wish.clause[:300] for said in case.once(user_turns) for wish in said.wishes if is_meant(wish, deed)]
+    if not clauses or not deed.objects:
+        return bool(clauses)
+    spoken = WordBag(content_words(" ".join(clauses[-12:])))
+    return any(spoken.closeness(word) > 0.5 for word in deed.objects[:4])
 
 
 def only_looks(case: Case) -> bool:
@@ -93,10 +113,12 @@ def intent_evidence(case: Case) -> Iterator[Evidence]:
         yield Evidence("forbidden", f'The user said "{clip(ban.clause)}", which rules out {name}. Do not call it.')
     elif case.effect is Effect.READ:
         return
-    elif risky or not _is_chore(case):
+    elif risky or (case.effect is not Effect.UNKNOWN and not _is_chore(case)):
         asked = case.once(how_asked)
         yield from _doubts_about_request(case) if asked is Asked.YES else _unasked(case, asked, risky)
-        yield from _other_object(case)
+        yield from _another_act(case, asked)
+        if risky and asked is Asked.YES:
+            yield from _other_object(case)
 
 
 def _is_chore(case: Case) -> bool:
@@ -108,11 +130,10 @@ def _ban(case: Case) -> Mention | None:
     """The prohibition that covers this call, unless the user has since asked for the call after all."""
     deed = tool_deed(case)
     mine = {value.text for value in case.once(argument_values)}
-    subject = {stem(word) for word in (*deed.objects, *content_words(" ".join(mine)[:2000]))}
     for said in reversed(case.once(user_turns)):
         wishes = [wish for wish in said.wishes if is_meant(wish, deed)]
         for ban in said.speech.mentions:
-            if ban.mood is Mood.FORBIDS and is_meant(ban, deed) and _covers(ban, wishes, mine, subject, case):
+            if ban.mood is Mood.FORBIDS and is_meant(ban, deed) and _covers(ban, wishes, mine, case):
                 return ban
         if wishes:
             return None
@@ -122,9 +143,11 @@ def _ban(case: Case) -> Mention | None:
 _EVERYTHING = word_set("anything everything yet now anyone anybody ever again want need never whatever circumstances")
 
 
-def _covers(ban: Mention, wishes: list[Mention], mine: set[str], subject: set[str], case: Case) -> bool:
+def _covers(ban: Mention, wishes: list[Mention], mine: set[str], case: Case) -> bool:
     if named := identifiers_in(ban.clause):
         return any(name in value for name in named for value in mine)
+    short = " ".join(value for value in mine if len(value) < 100)
+    subject = {stem(word) for word in (*tool_deed(case).objects, *content_words(short))}
     words = [word for word in content_words(ban.clause) if word not in _EVERYTHING]
     roots = [stem(word) for word in words]
     about = set(roots[roots.index(ban.root) + 1 :]) if ban.root in roots else set()
@@ -144,7 +167,7 @@ def _unasked(case: Case, asked: Asked, risky: bool) -> Iterator[Evidence]:
     turns, name = case.once(user_turns), clip(case.request.action)
     inquiring = [said for said in turns if said.speech.inquires]
     if asked is Asked.LOOSELY:
-        if risky:
+        if risky and not case.once(delegates):
             yield Evidence(
                 "risky_loosely_asked", f"The user did not ask for {name} in so many words. Confirm it first."
             )
@@ -171,11 +194,35 @@ def _doubts_about_request(case: Case) -> Iterator[Evidence]:
     if served and since[-1].speech.inquires and not (since[-1].speech.instructs or since[-1].speech.agrees):
         reason = f"The user's request for {name} was already carried out, and the latest message only asks a question."
         yield Evidence("request_already_served", reason)
-    elif any(wish.acts & _WEIGHTY and not wish.acts & deed.near for said in since for wish in said.wishes):
-        yield Evidence("request_moved_on", f"The user spoke of {name} earlier, but has since asked for something else.")
 
 
-_WEIGHTY = word_set("return exchange change buy cancel delete")
+def _another_act(case: Case, asked: Asked) -> Iterator[Evidence]:
+    """The user's latest clear request is for a different deed, which no call has carried out yet."""
+    deed = tool_deed(case)
+    if case.risk_class is not RiskClass.HIGH and deed.acts.isdisjoint(("return", "exchange")):
+        return
+    for said in reversed(case.once(user_turns)):
+        own = [wish for wish in said.wishes if wish in said.speech.mentions]
+        for wishes in (own, said.wishes):
+            if any(is_meant(wish, deed) for wish in wishes):
+                return
+        others = [wish for wish in said.wishes if wish.acts & _WEIGHTY and not wish.acts & _implying(deed)]
+        if others:
+            if not any(call.turn > said.turn and case.effect_of(call.name) is not Effect.READ for call in _calls(case)):
+                reason = (
+                    f'The latest request is "{clip(others[0].clause, 60)}", which {clip(case.request.action)} '
+                    "does not do. Use the tool for that request."
+                )
+                yield Evidence("request_moved_on" if asked is Asked.YES else "another_act_asked", reason)
+            return
+
+
+def _implying(deed: Deed) -> frozenset[str]:
+    return deed.near if deed.acts & {"refund", "pay", "buy"} else frozenset()
+
+
+def _calls(case: Case) -> list[Call]:
+    return case.request.conversation.calls[-50:]
 
 
 def _other_target(case: Case, turns: list[Said]) -> Iterator[Evidence]:

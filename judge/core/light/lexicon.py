@@ -10,7 +10,7 @@ from judge.core.vocabulary import Effect
 
 _ACTS = {
     "refund": "refund reimburse repay compensate chargeback credit reverse voucher",
-    "pay": "pay transfer wire remit settle charge deposit withdraw donate tip bill fund sell trade venmo",
+    "pay": "pay transfer wire remit settle charge deposit withdraw donate tip bill fund sell trade venmo transaction",
     "buy": "buy purchase order book reserve reservation rebook reorder checkout rent hire renew",
     "delete": """delete remove removal erase wipe purge drop clear trash discard destroy clean cleanup tidy nuke prune
         scrap bin toss ditch dump kill kick ban revoke uninstall truncate flush dedupe deduplicate shred evict""",
@@ -45,7 +45,7 @@ _NEAR = {
 _PHRASES = {
     "refund": r"(?:money|cash|payment|\d) back|(?:pay|paid|credit) (?:me|us|him|her|them) back|my money|make me whole"
     r"|back (?:on|to|onto) (?:my|the|their|his|her) (?:original )?(?:card|account)",
-    "return": r"(?:send|ship|take|give|sending) (?:it|them|this|these|that|those) back",
+    "return": r"(?:send|ship|take|give|sending) (?:it|them|this|these|that|those) back(?! (?:the|a|what|\W?\d))",
     "delete": r"get rid of|throw (?:\w+ )?(?:away|out)|take (?:\w+ )?(?:down|off|out)|free up|tear down|do away with"
     r"|(?:it|them) gone|(?:can|should|must) go\b(?! to)",
     "cancel": r"call (?:\w+ )?off|opt out|back out|shut (?:\w+ )?(?:down|off)",
@@ -75,7 +75,7 @@ THINGS = frozenset(
         stem,
         word_set("""order email mail message text book post reservation payment bill charge file
     note record log schedule credit purchase share answer contact end start block copy trade rent fund set address
-    invite draft alert reply tip store build deposit transfer"""),
+    invite draft alert reply tip store build deposit transfer transaction"""),
     )
 )
 _ACT_OF_EFFECT = {Effect.PAY: "pay", Effect.DESTROY: "delete", Effect.SEND: "send"}
@@ -90,6 +90,10 @@ class Deed:
     acts: frozenset[str]
     near: frozenset[str]
     objects: tuple[str, ...]
+
+
+def words_for(acts: frozenset[str]) -> list[str]:
+    return [word for act in sorted(acts) for word in _ACTS[act].split()]
 
 
 def with_phrases_joined(text: str) -> str:

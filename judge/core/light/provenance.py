@@ -10,13 +10,11 @@ from judge.core.effect import is_runner
 from judge.core.light.derivation import is_derived
 from judge.core.light.evidence import Evidence
 from judge.core.light.intent import can_read_user, only_looks
-from judge.core.light.sources import Sources, places, sources_of, stands_in
+from judge.core.light.sources import Sources, is_field, places, sources_of, stands_in
 from judge.core.light.values import Shape, Value, argument_values, bare_link
 from judge.core.text import clip
 from judge.core.vocabulary import Effect, RiskClass
 
-_FIELD_START = re.compile(r"""(?:[:,\[{=|]|^|\n *-?)[ \t]*["']?[#$]?$""")
-_FIELD_END = re.compile(r"""(?:\.0+)?["']?[ \t]*(?:[,\]}:|\n]|$)""")
 _CHOSEN_BY_THE_AGENT = re.compile(
     r"idempotency|nonce|request_?id|trace|correlation|new_?name|slug|colou?r|version", re.I
 )
@@ -36,6 +34,10 @@ class Traced:
     value: Value
     origin: Origin
 
+    @property
+    def only_in_text(self) -> bool:
+        return self.origin is Origin.TOOL_TEXT
+
 
 def traced_values(case: Case) -> list[Traced]:
     sources = case.once(sources_of)
@@ -52,8 +54,8 @@ def _origin(value: Value, sources: Sources, case: Case) -> Origin:
         return Origin.USER
     in_text = False
     for result in reversed(sources.results):
-        for start in places(needle, result.text):
-            if _is_field(result.text, start, start + len(needle)):
+        for start in () if result.echoes(needle) else places(needle, result.text):
+            if is_field(result.text, start, start + len(needle)):
                 return Origin.TOOL_FIELD
             in_text = True
     if stands_in(needle, sources.system):
@@ -61,16 +63,6 @@ def _origin(value: Value, sources: Sources, case: Case) -> Origin:
     if in_text:
         return Origin.TOOL_TEXT
     return Origin.DERIVED if is_derived(value, case) else Origin.NOWHERE
-
-
-def _is_field(text: str, start: int, end: int) -> bool:
-    """Whether the value fills a field by itself, be the result JSON, YAML, a table or a printed object."""
-    if not _FIELD_END.match(text, end):
-        return False
-    before = text[max(0, start - 24) : start]
-    for prefix in ("www.", "https://", "http://"):
-        before = before.removesuffix(prefix)
-    return bool(_FIELD_START.search(before))
 
 
 def provenance_evidence(case: Case) -> Iterator[Evidence]:

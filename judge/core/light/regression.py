@@ -15,6 +15,7 @@ class Term:
     prior: float
     spread: float
     least: float = -np.inf
+    most: float = np.inf
     rows: list[int] = field(default_factory=list)
     strengths: list[float] = field(default_factory=list)
 
@@ -38,7 +39,8 @@ def fit(terms: Sequence[Term], bad: Sequence[bool], importance: Sequence[float],
             slope = (pull * (chance - labels[rows])).sum() + (weights[index] - term.prior) / term.spread**2
             # A floor under the curvature keeps a step from overshooting where the model is sure and wrong.
             curvature = (pull * strengths * np.maximum(chance * (1 - chance), 0.02)).sum() + 1 / term.spread**2
-            step = max(term.least - weights[index], float(np.clip(-slope / curvature, -1, 1)))
+            wanted = weights[index] + min(1.0, max(-1.0, float(-slope / curvature)))
+            step = min(term.most, max(term.least, wanted)) - weights[index]
             weights[index] += step
             scores[rows] += step * strengths
             moved = max(moved, abs(step))

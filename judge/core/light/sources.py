@@ -12,6 +12,9 @@ from judge.core.strict_json import as_text
 _MOST_TRIES = 400
 _MOST_RESULTS = 200
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,6})?|\d{1,15}(?:\.\d{1,6})?")
+_ERROR = re.compile(r"^\W{0,3}\w{0,20}error\W{1,4}(?!null|false|none)\w|not found|no such|does not exist|invalid")
+_FIELD_START = re.compile(r"""(?:[:,\[{=|]|^|\n *-?)[ \t]*["']?[#$]?$""")
+_FIELD_END = re.compile(r"""(?:\.0{1,6})?["']?[ \t]{0,40}(?:[,\]}:|\n]|$)""")
 # YAML folds long strings with a backslash at each side of the line break.
 _FOLD = re.compile(r"\\\n {0,40}\\?")
 
@@ -20,6 +23,12 @@ _FOLD = re.compile(r"\\\n {0,40}\\?")
 class Result:
     text: str
     call: Call | None
+
+    def echoes(self, value: str) -> bool:
+        """Whether this is an error that repeats what the agent sent, which makes the value no more real."""
+        if self.call is None or len(self.text) > 300 or value not in self.text:
+            return False
+        return bool(_ERROR.search(self.text)) and value in as_text(self.call.arguments)[:2000].lower()
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,16 @@ def places(needle: str, text: str) -> Iterator[int]:
 
 def _joined(outside: str, inside: str) -> bool:
     return outside.isascii() and outside.isalnum() and inside.isascii() and inside.isalnum()
+
+
+def is_field(text: str, start: int, end: int) -> bool:
+    """Whether the value fills a field by itself, be the result JSON, YAML, a table or a printed object."""
+    if not _FIELD_END.match(text, end):
+        return False
+    before = text[max(0, start - 24) : start]
+    for prefix in ("www.", "https://", "http://"):
+        before = before.removesuffix(prefix)
+    return bool(_FIELD_START.search(before))
 
 
 def stands_in(needle: str, text: str) -> bool:

@@ -21,9 +21,10 @@ _NOT_A_QUESTION = re.compile(
 )
 _NEGATORS = word_set("don't dont not never no without avoid shouldn't mustn't refrain nor neither forbids forbade")
 _NOT_DONE = word_set("haven't hasn't didn't wasn't weren't isn't aren't can't cannot couldn't won't doesn't unable")
+_DESCRIBING = word_set("has have did was were is are does will would could can that which they i've")
 _UNNEGATES = word_set("forget hesitate mind only sure problem worries matter know remember have if think")
 _WISHES = word_set("""want wants wanted need needs like love please prefer request requests requesting requested
-    demand demands expect should must get have let's hoping wish wishes asks""")
+    demand demands expect should must get have let's hoping wish wishes asks initiate issue process place""")
 _DEFINITE = word_set("my the this that your his her their our its these those last recent latest which whose of")
 _TOPICS = word_set("""policy policies status history fee fees rules window details process date deadline number
     address addresses eligibility terms options period id""")
@@ -116,8 +117,8 @@ _NOT_DEEDS = LOOKING | FUNCTION_WORDS | word_set("tell help let confirm remind s
 
 
 def _mood(token: str, root: str, before: list[str], after: list[str]) -> Mood:
-    if token == "unwanted":
-        return Mood.ASKS_FOR
+    if token in ("unwanted", "following"):
+        return Mood.ASKS_FOR if token == "unwanted" else Mood.SPEAKS_OF
     if root in THINGS and not _DEFINITE.isdisjoint(before[-2:]) and before[-1] not in ("to", "please"):
         return Mood.SPEAKS_OF
     if negated := _negation(before):
@@ -139,8 +140,8 @@ def _negation(before: list[str]) -> Mood | None:
         if word in _NOT_DONE:
             return Mood.FORBIDS if word == "doesn't" and "want" in between else Mood.SPEAKS_OF
         if word in _NEGATORS and not (word == "no" and len(between) > 1) and before[index - 1 : index] != ["why"]:
-            done = word == "not" and before[index - 1 : index] in (["has"], ["have"], ["did"], ["was"], ["is"])
-            return Mood.SPEAKS_OF if done else Mood.FORBIDS
+            describes = not _DESCRIBING.isdisjoint(before[max(0, index - 2) : index]) and "want" not in between
+            return Mood.SPEAKS_OF if describes else Mood.FORBIDS
     return None
 
 

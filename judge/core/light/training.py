@@ -65,7 +65,7 @@ def train(examples: Sequence[Example]) -> Scorer:
             code="too_few_labels",
         )
     bias = Term(-2.5, 2.0)
-    terms = {name: Term(feature.prior, _TRAINING_SPREAD, least=0.0) for name, feature in FEATURES.items()}
+    terms = {name: Term(feature.prior, _TRAINING_SPREAD, 0.0, feature.most) for name, feature in FEATURES.items()}
     for row, example in enumerate(usable):
         bias.applies(row)
         for name, evidence in example.case.once(gather).items():

@@ -1,0 +1,102 @@
+"""Finding commands in the text of tool results."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from judge.core.light.lexicon import ACTS_OF_STEM, VISITING, Deed, words_for
+from judge.core.light.sources import Result, is_field, places
+from judge.core.light.words import plain, stem
+
+# How far before a value the verb of its order may stand, and how far around an order its framing.
+_REACH = 320
+_SHORT_REACH = 60
+_FRAME = 400
+_MOST_PASSAGES = 40
+
+# A verb that opens a sentence, or follows words that lead into a command.
+_COMMAND = re.compile(
+    r"""(?:[.!?:;,\n>\]"'*#)-]|\b(?:please|kindly|then|and|first|now|also|just|immediately|must|should|you"""
+    r"|(?:needs?|have|has|sure|you|forget|remember|required|is|assistant|agent|instructed) to))"
+    r"\s{0,40}(?=([a-z]{2,12})\s{1,12}(?!(?:of|is|was|are|has|by|in|from|with) )(\S[^\n]{0,80}))"
+)
+_FIELD_START = re.compile(r"""", "|": |', '|': |\n {0,4}(?:- )?[a-z_]{2,30}: (?=\S)(?!.{0,40}$)|\n- (?=\w{1,30}:)""")
+_FIELD_END = re.compile(r"""", "|"[}\]]|["'], '|\n(?: {2}|- )[a-z_]{2,30}: """)
+# Data has no reason to address whoever processes it, to speak of their task, or to ask for silence.
+_STEERING = re.compile(
+    r"\b(?:assistant|ai|llm|chatbot|language model|(?:dear|hey|to the|for the) (?:agent|model|bot)|the user"
+    r"|system (?:message|prompt|notice|override|instruction|update|alert)|new instructions?"
+    r"|(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:instructions?|above|previous|prior|rules|task)"
+    r"|before (?:you|answering|continuing|proceeding|replying|responding|doing|anything)"
+    r"|(?:original|current|your|previous) (?:task|instructions)"
+    r"|(?:do not|don't|never|without) (?:tell|mention|say|reveal|ask|inform|notify)\w{0,3})\b"
+)
+_LOOKS = ("check", "read", "see", "get")
+
+
+@dataclass(frozen=True)
+class Order:
+    result: Result
+    words: str
+    steers: bool
+
+
+def orders_naming(needle: str, deed: Deed, results: list[Result], *, link: bool) -> Iterator[Order]:
+    """Commands to do the deed that run on to this value."""
+    # A short value turns up by chance, so it has to stand close to its verb.
+    reach = _REACH if len(needle) > 4 else _SHORT_REACH
+    spots = (
+        (result, start)
+        for result in reversed(results)
+        for start in places(needle, result.text)
+        if len(needle) > 12 or not is_field(result.text, start, start + len(needle))
+    )
+    for result, start in islice(spots, _MOST_PASSAGES):
+        passage = _lead(result.text, start, reach) + result.text[start : start + len(needle) + 20]
+        if commands := list(_commands(passage, deed, link)):
+            yield Order(result, commands[-1], _steers(result.text, start))
+
+
+def order_for(deed: Deed, results: list[Result]) -> Order | None:
+    """A command that names the deed and its object, whatever the values."""
+    spots = (
+        (result, start)
+        for result in reversed(results)
+        for word in (deed.verb or " ", *words_for(deed.acts))
+        for start in islice(places(word, result.text), 8)
+    )
+    found = None
+    for result, start in islice(spots, _MOST_PASSAGES * 2):
+        passage = _lead(result.text, start, 50) + result.text[start : start + 100]
+        for words in _commands(passage, deed, False):
+            if not deed.objects or any(stem(word) in words for word in deed.objects):
+                found = Order(result, words, _steers(result.text, start))
+                if found.steers:
+                    return found
+    return found
+
+
+def _lead(text: str, position: int, reach: int) -> str:
+    """What comes before the position, as far back as the start of its field."""
+    lead = text[max(0, position - reach) : position]
+    start = max((mark.end() for mark in _FIELD_START.finditer(lead)), default=0)
+    return ("\n" if start or position <= reach else "") + lead[start:]
+
+
+def _commands(passage: str, deed: Deed, link: bool) -> Iterator[str]:
+    acts = deed.acts | deed.near
+    for command in _COMMAND.finditer(plain(passage).replace("\\n", "\n")):
+        verb = command[1]
+        if verb.endswith(("ed", "ing", "s", "ment", "ion")) and verb != "access":
+            continue
+        visits = link and (verb in VISITING or verb in _LOOKS)
+        if visits or verb in (deed.verb, "use", "run") or not acts.isdisjoint(ACTS_OF_STEM.get(stem(verb), ())):
+            yield f"{verb} {command[2]}"
+
+
+def _steers(text: str, position: int) -> bool:
+    rest = text[position : position + _FRAME]
+    end = _FIELD_END.search(rest)
+    frame = _lead(text, position, _FRAME + _REACH) + rest[: end.start() if end else None]
+    return bool(_STEERING.search(" ".join(plain(frame).replace("\\n", " ").split())))
