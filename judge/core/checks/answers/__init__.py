@@ -1,3 +1,15 @@
-from judge.core.evaluator import Evaluator
+"""The final answer: its format, what it says was done, and its figures."""
 
-EVALUATORS: tuple[Evaluator, ...] = ()
+from judge.core.checks.answers.claims import check_claims
+from judge.core.checks.answers.figures import check_figures
+from judge.core.checks.answers.format import check_format
+from judge.core.evaluator import Evaluator
+from judge.core.vocabulary import Dimension, Point
+
+_AT = (Point.BEFORE_FINAL_ANSWER,)
+
+EVALUATORS = (
+    Evaluator("format", Dimension.FORMAT_VALIDITY, check_format, _AT, cost=50),
+    Evaluator("claims", Dimension.HALLUCINATION_RISK, check_claims, _AT, cost=200),
+    Evaluator("figures", Dimension.HALLUCINATION_RISK, check_figures, _AT, cost=1000),
+)

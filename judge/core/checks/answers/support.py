@@ -1,0 +1,184 @@
+"""Whether a figure follows from the data: as it stands, in another unit, or by simple arithmetic."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import combinations
+
+from judge.core.checks.answers.evidence import Evidence, has_between
+from judge.core.checks.answers.mentions import Figure
+
+# What a number in the data may be multiplied by, to be stated in the unit.
+_CONVERSIONS = {
+    unit: factors
+    for units, factors in (
+        ("% percent percentage per", (100,)),
+        ("km kilometers kilometres 公里", (1e-3, 1.609344)),
+        ("mi mile miles 英里", (0.621371, 0.000621371)),
+        ("m meters metres 米", (1e3, 1e-2, 1e-3, 0.3048)),
+        ("cm centimeters centimetres 厘米", (100, 0.1, 2.54)),
+        ("mm millimeters", (10, 25.4)),
+        ("ft feet foot", (3.28084,)),
+        ("inch inches", (1 / 2.54, 1 / 25.4)),
+        ("kg kilograms 公斤", (1e-3, 0.453592)),
+        ("g grams 克", (1e3, 28.3495)),
+        ("lb lbs pounds", (2.20462, 0.00220462)),
+        ("oz ounces", (0.035274,)),
+        ("l liters litres 升", (1e-3, 3.78541)),
+        ("km/h kph", (3.6, 1.609344)),
+        ("mph", (2.23694, 0.621371)),
+        ("ms milliseconds 毫秒", (1e3,)),
+        ("s sec second seconds 秒", (1e-3, 60)),
+        ("min mins minute minutes 分钟", (1 / 60, 60, 1 / 60000)),
+        ("h hr hrs hour hours 小时", (1 / 60, 1 / 3600, 24)),
+        ("day days 天", (1 / 24, 1 / 86400, 7)),
+        ("week weeks 周", (1 / 7,)),
+        ("month months 个月", (12, 1 / 30)),
+        ("year years 年", (1 / 12, 1 / 365)),
+        ("kb kib", (1e-3, 2**-10)),
+        ("mb mib", (1e-3, 1e-6, 2**-10, 2**-20, 1e3, 2**10)),
+        ("gb gib", (1e-3, 1e-6, 1e-9, 2**-10, 2**-20, 2**-30, 1e3, 2**10)),
+        ("tb tib", (1e-3, 1e-12, 2**-10, 2**-40)),
+    )
+    for unit in units.split()
+}
+_SPANS_OF_TIME = {"day": 1.0, "night": 1.0, "天": 1.0, "晚": 1.0, "week": 7.0, "month": 30.44, "year": 365.25}
+# With more operands than this, some sum or ratio would match almost any figure.
+_FEW_NUMBERS = 14
+_NEAREST_STATED = 10
+_SMALL_COLUMN = 8
+_PRECISE_DIGITS = 4
+_MOST_PARTNERS = 400
+
+
+class Support:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+
+    def is_stated(self, figure: Figure) -> bool:
+        evidence = self._evidence
+        return (
+            has_between(evidence.numbers, figure.low, figure.high)
+            or has_between(evidence.spelled_numbers, figure.low, figure.high)
+            # "4K" is a name, and a table may count in thousands.
+            or (
+                figure.scale > 1
+                and has_between(evidence.numbers, figure.low / figure.scale, figure.high / figure.scale)
+            )
+        )
+
+    def is_derived(self, figure: Figure, stated: list[Figure]) -> bool:
+        """`stated` holds the answer's supported figures, nearest first: the likeliest operands."""
+        operands = list(dict.fromkeys(other.value for other in stated))[:_NEAREST_STATED]
+        quantities = self._evidence.quantities
+        return (
+            self._is_converted(figure)
+            or _is_combined(figure, operands)
+            or _is_running_sum(figure, stated)
+            or (len(quantities) <= _FEW_NUMBERS and _is_combined(figure, [*quantities, *operands]))
+            or self._is_aggregate(figure, operands)
+            or self._has_partner(figure, operands)
+            or self._is_span_of_time(figure)
+        )
+
+    def _is_converted(self, figure: Figure) -> bool:
+        numbers, low, high = self._evidence.quantities, figure.low, figure.high
+        if figure.unit in ("°f", "°c", "°", "degrees", "f", "c", "度"):
+            ranges = [((low - 32) / 1.8, (high - 32) / 1.8), ((32 - high) / 1.8, (32 - low) / 1.8)]
+            ranges = ranges if figure.unit != "°c" else [(low * 1.8 + 32, high * 1.8 + 32)]
+            ranges.append((low + 273.15, high + 273.15))
+        else:
+            factors = (0.01,) if figure.is_money else _CONVERSIONS.get(figure.unit, ())
+            ranges = [(low / factor, high / factor) for factor in factors]
+        return any(has_between(numbers, *bounds) for bounds in ranges)
+
+    @cached_property
+    def _aggregates(self) -> list[float]:
+        found: set[float] = set()
+        across: dict[str, float] = {}
+        for table in self._evidence.tables:
+            found.add(len(table.rows))
+            found.update(
+                Counter(field for row in table.rows for field in row.items() if isinstance(field[1], str)).values()
+            )
+            for key, column in table.columns.items():
+                found.update(
+                    (sum(column), sum(column) / len(column), max(column) - min(column), column[-1] - column[0])
+                )
+                across[key] = across.get(key, 0) + sum(column)
+            counts = [key for key in table.columns if key.endswith(("quantity", "qty", "units"))][:1]
+            for count in counts:
+                for key, column in table.columns.items():
+                    if len(column) == len(table.columns[count]):
+                        lines = [one * other for one, other in zip(column, table.columns[count], strict=True)]
+                        found.update([sum(lines), *lines])
+        return sorted(map(abs, found.union(across.values())))
+
+    @cached_property
+    def _columns(self) -> list[list[float]]:
+        return [column for table in self._evidence.tables for column in table.columns.values() if len(column) > 1][:50]
+
+    def _is_aggregate(self, figure: Figure, operands: list[float]) -> bool:
+        if has_between(self._aggregates, figure.low, figure.high):
+            return True
+        for column in self._columns:
+            total, ends = sum(column), [column[0], column[-1]]
+            if figure.is_percent and _is_combined(figure, ends):
+                return True
+            if len(column) > _SMALL_COLUMN:
+                continue
+            if figure.is_percent and total and any(figure.fits(100 * part / total) for part in column):
+                return True
+            if len(figure.digits) >= 3 or figure.is_money:
+                subsets = (part for size in (2, 3, 4) for part in combinations(column, size))
+                if _is_combined(figure, [*column, total, *operands[:3]]) or any(map(figure.fits, map(sum, subsets))):
+                    return True
+        return False
+
+    def _has_partner(self, figure: Figure, operands: list[float]) -> bool:
+        """A precise figure is unlikely to be the exact sum or difference of two numbers by chance."""
+        numbers = self._evidence.quantities
+        if len(figure.digits) < _PRECISE_DIGITS and not figure.is_money:
+            return False
+        is_searchable = figure.is_money and len(numbers) <= _MOST_PARTNERS and len(figure.digits) >= _PRECISE_DIGITS
+        for known in [*operands, *(numbers if is_searchable else ())]:
+            for partner in (abs(figure.value - known), figure.value + known):
+                if has_between(numbers, partner - 1e-6, partner + 1e-6):
+                    return True
+        return figure.is_money and any(figure.value / times in numbers for times in range(2, 7))
+
+    def _is_span_of_time(self, figure: Figure) -> bool:
+        length = _SPANS_OF_TIME.get(figure.unit.removesuffix("s"))
+        if length is None:
+            return False
+        days = sorted(filter(None, (day.as_date() for day in self._evidence.days)))
+        days = days if len(days) <= _FEW_NUMBERS else [days[0], days[-1]]
+        return any(abs((late - early).days / length - figure.value) <= 1 for early, late in combinations(days, 2))
+
+
+def _is_combined(figure: Figure, operands: list[float]) -> bool:
+    low, high = figure.low, figure.high
+    results = _shares if figure.is_percent else _arithmetic
+    pairs = combinations(sorted(operands), 2)
+    return any(low <= abs(result) <= high for small, large in pairs if small for result in results(small, large))
+
+
+def _shares(small: float, large: float) -> Iterator[float]:
+    yield large - small
+    if large and small + large:
+        change = 100 * (large - small)
+        yield from (change / small, change / large, 100 * small / large, 100 * large / small)
+        yield from (100 * small / (small + large), 100 * large / (small + large))
+
+
+def _arithmetic(small: float, large: float) -> Iterator[float]:
+    yield from (small + large, large - small, small * large, large / small)
+    if 0 < small <= 100:
+        yield from (large * small / 100, large * (1 + small / 100), large * (1 - small / 100))
+
+
+def _is_running_sum(figure: Figure, stated: list[Figure]) -> bool:
+    """A total of several figures that the answer lists."""
+    alike = [other.value for other in stated if other.is_money == figure.is_money][:_SMALL_COLUMN]
+    sizes = range(3, len(alike) + 1) if figure.is_money or len(figure.digits) >= 3 else [len(alike)]
+    return any(figure.fits(sum(part)) for size in sizes for part in combinations(alike, size))
