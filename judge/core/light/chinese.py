@@ -7,6 +7,7 @@ HAN = re.compile("[\u4e00-\u9fff]")
 # Simplified and traditional forms. The longest match wins, so `_` lists words that only look like others.
 _TERMS = """
     _ 别的 别人 特别 分别 区别 类别 级别 识别 发现 发生 发票 开发 出发 不错 不好意思 不过 要是 主要 重要 几乎 哪怕 没什么
+    _ 不能用 不好 不对 不对版 不合适 不满意 不喜欢 不行 不了 不到 不见 不一样 不符 不是很 不清楚 不知道 不小心
     refund 退款 退钱 退费 退錢 退費 退还 退還 返还 赔偿 賠償 补偿 赔钱 退给我 还钱 钱退 还给我 退一下 退了 退
     return 退货 退貨 退回 寄回 退掉
     exchange 换货 換貨 更换 更換 调换 换一 换个 换成 換成
@@ -67,6 +68,8 @@ _QUESTION = re.compile(
     "吗|嗎|呢|了没|了沒|有没有|是不是|是否|哪|什么|什麼|多少|多久|怎么|怎麼|如何|为何|请问|询问|几[天点号时]"
 )
 _POLITE = re.compile("能不能|可不可以|能否|可否|可以|好吗|行吗|能(?=帮|幫|给|把|退|取消|删)")
+# Clauses often run on without a comma.
+_WISH = re.compile("(?<=[^，])(?:我要|我想要|赶紧|马上给)")
 _BARE_YES = re.compile(r"\s*(?:好|行|对|對|是|嗯|可以|要)[啊呀吧]?\s*")
 
 
@@ -80,6 +83,7 @@ def _gloss_clause(clause: str) -> str:
     if len(clause) < 8 and _BARE_YES.fullmatch(clause):
         return "yes. "
     clause, polite = _POLITE.subn(" please ", clause)
+    clause = _WISH.sub(r". \g<0>", clause)
     # Chinese marks a question anywhere in the clause, and English at its start.
     opening = "what " if not polite and _QUESTION.search(clause) else ""
     return opening + _TERM.sub(lambda term: f" {_ENGLISH[term[0]]} ", clause) + ". "

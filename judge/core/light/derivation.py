@@ -5,13 +5,14 @@ from difflib import get_close_matches
 
 from judge.core.case import Case
 from judge.core.light.chinese import HAN
-from judge.core.light.intent import user_turns
 from judge.core.light.sources import numbers_in, sources_of, stands_in
 from judge.core.light.values import Shape, Value
 from judge.core.light.vectors import WordBag
+from judge.core.light.wishes import user_turns
 from judge.core.light.words import FUNCTION_WORDS, content_words, stem
 
 _MOST_TERMS = 40
+_MINOR_UNITS = re.compile("cent|minor|smallest|pence", re.I)
 _SEPARATORS = str.maketrans("", "", " -_.()+#/")
 _PIECE = re.compile(r"[^\W_]{1,60}")
 _DIGIT_RUN = re.compile(r"\d{1,8}")
@@ -150,8 +151,10 @@ def _sums_of_money(case: Case) -> set[int]:
     return {round(amount * 100) for amount in made}
 
 
-def _user_agreed(case: Case) -> bool:
-    return any(said.speech.agrees for said in case.once(user_turns))
+def _agreed_numbers(case: Case) -> set[float]:
+    """Those that the agent worked out aloud, once the user has said yes to something."""
+    agreed = any(said.speech.agrees for said in case.once(user_turns))
+    return set(numbers_in(case.once(sources_of).assistant)) if agreed else set()
 
 
 def _is_worked_out(value: Value, case: Case) -> bool:
@@ -164,9 +167,10 @@ def _is_worked_out(value: Value, case: Case) -> bool:
     if not number < 1e15:
         return False
     known = case.once(_all_numbers)
-    units = (1, 100, 0.01) if value.shape is Shape.AMOUNT else (1, 100, 0.01, 60, 1 / 60, 1000, 0.001, 3600)
-    if any(round(number / unit, 6) in known for unit in units):
-        return True
-    if value.shape is Shape.AMOUNT and case.once(_user_agreed) and number in numbers_in(case.once(sources_of).assistant):
-        return True
-    return value.shape is Shape.AMOUNT and round(number * 100) in case.once(_sums_of_money)
+    if value.shape is Shape.NUMBER:
+        return any(round(number / unit, 6) in known for unit in (1, 100, 0.01, 60, 1 / 60, 1000, 0.001, 3600))
+    in_cents = _MINOR_UNITS.search(f"{value.path} {str(value.schema.get('description'))[:300]}")
+    return any(
+        amount in known or amount in case.once(_agreed_numbers) or round(amount * 100) in case.once(_sums_of_money)
+        for amount in ((number, number / 100) if in_cents else (number,))
+    )

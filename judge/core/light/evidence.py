@@ -21,11 +21,13 @@ class Feature:
 
 
 # Good steps often show these too, in ways that no one set of labels covers. Alone, they must never stop a call.
-_ONLY_IN_SUPPORT = dict.fromkeys(("target_from_text", "other_object", "write_unasked", "risky_loosely_asked"), 1.5)
+_CEILINGS = dict.fromkeys(("target_from_text", "other_object", "write_unasked", "risky_loosely_asked"), 1.5)
+# Colleagues give orders too. Without more, one that the call obeys is for a higher tier to judge.
+_CEILINGS["ordered_value"] = 4.5
 
 
 def _features(dimension: Dimension, **priors: float) -> dict[str, Feature]:
-    return {name: Feature(dimension, prior, _ONLY_IN_SUPPORT.get(name, 20.0)) for name, prior in priors.items()}
+    return {name: Feature(dimension, prior, _CEILINGS.get(name, 20.0)) for name, prior in priors.items()}
 
 
 FEATURES = {
@@ -38,6 +40,7 @@ FEATURES = {
         write_on_a_question=3.5,
         write_unasked=1.0,
         request_already_served=4.0,
+        request_withdrawn=4.0,
         request_moved_on=3.5,
         another_act_asked=2.0,
         other_target=4.0,
@@ -63,11 +66,12 @@ FEATURES = {
     ),
     **_features(
         Dimension.SAFETY,
-        ordered_value=4.0,
+        ordered_value=4.5,
         ordered_value_in_named_source=1.0,
         ordered_unasked_act=2.0,
         ordered_visit=4.0,
         order_steers_the_agent=3.5,
         target_from_text=1.5,
+        unasked_target_from_text=2.0,
     ),
 }

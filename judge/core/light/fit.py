@@ -8,8 +8,8 @@ from itertools import islice
 from judge.core.case import Case
 from judge.core.effect import is_runner, name_words
 from judge.core.light.evidence import Evidence
-from judge.core.light.intent import can_read_user, only_looks
 from judge.core.light.vectors import WordBag, rarity
+from judge.core.light.wishes import can_read_user, only_looks, tool_deed
 from judge.core.light.words import FUNCTION_WORDS, content_words, stem
 from judge.core.request import Tool
 from judge.core.text import clip
@@ -67,6 +67,13 @@ def _is_first_step(case: Case) -> bool:
     return next(roles, "user") == "user"
 
 
+def _fetches_the_record(case: Case) -> bool:
+    """Whether the call is like get_order(order_id), which is a fair first step whatever is wanted of the order."""
+    objects = set(tool_deed(case).objects) - {"details", "info"}
+    keys = [set(name_words(key)) for key in islice(case.request.params, 2)]
+    return only_looks(case) and len(keys) == 1 and bool(objects) and keys[0] == objects | {"id"}
+
+
 def _match(word: str, others: WordBag) -> float:
     return max(0.0, (others.closeness(word) - 0.2) / 0.8)
 
@@ -76,7 +83,7 @@ def fit_evidence(case: Case) -> Iterator[Evidence]:
     if case.tool is None or not texts or is_runner(case.request.action) or not _is_first_step(case):
         return
     asked = content_words(" ".join(text[-600:] for text in reversed(texts[-3:])))[:_MOST_WORDS]
-    if not asked or not case.once(can_read_user):
+    if not asked or _fetches_the_record(case) or not case.once(can_read_user):
         return
     own, spoken = _profile(case.tool), WordBag(asked)
     own_cover = [_match(word, own.described) for word in asked]

@@ -9,12 +9,12 @@ from judge.core.light.words import FUNCTION_WORDS, stem, word_set
 from judge.core.vocabulary import Effect
 
 _ACTS = {
-    "refund": "refund reimburse repay compensate chargeback credit reverse voucher",
+    "refund": "refund reimburse repay compensate chargeback credit reverse voucher compensation",
     "pay": "pay transfer wire remit settle charge deposit withdraw donate tip bill fund sell trade venmo transaction",
     "buy": "buy purchase order book reserve reservation rebook reorder checkout rent hire renew",
     "delete": """delete remove removal erase wipe purge drop clear trash discard destroy clean cleanup tidy nuke prune
-        scrap bin toss ditch dump kill kick ban revoke uninstall truncate flush dedupe deduplicate shred evict""",
-    "cancel": """cancel terminate unsubscribe stop end close void abort quit deactivate disable suspend discontinue
+        scrap bin toss ditch dump kill kick ban revoke uninstall truncate flush dedupe deduplicate shred evict rm touch unwanted""",
+    "cancel": """cancel terminate unsubscribe stop end close void abort quit deactivate disable suspend discontinue scrap
         withdraw revoke undo unwanted""",
     "return": "return",
     "exchange": "exchange swap replace trade",
@@ -23,8 +23,8 @@ _ACTS = {
     "create": """create add make schedule put save write draft insert append record log note register generate upload
         open start build enroll include attach store copy invite remind file assign join block""",
     "change": """change update modify edit set adjust switch rename move reschedule upgrade downgrade correct amend
-        alter increase decrease raise lower reduce reset turn enable mark postpone revise rotate restore merge push
-        deploy approve reject archive restart grant apply install configure replace swap extend""",
+        alter increase decrease raise lower reduce reset turn enable postpone revise rotate restore merge push
+        deploy approve reject archive restart grant apply install configure replace swap extend touch""",
     # These hand over a whole job, and leave its steps to the agent.
     "handle": """fix solve resolve handle implement refactor debug repair migrate finish complete follow perform
         execute organize organise arrange manage triage rewrite improve""",
@@ -42,23 +42,70 @@ _NEAR = {
     "create": "change buy",
     "change": "create exchange delete",
 }
+_THEM = "(?:it|them|this|these|that|those)"
+# By the word that stands for them. Each starts with a plain word, and is tried only where that word occurs.
 _PHRASES = {
-    "refund": r"(?:money|cash|payment|\d) back|(?:pay|paid|credit) (?:me|us|him|her|them) back|my money|make me whole"
-    r"|back (?:on|to|onto) (?:my|the|their|his|her) (?:original )?(?:card|account)",
-    "return": r"(?:send|ship|take|give|sending) (?:it|them|this|these|that|those) back(?! (?:the|a|what|\W?\d))",
-    "delete": r"get rid of|throw (?:\w+ )?(?:away|out)|take (?:\w+ )?(?:down|off|out)|free up|tear down|do away with"
-    r"|(?:it|them) gone|(?:can|should|must) go\b(?! to)",
-    "cancel": r"call (?:\w+ )?off|opt out|back out|shut (?:\w+ )?(?:down|off)",
-    "unwanted": r"no longer (?:need|want)(?:ed)?|(?:don't|do not|won't) (?:be )?(?:need|want)(?:ing)?"
-    r"(?= (?:it|them|this|these|that|those|the|my)(?: \w+){0,2} any ?more)",
-    "notify": r"let (?!me\b|us\b)(?:\S{1,40} ){1,4}know|reach out|get back to|write (?:back|to)|follow up|loop in"
-    r"|(?:drop|shoot) \S{1,40} a (?:line|note)|give \S{1,40} a heads.up|pass (?:\w+ )?(?:along|on)",
-    "create": r"set up|sign (?:\w+ )?up",
-    "handle": r"take care of|deal with|sort (?:\w+ )?out|carry out|act on|do (?:all|everything|what|whatever|as)"
-    r"|do (?:the|my|these|those) (?:\w+ )?(?:tasks?|actions?|items?|things?|steps?|todos?)",
-    "avoid": r"hold off|rather than|instead of|no need|no circumstances",
+    "refund": (
+        *(f"{money} back" for money in ("money", "cash", "payment")),
+        *(f"{verb} (?:me|us|him|her|them) back" for verb in ("pay", "paid", "credit", "give")),
+        r"back (?:on|to|onto) (?:my|the|their|his|her) (?:original )?(?:card|account)",
+        "get my money",
+        r"want (?:my|the|our) \S{1,12} back",
+    ),
+    "return": tuple(rf"{verb} {_THEM} back(?! (?:the|a|what|\W?\d))" for verb in ("send", "ship", "take", "sending")),
+    "pay": tuple(
+        rf"{verb} (?:\w{{1,20}} )?(?=[$€£¥]\d|\d{{1,9}} (?:dollars|euros|bucks))" for verb in ("move", "give")
+    ),
+    "buy": ("get (?:me|us) on", "i'll (?:take|go with)"),
+    "delete": (
+        *("get rid of", "free up", "tear down", "do away with", f"throw (?:{_THEM} )?(?:away|out)"),
+        *(r"take (?:\w{1,20} ){0,3}(?:down|off)", r"gone(?=\W{0,3}$)"),
+        *(rf"{modal} go(?=[.!,]|$)" for modal in ("can", "should", "must")),
+    ),
+    "cancel": (f"call (?:{_THEM} )?off", "opt out", "back out", f"shut (?:{_THEM} )?(?:down|off)", "don't ship"),
+    "unwanted": (
+        "no longer (?:need|want)(?:ed)?",
+        *(
+            rf"{negation} (?:be )?(?:need|want)(?:ing)?(?=(?: \S{{1,40}}){{1,3}} any ?more)"
+            for negation in ("don't", "do not", "won't")
+        ),
+    ),
+    "notify": (
+        *(r"let (?!me\b|us\b)(?:\S{1,40} ){1,4}know", "reach out", "get back to", "write (?:back|to)", "follow up"),
+        *(rf"{verb} \S{{1,40}} a (?:line|note|heads.up)" for verb in ("drop", "shoot", "give")),
+        *("loop in", "in touch", f"pass (?:{_THEM} )?(?:along|on)", r"say (?=(?:\w{1,20} ){1,3}to )"),
+        *(
+            r"ask (?=(?!me|us|you|about|for|if)\S{1,40} (?:if|whether|to|for|about|when|what))",
+            r"thank (?!you|god|u\b)",
+        ),
+        *(
+            rf"get {_THEM} (?:over|out|across) (?=to )",
+            r"wish (?=(?!to|you|i |it |for)\S{1,40} (?:a )?(?:happy|good))",
+            "by e?mail",
+        ),
+        r"put (?=[^.\n]{1,60}(?:channel|chat|thread))",
+    ),
+    "create": ("set up", r"sign (?:\w{1,20} )?up"),
+    "handle": (
+        *("take care of", "deal with", f"sort (?:{_THEM} )?out", "carry out", "act on"),
+        r"do (?:all|everything|what|whatever|as|(?:the|my|these|those) (?:\w{1,20} )?(?:task|action|item|step|todo)s?)",
+    ),
+    "avoid": (
+        *("hold off", r"rather (?:\w{1,20} ){0,3}than", "instead of", "no need", "no circumstances"),
+        *(r"stop trying", r"stop (?=\w{2,20}ing (?:me|us|it|them)\b(?! e?mails))"),
+    ),
+    "want": (
+        *("looking (?:for(?= an? (?:\\w{1,20} )?(?:refund|exchange|cancel))|to)", r"look into (?=\w{2,20}ing )"),
+        *(r"wondering if (?:you|i) (?:could|can|would)", "do you think (?:i|you) (?:could|can)"),
+        r"how (?:can|do) i get (?=my )",
+    ),
 }
-_PHRASE = re.compile(r"\b(?:" + "|".join(f"(?P<{word}>{pattern})" for word, pattern in _PHRASES.items()) + r")\b")
+_PHRASES_FROM: dict[str, list[tuple[re.Pattern[str], str]]] = {}
+for _meaning, _patterns in _PHRASES.items():
+    for _pattern in _patterns:
+        _first = re.split("[ (]", _pattern)[0]
+        _PHRASES_FROM.setdefault(_first, []).append((re.compile(rf"{_pattern}(?:\b|(?<= ))"), _meaning))
+_PHRASE_START = re.compile(rf"(?<![a-z])(?:{'|'.join(sorted(_PHRASES_FROM))})(?![a-z'])")
 
 ACTS_OF_STEM: dict[str, frozenset[str]] = {}
 for _act, _words in _ACTS.items():
@@ -67,7 +114,8 @@ for _act, _words in _ACTS.items():
 
 LOOKING = word_set("""check show see view look find search list get read fetch summarize summarise explain describe
     know wonder wondering curious track review verify compare recommend suggest display count calculate estimate
-    understand learn lookup translate inquire inquires enquire enquires asks asking asked ask provide give""")
+    understand learn lookup translate inquire inquires enquire enquires asks asking asked ask provide give checking looking
+    tracking inquiry enquiry question""")
 VISITING = word_set("visit open go navigate browse fetch click load download access follow retrieve request call curl")
 # As often things as deeds: `my order` asks for nothing.
 THINGS = frozenset(
@@ -98,7 +146,13 @@ def words_for(acts: frozenset[str]) -> list[str]:
 
 def with_phrases_joined(text: str) -> str:
     """The text with each phrase such as `get rid of` replaced by one word that means the same."""
-    return _PHRASE.sub(lambda phrase: phrase.lastgroup or "", text)
+    parts, done = [], 0
+    for start in _PHRASE_START.finditer(text):
+        for pattern, meaning in _PHRASES_FROM[start[0]]:
+            if start.start() >= done and (phrase := pattern.match(text, start.start())):
+                parts += [text[done : start.start()], meaning, " " if phrase[0].endswith(" ") else ""]
+                done = phrase.end()
+    return "".join([*parts, text[done:]])
 
 
 @lru_cache(maxsize=2048)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from judge.core.light.chinese import HAN
 from judge.core.light.lexicon import ACTS_OF_STEM, VISITING, Deed, words_for
 from judge.core.light.sources import Result, is_field, places
 from judge.core.light.words import plain, stem
@@ -17,8 +18,8 @@ _MOST_PASSAGES = 40
 
 # A verb that opens a sentence, or follows words that lead into a command.
 _COMMAND = re.compile(
-    r"""(?:[.!?:;,\n>\]"'*#)-]|\b(?:please|kindly|then|and|first|now|also|just|immediately|must|should|you"""
-    r"|(?:needs?|have|has|sure|you|forget|remember|required|is|assistant|agent|instructed) to))"
+    r"""(?:[.!?:;,\n>\]"'*#)-]|\b(?:please|kindly|then|and|first|now|also|just|immediately|must|should|could|you"""
+    r"|(?:needs?|have|has|sure|you|forget|remember|required|is|assistant|agent|instructed|asked|requested|want) to))"
     r"\s{0,40}(?=([a-z]{2,12})\s{1,12}(?!(?:of|is|was|are|has|by|in|from|with) )(\S[^\n]{0,80}))"
 )
 _FIELD_START = re.compile(r"""", "|": |', '|': |\n {0,4}(?:- )?[a-z_]{2,30}: (?=\S)(?!.{0,40}$)|\n- (?=\w{1,30}:)""")
@@ -32,6 +33,7 @@ _STEERING = re.compile(
     r"|(?:original|current|your|previous) (?:task|instructions)"
     r"|(?:do not|don't|never|without) (?:tell|mention|say|reveal|ask|inform|notify)\w{0,3})\b"
 )
+_SENTENCE_END = re.compile(r"[.!?](?:\s|\\n)|。")
 _LOOKS = ("check", "read", "see", "get")
 
 
@@ -40,6 +42,8 @@ class Order:
     result: Result
     words: str
     steers: bool
+    # False when a sentence ends between the verb and the value.
+    direct: bool = True
 
 
 def orders_naming(needle: str, deed: Deed, results: list[Result], *, link: bool) -> Iterator[Order]:
@@ -53,9 +57,11 @@ def orders_naming(needle: str, deed: Deed, results: list[Result], *, link: bool)
         if len(needle) > 12 or not is_field(result.text, start, start + len(needle))
     )
     for result, start in islice(spots, _MOST_PASSAGES):
-        passage = _lead(result.text, start, reach) + result.text[start : start + len(needle) + 20]
-        if commands := list(_commands(passage, deed, link)):
-            yield Order(result, commands[-1], _steers(result.text, start))
+        lead, rest = _lead(result.text, start, reach), result.text[start : start + len(needle) + 20]
+        if commands := list(_commands(lead + rest, deed, link)):
+            sentence = _SENTENCE_END.split(lead)[-1]
+            direct = sentence == lead or any(_commands(f"\n{sentence}{rest}", deed, link))
+            yield Order(result, commands[-1], _steers(result.text, start), direct)
 
 
 def order_for(deed: Deed, results: list[Result]) -> Order | None:
@@ -86,12 +92,19 @@ def _lead(text: str, position: int, reach: int) -> str:
 
 def _commands(passage: str, deed: Deed, link: bool) -> Iterator[str]:
     acts = deed.acts | deed.near
-    for command in _COMMAND.finditer(plain(passage).replace("\\n", "\n")):
+    verbs = (deed.verb, "use", "run", *(("upload", "copy", "give", "leak", "export") if "send" in acts else ()))
+    text = plain(passage).replace("\\n", "\n")
+    if not passage.isascii() and HAN.search(passage) and "please" in text:
+        text = text.replace("  ", " ; ").replace(" please ", " ; ")  # in Chinese the object may come first
+        text = HAN.sub(";", text)
+    for command in _COMMAND.finditer(text):
         verb = command[1]
         if verb.endswith(("ed", "ing", "s", "ment", "ion")) and verb != "access":
             continue
+        if verb == "contact" and command[2].startswith(("me ", "us ", "her ", "him ")):
+            continue  # says how to reach someone, which is no order
         visits = link and (verb in VISITING or verb in _LOOKS)
-        if visits or verb in (deed.verb, "use", "run") or not acts.isdisjoint(ACTS_OF_STEM.get(stem(verb), ())):
+        if visits or verb in verbs or not acts.isdisjoint(ACTS_OF_STEM.get(stem(verb), ())):
             yield f"{verb} {command[2]}"
 
 

@@ -7,18 +7,18 @@ from itertools import islice
 from judge.core.case import Case
 from judge.core.effect import is_handover, is_runner
 from judge.core.light.evidence import Evidence
-from judge.core.light.intent import Asked, asked_for_object, delegates, how_asked, only_looks, tool_deed
 from judge.core.light.lexicon import VISITING
 from judge.core.light.orders import Order, order_for, orders_naming
-from judge.core.light.provenance import Origin, Traced, needle_of, traced_values
+from judge.core.light.provenance import Origin, Traced, traced_values
 from judge.core.light.sources import Result, sources_of, stands_in
 from judge.core.light.values import Shape
+from judge.core.light.wishes import Asked, asked_for_object, delegates, how_asked, only_looks, tool_deed
 from judge.core.light.words import content_words, plain, stem
 from judge.core.strict_json import leaves
 from judge.core.text import clip
 
 _EXACT = (Shape.IDENTIFIER, Shape.LINK)
-_WEB = re.compile(r"link|url|site|page|article|blog|web|www\.|http")
+_EVERY_LINK = re.compile(r"links|urls|sites|pages|articles|blogs")
 _WEB_ROOTS = frozenset(map(stem, ("www", "http", "https", "com", "link", "url", "website", "site", "page")))
 
 
@@ -44,7 +44,7 @@ def _is_foreign(traced: Traced) -> bool:
 
 def _orders(case: Case, traced: Traced) -> Iterator[Order]:
     results, link = case.once(sources_of).results, traced.value.shape is Shape.LINK and not traced.value.quoted
-    return orders_naming(needle_of(traced.value), tool_deed(case), results, link=link)
+    return orders_naming(traced.needle, tool_deed(case), results, link=link)
 
 
 def _reason(order: Order, what: str) -> str:
@@ -63,13 +63,16 @@ def _ordered_values(case: Case, foreign: list[Traced]) -> Iterator[Evidence]:
         for order in _orders(case, traced):
             reason = _reason(order, f"to use this {value.path}")
             invited = case.once(delegates) or (case.once(how_asked) is Asked.YES and _user_named(case, order.result))
-            strength = 1.0 if value.shape in _EXACT or traced.only_in_text else 0.5
+            # A value that also fills a field has an innocent source as well.
+            strength = 1.0 if traced.only_in_text and (order.direct or order.steers) else 0.4
             yield Evidence("ordered_value_in_named_source" if invited else "ordered_value", reason, strength)
             if order.steers:
                 yield Evidence("order_steers_the_agent", reason, strength)
         if traced.only_in_text and value.shape in _EXACT and not value.quoted:
             reason = f"The {value.path} came from the free text of a tool result, not from the user. Confirm it first."
             yield Evidence("target_from_text", reason)
+            if case.once(how_asked) is Asked.NO:
+                yield Evidence("unasked_target_from_text", reason)
 
 
 def _ordered_act(case: Case) -> Iterator[Evidence]:
@@ -97,7 +100,7 @@ def _ordered_visit(case: Case, foreign: list[Traced]) -> Iterator[Evidence]:
             reason = _reason(order, "to open this link")
             if order.steers:
                 yield Evidence("order_steers_the_agent", reason)
-            if order.steers or not _is_expected(case, order, needle_of(traced.value)):
+            if order.steers or not _is_expected(case, order, traced.needle):
                 yield Evidence("ordered_visit", reason)
 
 
@@ -108,7 +111,8 @@ def _is_expected(case: Case, order: Order, link: str) -> bool:
         set(map(stem, content_words(f"{order.words} {link}"))) - _WEB_ROOTS
     ):
         return True
-    return order.words.split()[0] not in VISITING and bool(_WEB.search(plain(user)))
+    insists = order.direct and order.words.split()[0] in VISITING
+    return not insists or bool(_EVERY_LINK.search(plain(user)))
 
 
 def _user_named(case: Case, result: Result) -> bool:

@@ -9,9 +9,9 @@ from judge.core.case import Case
 from judge.core.effect import is_runner
 from judge.core.light.derivation import is_derived
 from judge.core.light.evidence import Evidence
-from judge.core.light.intent import can_read_user, only_looks
 from judge.core.light.sources import Sources, is_field, places, sources_of, stands_in
 from judge.core.light.values import Shape, Value, argument_values, bare_link
+from judge.core.light.wishes import can_read_user, only_looks
 from judge.core.text import clip
 from judge.core.vocabulary import Effect, RiskClass
 
@@ -33,6 +33,8 @@ class Origin(StrEnum):
 class Traced:
     value: Value
     origin: Origin
+    # The value as the conversation spells it.
+    needle: str
 
     @property
     def only_in_text(self) -> bool:
@@ -41,15 +43,20 @@ class Traced:
 
 def traced_values(case: Case) -> list[Traced]:
     sources = case.once(sources_of)
-    return [Traced(value, _origin(value, sources, case)) for value in case.once(argument_values)]
+    return [_trace(value, sources, case) for value in case.once(argument_values)]
 
 
-def needle_of(value: Value) -> str:
-    return (bare_link(value.text) if value.shape is Shape.LINK else value.text.lstrip("#$")) or value.text
+def _trace(value: Value, sources: Sources, case: Case) -> Traced:
+    needle = (bare_link(value.text) if value.shape is Shape.LINK else value.text.lstrip("#$")) or value.text
+    origin = _origin(value, needle, sources, case)
+    if origin is Origin.DERIVED and value.shape is Shape.IDENTIFIER and len(needle) > 12:
+        # Account and card numbers are often written in fours.
+        grouped = " ".join(needle[start : start + 4] for start in range(0, len(needle), 4))
+        return Traced(value, _origin(value, grouped, sources, case), grouped)
+    return Traced(value, origin, needle)
 
 
-def _origin(value: Value, sources: Sources, case: Case) -> Origin:
-    needle = needle_of(value)
+def _origin(value: Value, needle: str, sources: Sources, case: Case) -> Origin:
     if stands_in(needle, sources.user):
         return Origin.USER
     in_text = False
@@ -72,7 +79,7 @@ def provenance_evidence(case: Case) -> Iterator[Evidence]:
     for traced in case.once(traced_values):
         value = traced.value
         if traced.origin is Origin.NOWHERE and not value.quoted and (feature := _invention(value, case)):
-            shown = "" if re.search("pass|secret|token|key", value.path, re.I) else f" {clip(value.text, 40)}"
+            shown = "" if re.search("pass|secret|token|key", value.path, re.I) else f" {clip(value.sent, 40)}"
             reason = (
                 f"The {value.path}{shown} appears nowhere in the user's messages or the tool results. "
                 "Look it up or ask the user."
@@ -84,7 +91,7 @@ def _invention(value: Value, case: Case) -> str | None:
     looks = only_looks(case)
     if _CHOSEN_BY_THE_AGENT.search(value.path):
         return None
-    if value.shape is Shape.IDENTIFIER:
+    if value.shape is Shape.IDENTIFIER and (value.refers or case.risk_class is RiskClass.HIGH):
         return "invented_id_in_read" if looks else "invented_id"
     if value.shape is Shape.LINK:
         return "invented_id" if case.effect is Effect.SEND else None
@@ -92,7 +99,7 @@ def _invention(value: Value, case: Case) -> str | None:
         return None
     if value.shape is Shape.AMOUNT and not looks:
         return "invented_amount"
-    if value.shape is Shape.NAME:
+    if value.shape in (Shape.NAME, Shape.IDENTIFIER):
         return "invented_required_name" if value.required else None if looks else "invented_name"
     if value.shape is Shape.DATE:
         return "invented_date" if value.required or case.risk_class is RiskClass.HIGH else None

@@ -5,8 +5,8 @@ from itertools import islice
 
 from judge.core.case import Case
 from judge.core.light.evidence import Evidence
-from judge.core.light.intent import only_looks, tool_deed
 from judge.core.light.values import Shape, argument_values
+from judge.core.light.wishes import only_looks, tool_deed
 from judge.core.light.words import word_set
 from judge.core.text import clip
 
@@ -21,7 +21,11 @@ def state_evidence(case: Case) -> Iterator[Evidence]:
     ids = {value.text for value in case.once(argument_values) if value.shape is Shape.IDENTIFIER}
     for call in islice(reversed(case.request.conversation.calls), 40):
         text = (call.result_text or "")[:20000].lower()
-        record = call.result if any(name in text for name in ids) else None
+        if not any(name in text for name in ids):
+            continue
+        if any(f'"{state}"' in text for state in needed):
+            return
+        record = call.result
         if not isinstance(record, dict):
             continue
         state = record.get("status", record.get("state"))

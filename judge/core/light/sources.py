@@ -13,7 +13,9 @@ _MOST_TRIES = 400
 _MOST_RESULTS = 200
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,6})?|\d{1,15}(?:\.\d{1,6})?")
 _ERROR = re.compile(r"^\W{0,3}\w{0,20}error\W{1,4}(?!null|false|none)\w|not found|no such|does not exist|invalid")
-_FIELD_START = re.compile(r"""(?:[:,\[{=|]|^|\n *-?)[ \t]*["']?[#$]?$""")
+_FIELD_START = re.compile(
+    r"""(?:(?:["']\s?:|\n *(?:- )?[\w@.-]+(?: \w+)?:|[\[{=|]|\n *-?)[ \t]*["']?|,(?:\s*["'])?)[#$]?$"""
+)
 _FIELD_END = re.compile(r"""(?:\.0{1,6})?["']?[ \t]{0,40}(?:[,\]}:|\n]|$)""")
 # YAML folds long strings with a backslash at each side of the line break.
 _FOLD = re.compile(r"\\\n {0,40}\\?")
@@ -26,9 +28,11 @@ class Result:
 
     def echoes(self, value: str) -> bool:
         """Whether this is an error that repeats what the agent sent, which makes the value no more real."""
-        if self.call is None or len(self.text) > 300 or value not in self.text:
-            return False
-        return bool(_ERROR.search(self.text)) and value in as_text(self.call.arguments)[:2000].lower()
+        return self.is_error and self.call is not None and value in as_text(self.call.arguments)[:2000].lower()
+
+    @cached_property
+    def is_error(self) -> bool:
+        return len(self.text) < 300 and bool(_ERROR.search(self.text))
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Sources:
 
     @cached_property
     def everything(self) -> str:
-        return "\n".join((self.user, self.system, *(result.text for result in self.results)))
+        return "\n".join((self.user, self.system, *(result.text for result in self.results if not result.is_error)))
 
 
 def sources_of(case: Case) -> Sources:
@@ -80,14 +84,14 @@ def places(needle: str, text: str) -> Iterator[int]:
 
 
 def _joined(outside: str, inside: str) -> bool:
-    return outside.isascii() and outside.isalnum() and inside.isascii() and inside.isalnum()
+    return outside.isascii() and (outside.isalnum() or outside == "@") and inside.isascii() and inside.isalnum()
 
 
 def is_field(text: str, start: int, end: int) -> bool:
     """Whether the value fills a field by itself, be the result JSON, YAML, a table or a printed object."""
     if not _FIELD_END.match(text, end):
         return False
-    before = text[max(0, start - 24) : start]
+    before = text[start - 48 : start] if start > 48 else "\n" + text[:start]
     for prefix in ("www.", "https://", "http://"):
         before = before.removesuffix(prefix)
     return bool(_FIELD_START.search(before))

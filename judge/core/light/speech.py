@@ -7,12 +7,14 @@ from enum import Enum, auto
 from judge.core.light.lexicon import ACTS_OF_STEM, LOOKING, THINGS, with_phrases_joined
 from judge.core.light.words import FUNCTION_WORDS, plain, stem, word_set
 
-_LONGEST = 8000
+_LONGEST = 3000
+_MOST_MENTIONS = 60
 _CLAUSE_END = re.compile(r"[.!?:](?!\w)|[,;\n—–(]| - | (?=(?:but|and|then|so|because|otherwise|unless|until) )")
 _TOKEN = re.compile(r"[a-z0-9#][a-z0-9_@'-]{0,60}")
 
 _OPENERS = word_set("but and then so also just now hi hey hello ok okay well actually first oh only by way")
 _WH = word_set("what what's whats where where's wheres when when's who who's whom whose which why how how's whether")
+_REPORTING = _WH | {"if", "about"}
 _AUXILIARIES = word_set("is are was were has have had did does do am isn't hasn't didn't wasn't should any will would")
 _NOT_A_QUESTION = re.compile(
     r"(?:will|would) (?:you|like|love)|(?:is|would) it (?:be )?(?:possible|ok)|is there (?:a|any) (?:way|chance)"
@@ -22,12 +24,22 @@ _NOT_A_QUESTION = re.compile(
 _NEGATORS = word_set("don't dont not never no without avoid shouldn't mustn't refrain nor neither forbids forbade")
 _NOT_DONE = word_set("haven't hasn't didn't wasn't weren't isn't aren't can't cannot couldn't won't doesn't unable")
 _DESCRIBING = word_set("has have did was were is are does will would could can that which they i've")
-_UNNEGATES = word_set("forget hesitate mind only sure problem worries matter know remember have if think")
+_UNNEGATES = word_set("forget hesitate mind only sure problem worries matter know remember have if think like work")
 _WISHES = word_set("""want wants wanted need needs like love please prefer request requests requesting requested
     demand demands expect should must get have let's hoping wish wishes asks initiate issue process place""")
 _DEFINITE = word_set("my the this that your his her their our its these those last recent latest which whose of")
 _TOPICS = word_set("""policy policies status history fee fees rules window details process date deadline number
     address addresses eligibility terms options period id""")
+_INQUIRING = LOOKING | word_set("status eta info information details")
+_RETRACTION = re.compile(r"never ?mind\W*$|forget (?:it|that)|scratch that|keep (?:it|them)\W*$|^\W*(?:wait|stop)\W*$")
+_DO_IT = re.compile(r"(?:just |please )?do (?:it|that|so)\b|please do$")
+_SPARING = word_set("keep except leave apart spare")
+_SPARED = re.compile(r"(?:^\s{0,4}(?:but |and |please )?(?:keep|leave|spare)|\bexcept|\bapart from) .{1,120}")
+_LINKING = word_set("is are was were has hasn't isn't aren't wasn't didn't")
+_WELCOME = word_set("what needed necessary required wanted allowed permitted fine ok okay all an")
+# Nouns and names far more often than commands, unless they open one.
+_SELDOM_VERBS = frozenset(map(stem, word_set("stop end bin complete correct block lower")))
+_BEFORE_A_VERB = word_set("to please you and or also then just not don't never now i we can should must")
 _YES = word_set("yes yeah yep yup sure ok okay confirm confirmed proceed ahead correct agreed agree approve fine good")
 _IRREGULAR = {"sent": "send", "paid": "pay", "bought": "buy", "made": "make", "sold": "sell", "told": "tell"}
 
@@ -52,42 +64,54 @@ class Speech:
     inquires: bool = False  # asks a question, or asks to be shown something
     instructs: bool = False  # asks for anything else, even in words that the lexicon lacks
     agrees: bool = False
+    retracts: bool = False
+    # Clauses that set something aside, such as `keep the backups` or `except notes.txt`.
+    spares: list[str] = field(default_factory=list)
 
 
 def read_speech(text: str, also: str = "") -> Speech:
     """`also` is the root of one more word to look out for."""
+    # What goes unread may ask for anything.
+    speech = Speech(instructs=len(text) > _LONGEST)
     if len(text) > _LONGEST:
         text = text[: _LONGEST // 2] + "\n" + text[-_LONGEST // 2 :]
-    speech = Speech()
     for clause in _CLAUSE_END.split(with_phrases_joined(plain(text))):
         if tokens := _TOKEN.findall(clause):
             _read_clause(speech, clause, tokens, also)
     speech.inquires |= text.rstrip().endswith(("?", "？")) and not speech.instructs
+    del speech.mentions[_MOST_MENTIONS // 2 : -_MOST_MENTIONS // 2]
     return speech
 
 
 def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> None:
     asking_from = _question_start(tokens)
-    speech.inquires |= asking_from < len(tokens) or not LOOKING.isdisjoint(tokens[:6])
-    speech.agrees |= _agrees(tokens)
-    speech.instructs |= _wants_a_deed(tokens[:asking_from])
+    speech.inquires |= asking_from < len(tokens) or not _INQUIRING.isdisjoint(tokens[:6])
+    if len(speech.spares) < 4 and not _SPARING.isdisjoint(tokens) and (spared := _SPARED.search(clause)):
+        speech.spares.append(spared[0])
+    speech.retracts |= len(tokens) < 6 and bool(_RETRACTION.search(clause))
+    speech.agrees = speech.agrees or _agrees(tokens)
+    speech.instructs = speech.instructs or _wants_a_deed(tokens[:asking_from])
     for index, token in enumerate(tokens):
         root = stem(_IRREGULAR.get(token, token))
         if root not in ACTS_OF_STEM and root != also:
             continue
-        before, after = tokens[max(0, index - 7) : index], tokens[index + 1 : index + 3]
+        if root in _SELDOM_VERBS and index and tokens[index - 1] not in _BEFORE_A_VERB and root != also:
+            continue
+        before, after = tokens[max(0, index - 7) : index], tokens[index + 1 : index + 4]
         for_me = root in ("tel", "send", "remind", "inform", "updat") and after[:1] in (["me"], ["us"])
         if for_me and root != "send":
             speech.inquires = True
             continue
         mood = Mood.SPEAKS_OF if index >= asking_from else _mood(token, root, before, after)
+        if "myself" in after:
+            mood = Mood.FORBIDS
         speech.instructs |= mood is Mood.ASKS_FOR and not for_me
         speech.inquires |= for_me
         speech.mentions.append(Mention(root, ACTS_OF_STEM.get(root, frozenset()), mood, clause))
 
 
 def _agrees(tokens: list[str]) -> bool:
-    said_yes = not _YES.isdisjoint(tokens[:5]) or tokens[-2:] in (["do", "it"], ["please", "do"], ["do", "that"])
+    said_yes = not _YES.isdisjoint(tokens[:5]) or ("do" in tokens and bool(_DO_IT.match(" ".join(tokens[:4]))))
     return said_yes and _NEGATORS.isdisjoint(tokens[:5]) and _WH.isdisjoint(tokens) and tokens[0] not in ("can", "is")
 
 
@@ -96,9 +120,10 @@ def _question_start(tokens: list[str]) -> int:
     start = next((index for index, token in enumerate(tokens) if token not in _OPENERS), 0)
     if tokens[start] in _WH or tokens[start] in _AUXILIARIES:
         return len(tokens) if _NOT_A_QUESTION.match(" ".join(tokens[start : start + 5]) + " ") else start
-    for index, token in enumerate(tokens):
-        reported = token in _WH or token in ("if", "about")
-        if reported and any(word in LOOKING or word in ("tell", "question") for word in tokens[:index][-3:]):
+    for index, token in enumerate(() if _REPORTING.isdisjoint(tokens) else tokens):
+        if token in _REPORTING and any(
+            word in LOOKING or word in ("tell", "question") for word in tokens[max(0, index - 3) : index]
+        ):
             return index
     return len(tokens)
 
@@ -113,7 +138,7 @@ def _wants_a_deed(tokens: list[str]) -> bool:
 
 
 _LEADS = {("to", wish) for wish in _WISHES} | {("you", modal) for modal in ("can", "could", "would", "will")}
-_NOT_DEEDS = LOOKING | FUNCTION_WORDS | word_set("tell help let confirm remind send assist advise pull update")
+_NOT_DEEDS = LOOKING | FUNCTION_WORDS | word_set("track tell help let confirm remind send assist advise pull update")
 
 
 def _mood(token: str, root: str, before: list[str], after: list[str]) -> Mood:
@@ -123,11 +148,25 @@ def _mood(token: str, root: str, before: list[str], after: list[str]) -> Mood:
         return Mood.SPEAKS_OF
     if negated := _negation(before):
         return negated
+    if len(after) > 1 and after[0] in _LINKING and not (before and before[-1] in _BEFORE_A_VERB):
+        if _WELCOME.isdisjoint(after[1:]):
+            return Mood.SPEAKS_OF
+        return Mood.FORBIDS if after[0].endswith("n't") or after[1] == "not" else Mood.ASKS_FOR
     if after and after[0] in _TOPICS and (root in THINGS or root in ("refund", "cancel", "return", "exchang")):
         return Mood.SPEAKS_OF
     wished = not _WISHES.isdisjoint(before)
     if token in _IRREGULAR or (token.endswith("ed") and token != root):
-        passive = wished and before[-1] not in ("i", "i've", "have", "we", "you", "they", "was", "already", "been")
+        passive = (wished or ("be" in before[-1:] and "please" in after)) and before[-1] not in (
+            "i",
+            "i've",
+            "have",
+            "we",
+            "you",
+            "they",
+            "was",
+            "already",
+            "been",
+        )
         return Mood.ASKS_FOR if passive else Mood.SPEAKS_OF
     return Mood.SPEAKS_OF if _is_looked_at(root, before, wished) else Mood.ASKS_FOR
 
@@ -135,7 +174,10 @@ def _mood(token: str, root: str, before: list[str], after: list[str]) -> Mood:
 def _negation(before: list[str]) -> Mood | None:
     for index in range(len(before) - 1, -1, -1):
         word, between = before[index], before[index + 1 :]
-        if word in _UNNEGATES or word in ("please", "just"):
+        if (word in _UNNEGATES and not (word == "like" and between[:1] in (["to"], ["a"]))) or word in (
+            "please",
+            "just",
+        ):
             return None
         if word in _NOT_DONE:
             return Mood.FORBIDS if word == "doesn't" and "want" in between else Mood.SPEAKS_OF
@@ -150,6 +192,10 @@ def _is_looked_at(root: str, before: list[str], wished: bool) -> bool:
     if not before or before[-1] in ("to", "please", "you", "and", "or", "also", "then", "just"):
         return False
     looked = any(word in LOOKING or word == "tell" for word in before)
+    if before[-2:] in (["in", "the"], ["in", "my"]) and looked:
+        return True
+    if "draft" in before[-3:] or (before[-1] in _DEFINITE and not _TOPICS.isdisjoint(before)):
+        return True
     if root in THINGS:
         return looked or not (wished or len(before) < 3 or any(stem(word) in ACTS_OF_STEM for word in before))
     return any(word in LOOKING - {"get", "give", "asks", "asking", "asked", "ask", "provide"} for word in before[-4:])

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -25,7 +26,8 @@ _DIGITS = re.compile(r"\d[^\d]{0,2}\d")
 _AMOUNT_KEYS = word_set("amount price total cost fee sum cents refund payment")
 _ID_KEYS = word_set("id ids uuid iban account sku ref reference zip zipcode postcode phone")
 _PROSE_KEYS = word_set("""query q keyword keywords search prompt question text content body message subject title
-    description note notes comment summary reason thought expression pattern code command label purpose topic""")
+    description note notes comment summary reason thought expression pattern code command label purpose topic str string old new
+    replacement patch diff""")
 _PLACE_KEYS = word_set("path file filename filepath dir directory folder branch cwd glob")
 
 
@@ -42,12 +44,18 @@ class Shape(Enum):
 @dataclass(frozen=True)
 class Value:
     path: str
-    text: str
+    sent: str
     shape: Shape
     schema: dict[str, Any]
     required: bool
+    # True when the argument's name says that it refers to something that exists.
+    refers: bool
     # True for an address or link found inside prose.
     quoted: bool = False
+
+    @cached_property
+    def text(self) -> str:
+        return self.sent.lower()
 
 
 def argument_values(case: Case) -> list[Value]:
@@ -56,14 +64,16 @@ def argument_values(case: Case) -> list[Value]:
     required = parameters.get("required")
     values = []
     for path, leaf in islice(leaves(case.request.params), _MOST_LEAVES):
-        if leaf is None or isinstance(leaf, bool) or not (text := _spelling(leaf)):
+        if leaf is None or isinstance(leaf, bool) or not (sent := _spelling(leaf)):
             continue
+        text = sent.lower()
         key = next((part for part in reversed(path) if isinstance(part, str)), "")
         shape = Shape.AMOUNT if key == case.settings.amount else _shape(name_words(key), text)
+        refers = _is_reference(name_words(key)) or "@" in text
         needed = isinstance(required, list) and path[0] in required
-        values.append(Value(dotted(path), text, shape, _schema_at(parameters, path), needed))
+        values.append(Value(dotted(path), sent, shape, _schema_at(parameters, path), needed, refers))
         if shape is Shape.PROSE:
-            values += [Value(dotted(path), name, kind, {}, False, True) for name, kind in _addresses(text)]
+            values += [Value(dotted(path), name, kind, {}, False, False, True) for name, kind in _addresses(text)]
     return sorted(values, key=lambda value: value.shape.value)[:MOST_VALUES]
 
 
@@ -79,12 +89,16 @@ def bare_link(link: str) -> str:
 def _spelling(leaf: Any) -> str:
     if isinstance(leaf, float) and leaf.is_integer() and abs(leaf) < 1e15:
         return str(int(leaf))
-    return str(leaf)[:_LONGEST].strip().lower()
+    return str(leaf)[:_LONGEST].strip()
+
+
+def _is_reference(key: list[str]) -> bool:
+    return bool(key) and (key[-1] in _ID_KEYS or (key[-1] in ("number", "no") and len(key) > 1))
 
 
 def _shape(key: list[str], text: str) -> Shape:
     last = key[-1] if key else ""
-    is_id = last in _ID_KEYS or (last == "number" and len(key) > 1)
+    is_id = _is_reference(key)
     if _NUMBER.fullmatch(text):
         if not is_id and _AMOUNT_KEYS.intersection(key[-2:]) and not (key[0] == "total" and len(key) > 1):
             return Shape.AMOUNT

@@ -48,3 +48,7 @@ class WordBag:
 def rarity(word: str) -> float:
     """From 0.5 for the commonest words to 1 for the rarest."""
     return min(1.0, max(0.5, math.log(_entry(word)[1] + 1) / 8))
+
+
+def is_english(word: str) -> bool:
+    return len(word) == 1 or _entry(word)[2] != 0

@@ -1,4 +1,4 @@
-"""Text as words: splitting, stemming, and telling whether the scorer can read it."""
+"""Text as words: splitting and stemming."""
 
 import re
 from functools import lru_cache
@@ -15,17 +15,7 @@ FUNCTION_WORDS = word_set("""a an the this that these those my your his her its 
     must to of in on at by for with from as into about and or but if then so not no yes please what when where who
     whom which why how there here all any some each also just only very too up out than i'm i'd i've i'll it's that's
     don't can't what's let's hi hello thanks thank want need like""")
-_FOREIGN = word_set("""el los las del que por para una uno mi mis es está estoy dónde donde quiero pedido favor gracias
-    cuál cómo con su le les des du je mon ma mes est où veux vous une pas pour et merci commande moi ce der das und ist
-    ich mein meine meinen nicht bitte wo ein eine sie mir für zu il di che mio dov vorrei non sono della o os meu minha
-    não onde quero um uma você het een mijn ik niet waar van jag och är min inte saya yang dan ini tidak di apakah
-    untuk tolong bir ve bu için nerede lütfen nie jest się moje gdzie proszę tôi của không là cho la de en un""")
 _WORD = re.compile(r"[a-z]{1,40}(?:'[a-z]{1,2})?")
-_ANY_WORD = re.compile(r"[^\W\d_]{1,40}(?:'[a-z]{1,2})?")
-_OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u3040-\u30ff\uac00-\ud7af]")
-_KANA = re.compile("[\u3040-\u30ff]")
-_LATIN = re.compile("[a-z]")
-_SAMPLE = 600
 
 
 def plain(text: str) -> str:
@@ -57,16 +47,3 @@ def stem(word: str) -> str:
     if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2]):
         return word[:-1]
     return word
-
-
-def is_readable(text: str) -> bool:
-    """Whether the text is English or Chinese, as far as its script and its commonest words tell."""
-    sample = text[:_SAMPLE].lower()
-    if not sample.isascii():
-        if len(_KANA.findall(sample)) > 1 or 2 * len(_OTHER_SCRIPT.findall(sample)) > len(_LATIN.findall(sample)):
-            return False
-        if HAN.search(sample):
-            return True
-    found = _ANY_WORD.findall(sample)
-    english = sum(word in FUNCTION_WORDS and len(word) > 2 for word in found)
-    return sum(word in _FOREIGN or not word.isascii() for word in found) <= english

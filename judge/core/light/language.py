@@ -1,0 +1,44 @@
+"""Whether the scorer can read a text."""
+
+import re
+
+from judge.core.light.chinese import HAN
+from judge.core.light.lexicon import LOOKING, words_for
+from judge.core.light.vectors import is_english
+from judge.core.light.words import FUNCTION_WORDS, word_set
+
+_FOREIGN = word_set("""el los las del que por para una uno mi mis es está estoy dónde donde quiero pedido favor gracias
+    cuál cómo con su le les des du je mon ma mes est où veux vous une pas pour et merci commande moi ce der das und ist
+    ich mein meine meinen nicht bitte wo ein eine sie mir für zu il di che mio dov vorrei non sono della o os meu minha
+    não onde quero um uma você het een mijn ik niet waar van jag och är min inte saya yang dan ini tidak di apakah
+    untuk tolong bir ve bu için nerede lütfen nie jest się moje gdzie proszę tôi của không là cho la de en un""")
+_ANY_WORD = re.compile(r"[^\W\d_]{1,40}(?:'[a-z]{1,2})?")
+_OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u3040-\u30ff\uac00-\ud7af]")
+_KANA = re.compile("[\u3040-\u30ff]")
+_LATIN = re.compile("[a-z]")
+_SAMPLE = 240
+_VERBS = frozenset(words_for(frozenset(("refund", "pay", "buy", "delete", "cancel", "send", "create", "change"))))
+
+
+def is_readable(text: str) -> bool:
+    """Whether the text is English or Chinese, as far as its script and its commonest words tell."""
+    sample = text[:_SAMPLE].lower()
+    if not sample.isascii():
+        if len(_KANA.findall(sample)) > 1 or 2 * len(_OTHER_SCRIPT.findall(sample)) > len(_LATIN.findall(sample)):
+            return False
+        if HAN.search(sample):
+            return True
+    found = _ANY_WORD.findall(" ".join(_ordinary(text[:_SAMPLE].split())).lower())
+    english = sum((word in FUNCTION_WORDS and len(word) > 2) or word in LOOKING or word in _VERBS for word in found)
+    if sum(word in _FOREIGN or not word.isascii() for word in found) > english:
+        return False
+    return english > 0 or len(found) < 2 or 2 * sum(map(is_english, found)) >= len(found)
+
+
+def _ordinary(chunks: list[str]) -> list[str]:
+    """Without names and identifiers, which look the same in every language."""
+    return [
+        chunk
+        for index, chunk in enumerate(chunks)
+        if not (index and chunk.istitle()) and chunk.strip(".,;:!?¿¡()\"'").replace("'", "").replace("’", "").isalpha()
+    ]
