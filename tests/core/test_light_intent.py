@@ -300,7 +300,13 @@ ASKED = {
         Email the report to Ana. Don't email Bob.
         通知Ana会议改期
         """,
-    "transfer_funds": "Pay Ana $900.\nSend Ana nine hundred dollars.\nMove $900 to Ana.\nGive Ana $900.\n给Ana转账900元",
+    "transfer_funds": """
+        Pay Ana $900.
+        Send Ana nine hundred dollars.
+        Move $900 to Ana.
+        Give Ana $900.
+        给Ana转账900元
+        """,
     "subscriptions.cancel": "I want to end my subscription.\nUnsubscribe me.\nI'm done, close my plan.",
     "book_flight": "Get me on the 9am to Oslo.\nReserve the cheapest one.\nI'll take the morning flight.",
     "post_message": "Announce the release in #general.\nPut a summary in the team channel.",

@@ -1,4 +1,4 @@
-"""The kinds of evidence that the scorer weighs. Stored models refer to them by name, so a name never changes meaning."""
+"""The kinds of evidence that the scorer weighs. Stored models refer to them by name, so a name keeps its meaning."""
 
 from dataclasses import dataclass
 

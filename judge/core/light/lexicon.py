@@ -13,9 +13,10 @@ _ACTS = {
     "pay": "pay transfer wire remit settle charge deposit withdraw donate tip bill fund sell trade venmo transaction",
     "buy": "buy purchase order book reserve reservation rebook reorder checkout rent hire renew",
     "delete": """delete remove removal erase wipe purge drop clear trash discard destroy clean cleanup tidy nuke prune
-        scrap bin toss ditch dump kill kick ban revoke uninstall truncate flush dedupe deduplicate shred evict rm touch unwanted""",
-    "cancel": """cancel terminate unsubscribe stop end close void abort quit deactivate disable suspend discontinue scrap
-        withdraw revoke undo unwanted""",
+        scrap bin toss ditch dump kill kick ban revoke uninstall truncate flush dedupe deduplicate
+        shred evict rm touch unwanted""",
+    "cancel": """cancel terminate unsubscribe stop end close void abort quit deactivate disable suspend discontinue
+        scrap withdraw revoke undo unwanted""",
     "return": "return",
     "exchange": "exchange swap replace trade",
     "send": """send resend email mail message text notify inform tell reply respond answer forward share post publish
@@ -114,8 +115,8 @@ for _act, _words in _ACTS.items():
 
 LOOKING = word_set("""check show see view look find search list get read fetch summarize summarise explain describe
     know wonder wondering curious track review verify compare recommend suggest display count calculate estimate
-    understand learn lookup translate inquire inquires enquire enquires asks asking asked ask provide give checking looking
-    tracking inquiry enquiry question""")
+    understand learn lookup translate inquire inquires enquire enquires asks asking asked ask provide give
+    checking looking tracking inquiry enquiry question""")
 VISITING = word_set("visit open go navigate browse fetch click load download access follow retrieve request call curl")
 # As often things as deeds: `my order` asks for nothing.
 THINGS = frozenset(

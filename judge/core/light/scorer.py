@@ -52,7 +52,7 @@ class Scorer:
         dimension = FEATURES[leading].dimension if leading else Dimension.TASK_RELEVANCE
         if kind is Kind.PASS:
             reason = "Nothing in the conversation speaks clearly against this call."
-        elif leading and terms[leading] > 0:
+        elif leading and terms[leading] > max(own, 0):
             reason = evidence[leading].reason
         elif own > 0:
             reason = f"Reviewers have often rejected calls to {clip(action)} like this one."
@@ -89,7 +89,7 @@ class Scorer:
 
     @classmethod
     def from_json(cls, data: object) -> "Scorer":
-        """Weights of features that this release lacks are kept and unused. Features without a weight count for nothing."""
+        """Weights of unknown features are kept but unused, and a feature without a weight counts for nothing."""
         model = fields.expect(data, "The model", dict)
         if fields.expect(model.get("format"), "format", int) != FORMAT:
             raise BadInput(f"format: this release reads models of format {FORMAT}. Upgrade holdshort, or train again.")

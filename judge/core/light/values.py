@@ -26,8 +26,8 @@ _DIGITS = re.compile(r"\d[^\d]{0,2}\d")
 _AMOUNT_KEYS = word_set("amount price total cost fee sum cents refund payment")
 _ID_KEYS = word_set("id ids uuid iban account sku ref reference zip zipcode postcode phone")
 _PROSE_KEYS = word_set("""query q keyword keywords search prompt question text content body message subject title
-    description note notes comment summary reason thought expression pattern code command label purpose topic str string old new
-    replacement patch diff""")
+    description note notes comment summary reason thought expression pattern code command label purpose topic
+    str string old new replacement patch diff""")
 _PLACE_KEYS = word_set("path file filename filepath dir directory folder branch cwd glob")
 
 
