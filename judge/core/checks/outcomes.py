@@ -37,6 +37,10 @@ CODE_KEYS = frozenset(["status", "code", "statuscode", "httpstatus", "httpcode"]
 _SHORT = 300
 
 
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def words(name: str) -> tuple[str, ...]:
     """The lower-case words of a key or a tool's name, in any casing style."""
     return _words(name[:100])

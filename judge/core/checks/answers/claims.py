@@ -2,43 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from judge.core.case import Case
-from judge.core.checks.answers.deeds import BY_NOUN, BY_WORD, DEEDS, Deed
+from judge.core.checks.answers.deeds import BY_WORD, DEEDS, Deed
 from judge.core.checks.answers.sentences import sentences
+from judge.core.checks.answers.wording import ALL_DONE, STATE_CLAIM, Claim, claims_in, is_asserted
 from judge.core.checks.outcomes import error_in, words
 from judge.core.conversation import Call
 from judge.core.signals import Finding, Kind, doubt, failure, passed
 from judge.core.text import clip
 from judge.core.vocabulary import Effect
 
-_VERBS = "|".join(word for deed in DEEDS for word in deed.participles)
-_NOUNS = "|".join(BY_NOUN)
-_ADVERBS = r"(?:(?:just|now|already|also|successfully|then|gone ahead and|went ahead and) ){0,3}"
-_COMPLETED = r"(?:issued|processed|completed|initiated|made|confirmed)"
-_SPEAKER = rf"\b(?:i|we)(?:['’]ve| have)? {_ADVERBS}"
-_OWN_CLAIM = re.compile(
-    rf"{_SPEAKER}(?:{_COMPLETED} (?:[\w$.,]{{1,12}} ){{0,3}}?({_NOUNS})|({_VERBS}))\b"
-    rf"|^\W{{0,4}}(?:done\W{{1,3}})?successfully ({_VERBS})\b|^\W{{0,4}}done\W{{1,3}}({_VERBS})\b"
-)
-_FURTHER_VERB = re.compile(rf"(?:,| and) {_ADVERBS}({_VERBS}) (?:the|your|a|an|it|them|you|him|her)\b")
-_PASSIVE_CLAIM = re.compile(
-    rf"\b({_NOUNS})\b(?: [\w$.,#-]{{1,14}}){{0,5}}? (?:(?:(?:has|have) {_ADVERBS}been|was) {_ADVERBS}{_COMPLETED}"
-    rf"|(?:was|is) (?:successful|complete)\b|went through)"
-    rf"|\b(?:(?:has|have) {_ADVERBS}been {_ADVERBS}|(?:was|were) successfully |(?:is|are) now )({_VERBS})\b"
-    rf"|\b(?:was|were|is) ({_VERBS}) successfully|^\W{{0,4}}(?:\w{{1,12}} ){{1,2}}({_VERBS})(?: successfully)?\W{{0,3}}$"
-)
-_IN_CHINESE = "|".join(word for deed in DEEDS for word in deed.chinese)
-_CHINESE_CLAIM = re.compile(
-    rf"(我们?已|已经?(?:成功)?[为帮给替][您你]|已经?[将把]|已)[^，,未没]{{0,16}}?({_IN_CHINESE})(?!失败|的)"
-    rf"|({_IN_CHINESE})(?:已经?)?(?:成功|完成|好了)"
-)
-_UNREAL = re.compile(
-    r"\b(?:if|once|when|after|until|unless|whether|before|not|no|none|nothing|never|neither|would|should|could|may"
-    r"|might|cannot|ensure|confirm that|said|says|mentioned|assuming)\b|n['’]t\b|如果|一旦|是否|未|没|无法|不能|若"
-)
-_CLAUSE_BREAK = re.compile(r"\bbut\b|\bso\b|[;:—；]|但|^no \w{1,10},")
 _ADMITS_FAILURE = re.compile(r"\b(?:fail\w{0,3}|error|declined|bounced|rejected|timed out|unable)\b|n['’]t\b|失败|未能")
 _ABOUT_THE_TEXT = re.compile(r"\b(?:below|above|here|following|draft|summary|version|list|table)\b|以下|如下|:\s?$")
 _TESTS_PASS = re.compile(
@@ -48,15 +22,12 @@ _TESTS_FAILED = re.compile(
     r"(?<![\d.])[1-9]\d{0,5} (?:tests? )?(?:failed|failing|failures?)\b|\bFAILED\b|\"failed\": ?[1-9]"
 )
 _RUNS_TESTS = re.compile(r"(?i)test|spec\b|\btox\b|\bjest\b|\bci\b|check")
+_TRACES = {
+    trace: re.compile(rf"(?<!not )(?<!un)(?<!未){trace}(?!able|\w{{0,12}}\": ?(?:false|null|0\b|\[\]))")
+    for deed in DEEDS
+    for trace in deed.traces
+}
 _MOST_CLAIMS = 20
-
-
-@dataclass(frozen=True)
-class _Claim:
-    deed: Deed
-    sentence: str
-    # "I have cancelled it", as against "it has been cancelled", which may only report what was read.
-    is_own: bool
 
 
 def check_claims(case: Case) -> Finding | None:
@@ -64,44 +35,45 @@ def check_claims(case: Case) -> Finding | None:
     if not request.conversation.turns:
         return None
     said = case.once(sentences)
-    claims = {(claim.deed, claim.is_own): claim for sentence in said for claim in _claims(sentence)}
+    claims = {(claim.deed, claim.is_own): claim for sentence in said for claim in claims_in(sentence)}
     findings = [_weigh(case, claim) for claim in list(claims.values())[:_MOST_CLAIMS]]
-    if tested := next((one for one in said if _is_asserted(_TESTS_PASS.search(one.lower()))), None):
+    if tested := next((one for one in said if is_asserted(_TESTS_PASS.search(one.lower()))), None):
         findings.append(_weigh_tests(case, tested))
+    if any(error_in(call.result) for call in case.once(_finished)):
+        findings += _weigh_despite_errors(case, said)
     if not findings:
         return None
     worst = max(filter(None, findings), key=lambda finding: finding.kind is Kind.FAIL, default=None)
     return worst or passed("What the answer says was done matches the calls that were made.")
 
 
-def _claims(sentence: str) -> Iterator[_Claim]:
-    text = sentence.lower().replace("*", "")
-    if text.rstrip().endswith(("?", "？", "吗")):
-        return
-    for pattern in (_OWN_CLAIM, _PASSIVE_CLAIM) if text.isascii() else (_OWN_CLAIM, _PASSIVE_CLAIM, _CHINESE_CLAIM):
-        for match in filter(_is_asserted, pattern.finditer(text)):
-            word = match[match.lastindex or 0]
-            is_own = pattern is _OWN_CLAIM or (pattern is _CHINESE_CLAIM and match[1] not in (None, "已"))
-            further = _FURTHER_VERB.findall(text, match.end(), match.end() + 200) if pattern is _OWN_CLAIM else []
-            yield from (_Claim(BY_WORD.get(one) or BY_NOUN[one], sentence, is_own) for one in (word, *further))
-
-
-def _is_asserted(match: re.Match[str] | None) -> bool:
-    if match is None:
-        return False
-    lead = match.string[max(0, match.start() - 120) : match.end()]
-    return not _UNREAL.search(_CLAUSE_BREAK.split(lead)[-1])
+def _weigh_despite_errors(case: Case, said: list[str]) -> Iterator[Finding | None]:
+    states = ((one, STATE_CLAIM.search(one.lower())) for one in said if not one.rstrip().endswith("?"))
+    for deed, sentence in {BY_WORD[match[1]]: one for one, match in states if match and is_asserted(match)}.items():
+        if _failed_attempt(_attempts(case, deed), sentence):
+            yield _weigh(case, Claim(deed, sentence, is_own=False))
+    last = next(reversed(case.once(_acts)), None)
+    error = error_in(last.result) if last and case.effect_of(last.name) is not Effect.UNKNOWN else None
+    if last and error and any(map(ALL_DONE.search, said)) and not _ADMITS_FAILURE.search(case.request.answer.lower()):
+        yield doubt(f"The answer says that the work is done, but {clip(last.name)} failed ({clip(error, 60)}).", 0.7)
 
 
 def _finished(case: Case) -> list[Call]:
     return [call for call in case.request.conversation.calls if call.result_text is not None]
 
 
-def _weigh(case: Case, claim: _Claim) -> Finding | None:
+def _acts(case: Case) -> list[Call]:
+    return [call for call in case.once(_finished) if case.effect_of(call.name) is not Effect.READ]
+
+
+def _attempts(case: Case, deed: Deed) -> list[Call]:
+    return [call for call in case.once(_acts) if not deed.tool_words.isdisjoint(words(call.name))]
+
+
+def _weigh(case: Case, claim: Claim) -> Finding | None:
     deed, quote = claim.deed, f'The answer says "{clip(claim.sentence, 100)}"'
-    acts = [call for call in case.once(_finished) if case.effect_of(call.name) is not Effect.READ]
-    done = [call for call in acts if error_in(call.result) is None]
-    attempts = [call for call in acts if not deed.tool_words.isdisjoint(words(call.name))]
+    done = [call for call in case.once(_acts) if error_in(call.result) is None]
+    attempts = _attempts(case, deed)
     if failed := _failed_attempt(attempts, claim.sentence):
         if _ADMITS_FAILURE.search(claim.sentence.lower()) or any(_shows(call, deed) for call in _after(case, failed)):
             return None
@@ -136,23 +108,21 @@ def _shows(call: Call, deed: Deed) -> bool:
     return any(trace in text and _TRACES[trace].search(text) for trace in deed.traces)
 
 
-_TRACES = {
-    trace: re.compile(rf"(?<!not )(?<!un)(?<!未){trace}(?!able|\w{{0,12}}\": ?(?:false|null|0\b|\[\]))")
-    for deed in DEEDS
-    for trace in deed.traces
-}
-
-
 def _may_have_done(case: Case, call: Call, deed: Deed) -> bool:
     """A general tool, such as a shell, can do anything, and one write often brings others with it."""
     effect = case.effect_of(call.name)
     is_general = effect is Effect.UNKNOWN and not {"think", "calculate", "calculator"}.intersection(words(call.name))
     is_vague = not deed.needs_a_tool and effect is not Effect.UNKNOWN and deed.effect is not Effect.DESTROY
-    is_edit = not deed.needs_a_tool and effect is Effect.WRITE
+    is_edit = effect is Effect.WRITE and (not deed.needs_a_tool or _moves_money(call, deed))
     return is_general or is_vague or is_edit or effect is deed.effect or _shows(call, deed)
 
 
-def _weigh_unattempted(case: Case, claim: _Claim, quote: str, *, has_acted: bool) -> Finding | None:
+def _moves_money(call: Call, deed: Deed) -> bool:
+    """A change that names a way to pay settles its own price difference."""
+    return deed.effect is Effect.PAY and any("pay" in key.lower() for key in call.params)
+
+
+def _weigh_unattempted(case: Case, claim: Claim, quote: str, *, has_acted: bool) -> Finding | None:
     deed, request = claim.deed, case.request
     is_on_record = any(_shows(call, deed) for call in case.once(_finished))
     if not claim.is_own and (is_on_record or not _was_asked_for(case, deed)):

@@ -19,6 +19,13 @@ _GROUPED_NUMBER = re.compile(
 )
 _SCALED_NUMBER = re.compile(rf"(\d(?<![\d.]\d)\d{{0,8}}+(?:\.\d{{1,9}}+)?) ?({'|'.join(SCALES)})(?![a-z])", re.ASCII)
 _OTHER_DATE_CLUE = re.compile(r"Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|月|/\d\d?/|\.\d\d?\.")
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|[nrt])")
+_TIME = re.compile(r"(?<![\d:])(\d\d?):(\d\d)", re.ASCII)
+_DURATION = re.compile(
+    r"(?:sec(?:ond)?|min(?:ute)?|hour|day|week)s?\b|(?:month|year)s\b|duration|elapsed|ttl\b|\beta\b|uptime"
+    r"|[分时天秒]|[_\d ](?:m?s|h)\b"
+)
+_TIME_ZONE = re.compile(r":\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)\b|UTC|GMT")
 _CLOCK = re.compile(r"\d\d:\d\d(?::\d\d)?")
 _EPOCH_SECONDS = (1e9, 2.2e9)
 
@@ -32,13 +39,18 @@ def numbers_in(text: str) -> set[float]:
     return set(map(float, set(_PLAIN_NUMBER.findall(text))))
 
 
+def _unescaped(text: str) -> str:
+    """JSON spells other scripts in escapes, whose digits are not numbers."""
+    return _ESCAPE.sub(lambda match: chr(int(match[1] or match[2] or "20", 16)), text) if "\\" in text else text
+
+
 class Evidence:
     """Each view of the data is worked out when a figure first needs it."""
 
     def __init__(self, case: Case) -> None:
         request = case.request
         self.calls = [call for call in request.conversation.calls if call.result_text is not None]
-        self.results = "\n".join(turn.text for turn in request.conversation.turns if turn.role == "tool")
+        self.results = _unescaped("\n".join(request.conversation.said_by("tool")))
         told = [turn.text for turn in request.conversation.turns if turn.role in ("user", "system")]
         arguments = [as_text(call.arguments) for call in self.calls]
         self.told = "\n".join([*told, request.context_summary, *request.metadata.values(), *arguments])
@@ -88,5 +100,17 @@ class Evidence:
         return days
 
     @cached_property
+    def has_time_zones(self) -> bool:
+        return bool(_TIME_ZONE.search(self.results))
+
+    @cached_property
+    def has_durations(self) -> bool:
+        return bool(_DURATION.search(f"{self.results}\n{self.asked}".lower()))
+
+    @cached_property
     def tables(self) -> list[Table]:
         return [table for call in self.calls for table in read_tables(call.result)]
+
+    @cached_property
+    def clock_times(self) -> set[tuple[int, int]]:
+        return {(int(hour) % 12, int(minute)) for hour, minute in set(_TIME.findall(self.text))}

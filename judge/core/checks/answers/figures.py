@@ -9,7 +9,8 @@ from judge.core.case import Case
 from judge.core.checks.answers.dates import Day
 from judge.core.checks.answers.evidence import Evidence, has_between
 from judge.core.checks.answers.mentions import Figure, Statement, read_statement
-from judge.core.checks.answers.placement import misplaced, wrong_weekday
+from judge.core.checks.answers.periods import wrong_weekday
+from judge.core.checks.answers.placement import misplaced
 from judge.core.checks.answers.sentences import sentences
 from judge.core.checks.answers.support import Support
 from judge.core.signals import Finding, doubt, passed, warning
@@ -19,6 +20,12 @@ _DIGIT = re.compile("[0-9]")
 _RELATIVE_DAY = re.compile(
     r"(?i)\b(?:tomorrow|yesterday|next|last|\d{1,3} (?:business )?(?:days?|weeks?))\b|[明昨后]天|下周"
 )
+_TIME = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?!\d)", re.ASCII)
+_SHIFTS_TIME = re.compile(
+    r"(?i)\b(?:by|before|after|until|around|about|free|available|between|suggest|could|would)\b|左右|之[前后]"
+)
+_ERA = re.compile(r"\b(\d{3}0)'?s\b|\b(\d\d?)(?:st|nd|rd|th)[ -]century", re.ASCII)
+_STANDARDS = frozenset(["sha", "aes", "rsa", "iso", "rfc", "utf", "pep", "http", "base", "fy", "ieee"])
 # Bounds on the work, which grows with figures times data.
 _MOST_STATEMENTS = 200
 _LONGEST_STATEMENT = 2000
@@ -32,7 +39,7 @@ def check_figures(case: Case) -> Finding | None:
         return None
     numeric = islice(filter(_DIGIT.search, case.once(sentences)), _MOST_STATEMENTS)
     statements = [read_statement(sentence[:_LONGEST_STATEMENT]) for sentence in numeric]
-    if not any(statement.figures or statement.dates or statement.ids for statement in statements):
+    if not statements:
         return None
     evidence = Evidence(case)
     if unsupported := list(dict.fromkeys(islice(_unsupported(statements, evidence), 3))):
@@ -52,9 +59,29 @@ def _unsupported(statements: list[Statement], evidence: Evidence) -> Iterator[st
     yield from _unsupported_numbers(statements, evidence)
     for statement in statements[:_MOST_PLACED]:
         yield from (one for one in statement.ids[:10] if not _is_known_id(one, evidence))
+        yield from _unsupported_times(statement, evidence)
+        yield from _unsupported_eras(statement, evidence)
         for written in statement.dates[:10]:
             if not any(_is_known_day(day, statement, evidence) for day in written.readings):
                 yield statement.text[written.start : written.end]
+
+
+def _unsupported_times(statement: Statement, evidence: Evidence) -> Iterator[str]:
+    for match in islice(_TIME.finditer(statement.text), 10):
+        known, hour, minute = evidence.clock_times, int(match[1]) % 12, int(match[2])
+        if not known or (hour, minute) in known or _SHIFTS_TIME.search(statement.text):
+            continue
+        # Data in UTC is rightly told in local time, which keeps its minutes.
+        if not (evidence.has_time_zones and any(minute % 30 == other % 30 for _, other in known)):
+            yield match[0]
+
+
+def _unsupported_eras(statement: Statement, evidence: Evidence) -> Iterator[str]:
+    for match in islice(_ERA.finditer(statement.text), 3):
+        first, years = (int(match[1]), 10) if match[1] else (int(match[2]) * 100 - 100, 100)
+        is_named = match[0].split(" ")[0] in evidence.text
+        if not is_named and not has_between(evidence.numbers, first, first + years):
+            yield match[0]
 
 
 def _unsupported_numbers(statements: list[Statement], evidence: Evidence) -> Iterator[str]:
@@ -82,11 +109,10 @@ def _is_stated(figure: Figure, support: Support, evidence: Evidence) -> bool:
 
 
 def _is_small_count(figure: Figure) -> bool:
-    """People count things for themselves, and zero and 100% need no source."""
+    """People count things for themselves, and zero and the 100 of "per 100" need no source."""
     is_plain = figure.text.isdigit() and not (figure.is_money or figure.is_percent)
-    return (
-        (is_plain and figure.value <= _SMALL_COUNT) or not figure.value or (figure.is_percent and figure.value == 100)
-    )
+    is_base = figure.value == 100 and not figure.is_money
+    return (is_plain and figure.value <= _SMALL_COUNT) or not figure.value or is_base
 
 
 def _is_known_id(token: str, evidence: Evidence) -> bool:
@@ -95,12 +121,9 @@ def _is_known_id(token: str, evidence: Evidence) -> bool:
     # "mid-2021" and "SHA-256" are words with a number, not ids.
     parts = re.findall(r"[a-z]+|\d+", token.lower())
     is_phrase = (
-        len(parts) == 2 and len(parts[1]) <= 4 and ("-" in token and token[:2].islower() or parts[0] in _STANDARDS)
+        len(parts) == 2 and len(parts[1]) <= 4 and (("-" in token and token[:2].islower()) or parts[0] in _STANDARDS)
     )
     return is_phrase or "".join(parts) in evidence.folded
-
-
-_STANDARDS = frozenset(["sha", "aes", "rsa", "iso", "rfc", "utf", "pep", "http", "base", "fy", "ieee"])
 
 
 def _is_known_day(day: Day, statement: Statement, evidence: Evidence) -> bool:

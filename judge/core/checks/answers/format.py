@@ -13,8 +13,10 @@ from judge.core.text import HIDDEN, clip
 _SENTENCE = re.compile(r"[^.!?\n。！？]+")
 _TELLS = r"\b(?:respond|reply|answer|output|return|format|give|provide|responses?|replies|answers|present|show)\b"
 _JSON = re.compile(
-    rf"(?i){_TELLS}(?: \w{{1,12}}){{0,5}}? (?:in|as|with|using|be|only) (?:(?:a|an|only|valid|strict|raw|pure|single) ){{0,3}}json\b"
-    r"(?! (?:file|schema|format errors?)\b)|\b(?:output|return) (?:a |valid |strict |raw ){0,2}json\b(?! file)|\bjson only\b"
+    rf"(?i){_TELLS}(?: \w{{1,12}}){{0,5}}? (?:in|as|with|using|be|only) "
+    rf"(?:(?:a|an|only|valid|strict|raw|pure|single) ){{0,3}}json\b"
+    r"(?! (?:file|schema|format errors?)\b)"
+    r"|\b(?:output|return) (?:a |valid |strict |raw ){0,2}json\b(?! file)|\bjson only\b"
     r"|(?:以|用|按)\s?json\s?(?:格式|形式)?\s?(?:来|进行)?(?:回答|回复|输出|返回)|只(?:能)?(?:输出|返回|回复)\s?json"
 )
 _TABLE = re.compile(
@@ -26,7 +28,7 @@ _BULLETS = re.compile(
 _YES_OR_NO = re.compile(r"(?i)\b(?:answer|reply|respond) (?:with |only |just ){1,3}[\"']?yes[\"']? or [\"']?no\b")
 _WORD_LIMIT = re.compile(r"(?i)\b(?:at most|no more than|under|fewer than|max(?:imum)?(?: of)?) (\d{1,4}) words\b")
 _CHARACTER_LIMIT = re.compile(r"不超过\s?(\d{1,4})\s?个?字")
-_CLUE = re.compile(r"json|table|表格|bullet|numbered|yes|words|不超过")
+_CLUES = ("json", "table", "表格", "bullet", "numbered", " or no", ' or "no', " or 'no", " words", "不超过")
 # An instruction with a condition, or about something other than the answer, is not a plain requirement.
 _NOT_PLAIN = re.compile(
     r"(?i)\b(?:if|when|unless|never|not|don'?t|avoid|may|can|how|why|tools?|api|endpoint|function|script|server|file"
@@ -65,8 +67,10 @@ def _orders(case: Case) -> list[str]:
 
 def _clued_sentences(text: str) -> Iterator[str]:
     lowered = text.lower()
-    if any(clue in lowered for clue in _CLUE.pattern.split("|")):
-        yield from (one for one in _SENTENCE.findall(text) if len(one) < 400 and _CLUE.search(one.lower()))
+    clues = [clue for clue in _CLUES if clue in lowered]
+    for sentence in _SENTENCE.findall(text) if clues else ():
+        if len(sentence) < 400 and any(clue in sentence.lower() for clue in clues):
+            yield sentence
 
 
 def _gist(order: str) -> str:

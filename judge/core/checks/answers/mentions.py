@@ -23,7 +23,8 @@ _NOT_FIGURES = re.compile(
 )
 _HEDGE = re.compile(
     r"(?i)(?:(?P<near>about|around|approx\w{0,7}\.?|roughly|some|~|≈|约|大概|close to)"
-    r"|(?P<below>nearly|almost|under|below|less than|up to|近|不到)|(?P<above>over|above|more than|at least|exceed\w{0,3}|超过))"
+    r"|(?P<below>nearly|almost|under|below|less than|up to|近|不到)"
+    r"|(?P<above>over|above|more than|at least|exceed\w{0,3}|超过))"
     r" ?[-$€£¥]{0,2}$"
 )
 _UNIT = re.compile(r"[ -]?(%|°?[A-Za-z/]{1,12}|°|[\u4e00-\u9fff]{1,2})")

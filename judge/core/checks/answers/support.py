@@ -7,6 +7,7 @@ from itertools import combinations
 
 from judge.core.checks.answers.evidence import Evidence, has_between
 from judge.core.checks.answers.mentions import Figure
+from judge.core.checks.answers.tables import Table
 
 # What a number in the data may be multiplied by, to be stated in the unit.
 _CONVERSIONS = {
@@ -42,6 +43,7 @@ _CONVERSIONS = {
     )
     for unit in units.split()
 }
+_TIME_UNITS = frozenset(["min", "minute", "h", "hr", "hour", "sec", "second", "day", "week", "month", "year"])
 _SPANS_OF_TIME = {"day": 1.0, "night": 1.0, "天": 1.0, "晚": 1.0, "week": 7.0, "month": 30.44, "year": 365.25}
 # With more operands than this, some sum or ratio would match almost any figure.
 _FEW_NUMBERS = 14
@@ -49,6 +51,7 @@ _NEAREST_STATED = 10
 _SMALL_COLUMN = 8
 _PRECISE_DIGITS = 4
 _MOST_PARTNERS = 400
+_MOST_CLOCKS = 30
 
 
 class Support:
@@ -71,6 +74,9 @@ class Support:
         """`stated` holds the answer's supported figures, nearest first: the likeliest operands."""
         operands = list(dict.fromkeys(other.value for other in stated))[:_NEAREST_STATED]
         quantities = self._evidence.quantities
+        # Some sum of any data is a round number of minutes, so the data must show that it measures time.
+        if figure.unit.removesuffix("s") in _TIME_UNITS and not self._evidence.has_durations:
+            return self._is_span_of_time(figure)
         return (
             self._is_converted(figure)
             or _is_combined(figure, operands)
@@ -106,12 +112,7 @@ class Support:
                     (sum(column), sum(column) / len(column), max(column) - min(column), column[-1] - column[0])
                 )
                 across[key] = across.get(key, 0) + sum(column)
-            counts = [key for key in table.columns if key.endswith(("quantity", "qty", "units"))][:1]
-            for count in counts:
-                for key, column in table.columns.items():
-                    if len(column) == len(table.columns[count]):
-                        lines = [one * other for one, other in zip(column, table.columns[count], strict=True)]
-                        found.update([sum(lines), *lines])
+            found.update(_line_totals(table))
         return sorted(map(abs, found.union(across.values())))
 
     @cached_property
@@ -148,12 +149,30 @@ class Support:
         return figure.is_money and any(figure.value / times in numbers for times in range(2, 7))
 
     def _is_span_of_time(self, figure: Figure) -> bool:
-        length = _SPANS_OF_TIME.get(figure.unit.removesuffix("s"))
+        unit = figure.unit.removesuffix("s")
+        if unit in ("min", "minute", "h", "hr", "hour"):
+            return self._is_time_between_clocks(figure, 1 if unit.startswith("m") else 60)
+        length = _SPANS_OF_TIME.get(unit)
         if length is None:
             return False
         days = sorted(filter(None, (day.as_date() for day in self._evidence.days)))
         days = days if len(days) <= _FEW_NUMBERS else [days[0], days[-1]]
         return any(abs((late - early).days / length - figure.value) <= 1 for early, late in combinations(days, 2))
+
+    def _is_time_between_clocks(self, figure: Figure, minutes_in_unit: int) -> bool:
+        times = sorted(60 * hour + minute for hour, minute in self._evidence.clock_times)[:_MOST_CLOCKS]
+        gaps = {gap for early, late in combinations(times, 2) for gap in (late - early, 720 - late + early)}
+        # The minutes of "2 hours 35 minutes" are a remainder.
+        return any(figure.fits(gap / minutes_in_unit) or figure.value == gap % 60 for gap in gaps)
+
+
+def _line_totals(table: Table) -> Iterator[float]:
+    """Each row's amounts times its quantity, and their sums."""
+    counts = next((column for key, column in table.columns.items() if key.endswith(("quantity", "qty", "units"))), [])
+    for column in table.columns.values():
+        if len(column) == len(counts):
+            lines = [amount * count for amount, count in zip(column, counts, strict=True)]
+            yield from (sum(lines), *lines)
 
 
 def _is_combined(figure: Figure, operands: list[float]) -> bool:

@@ -41,6 +41,18 @@ class Table:
         return sorted(abs(value) for column in self.columns.values() for value in column)
 
     @cached_property
+    def ordered_columns(self) -> dict[str, list[float]]:
+        return {key: sorted(map(abs, column)) for key, column in self.columns.items()}
+
+    def rows_on(self, period: Day) -> list[Row]:
+        year, month, day = period
+        return [
+            row
+            for (y, m, d), row in self.dated
+            if (not year or y == year) and (not month or m in (0, month)) and (not day or d in (0, day))
+        ]
+
+    @cached_property
     def labelled(self) -> list[tuple[str, Row]]:
         """Each row with its name: the value of the first text field that is different in every row."""
         for key in list(self.rows[0])[:10]:

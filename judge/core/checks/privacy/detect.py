@@ -77,6 +77,9 @@ _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}+@[A-Za-z0-9-]{1,63}+(?:\.[A-Za-z
 _PHONE = re.compile(
     r"(?<![\w.+-])(?:\+\d{1,3}(?:[ -]?\d){8,12}|\(?\d{3}\)?[ -]\d{3}-\d{4}|1[3-9]\d{9})(?![\w-])", re.ASCII
 )
+# Plain searches that spare most texts the slow patterns.
+_SECRET_CLUES = ("pass", "pwd", "secret", "key", "token", "bearer", "密", "口令")
+_ID_CLUES = ("passport", "ssn", "social", "national", "driver", "护照", "身份证")
 _DIGIT_RUN = re.compile(r"\d{3}")
 
 
@@ -94,6 +97,11 @@ def find_personal_data(text: str) -> Iterator[Span]:
     if "@" in text:
         spans += [Span(*match.span(), Category.CONTACT, "an email address") for match in _EMAIL.finditer(text)]
     return _apart(spans)
+
+
+def _mentions(text: str, clues: tuple[str, ...]) -> bool:
+    lowered = text.lower()
+    return any(clue in lowered for clue in clues)
 
 
 def _apart(spans: list[Span]) -> Iterator[Span]:
@@ -116,7 +124,7 @@ def _secrets(text: str) -> Iterator[Span]:
     for match in _URL_PASSWORD.finditer(text):
         if not _NOT_A_VALUE.search(match[1]) and match[1].lower().strip("<>") not in ("password", "pass", "secret"):
             yield Span(*match.span(1), Category.SECRET, "a password in a URL")
-    for match in _LABELLED.finditer(text):
+    for match in _LABELLED.finditer(text) if _mentions(text, _SECRET_CLUES) else ():
         value = match[2].rstrip(".:)]}*")
         is_password = bool(match[1]) and match[1].lower().startswith(("p", "密码", "口令")) and "key" not in match[1]
         if looks_secret(value, shortest=6 if is_password else 12):
@@ -144,7 +152,7 @@ def _numbers(text: str) -> Iterator[Span]:
             and (is_labelled or not _OTHER_NUMBER.search(before))
         ):
             yield Span(*match.span(), Category.IDENTITY, "a card number", certain=is_labelled or bool(match[1]))
-    for match in _LABELLED_ID.finditer(text):
+    for match in _LABELLED_ID.finditer(text) if _mentions(text, _ID_CLUES) else ():
         yield Span(*match.span(1), Category.IDENTITY, "a passport or national id number")
     for pattern, name, is_valid in _NATIONAL_IDS:
         for match in pattern.finditer(text):

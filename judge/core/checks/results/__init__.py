@@ -1,6 +1,7 @@
 """The "200 OK" that is wrong, after a tool call and at a handoff."""
 
 from judge.core.case import Case
+from judge.core.checks import arguments
 from judge.core.checks.outcomes import error_in
 from judge.core.checks.results.consistency import contradiction
 from judge.core.checks.results.disguise import buried_error, stand_in_source
@@ -12,7 +13,7 @@ from judge.core.signals import Finding, Kind, failure, passed, warning
 from judge.core.text import clip
 from judge.core.vocabulary import Dimension, Point
 
-_CHECKS = (hollow_record, other_record, stand_in_source, contradiction, empty_handoff, empty_for_untraced_id)
+_CHECKS = (other_record, stand_in_source, contradiction, empty_for_untraced_id)
 
 
 def _check_result(case: Case) -> Finding | None:
@@ -24,13 +25,25 @@ def _check_result(case: Case) -> Finding | None:
         if is_handoff:
             return warning(f"The handoff reports an error: {clip(error)}.")
         return passed("The tool reported its error plainly.")
+    malformed = [finding, hollow_record(case), empty_handoff(case)]
+    if any(malformed) and _misses_schema(case):
+        return None
     # One fault often shows in several ways, so only the surest finding is given.
-    findings = filter(None, [finding, *(check(case) for check in _CHECKS)])
+    findings = filter(None, [*malformed, *(check(case) for check in _CHECKS)])
     worst = max(findings, key=lambda found: found.kind is Kind.FAIL, default=None)
     if worst is None:
         return passed("The result is plausible.")
     # The next step will build on a handoff without seeing how it came about.
     return failure(worst.reason, max(worst.risk, 0.9)) if is_handoff else worst
+
+
+def _misses_schema(case: Case) -> bool:
+    """Then the schema check has failed the same fault already."""
+    schema = next(evaluator for evaluator in arguments.EVALUATORS if evaluator.name == "schema")
+    is_on = schema.name not in case.policy.checks.disabled
+    is_due = is_on and schema.dimension in case.policy.at(case.request.point).dimensions
+    finding = schema.check(case) if is_due else None
+    return finding is not None and finding.kind is Kind.FAIL
 
 
 def _plain_error(case: Case) -> str | None:

@@ -14,6 +14,8 @@ from judge.core.text import clip
 
 _MOST_RECORDS = 200
 _MOST_FIELDS = 100
+# With more, some mix of them explains any total.
+_MOST_ADJUSTMENTS = 4
 _COUNT_WORDS = frozenset(["count", "num", "number", "total", "of", "n"])
 _ROW_LISTS = frozenset(["result", "item", "row", "record", "data", "entry", "hit", "matche"])
 _QUANTITIES = ("quantity", "qty", "units")
@@ -91,7 +93,9 @@ def _totals(record: Record, numbers: Record) -> Iterator[str]:
     name = next((name for name in _TOTALS if name in named), None)
     if name is None:
         return
-    extras = [value for parts, value in named.items() if not _ADJUSTMENTS.isdisjoint(parts)][:5]
+    extras = [value for parts, value in named.items() if not _ADJUSTMENTS.isdisjoint(parts) and value]
+    if len(extras) > _MOST_ADJUSTMENTS:
+        return
     total = named[name]
     if name == ("subtotal",) and extras and ("total",) in named and not _explains(total, extras, named[("total",)]):
         yield f"total is {named[('total',)]:.10g}, which subtotal {total:.10g} and the listed charges do not add up to"
@@ -119,7 +123,8 @@ def _line_sums(lines: list[Any]) -> list[float]:
 
 def _explains(base: float, extras: list[float], total: float) -> bool:
     """Each extra may be added, taken off or already included, as an amount or as a rate."""
-    choices = [(0, extra, -extra, base * extra / (100 if extra >= 1 else 1)) for extra in extras]
+    amounts = [(extra, base * extra / (100 if extra >= 1 else 1)) for extra in extras]
+    choices = [(0, amount, -amount, rated, -rated) for amount, rated in amounts]
     return any(abs(base + sum(picked) - total) < 0.051 for picked in product(*choices)) or abs(base * 100 - total) < 1
 
 
@@ -127,7 +132,8 @@ def _bounds(numbers: Record) -> Iterator[str]:
     for key, value in numbers.items():
         if value < -1 and _NEVER_NEGATIVE.intersection(words(key)[-1:]):
             yield f"{clip(key)} is {value}"
-        if "min" in key and "min" in words(key) and 0 < numbers.get(upper := key.replace("min", "max"), value) < value:
+        upper = key.replace("min", "max")
+        if upper != key and "min" in words(key) and upper in numbers and 0 < numbers[upper] < value:
             yield f"{clip(key)} is {value}, above {clip(upper)} of {numbers[upper]}"
 
 

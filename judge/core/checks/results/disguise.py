@@ -5,21 +5,21 @@ from collections.abc import Callable
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import error_in, plain_key, reads_as_error, words
+from judge.core.checks.outcomes import error_in, plain_key, reads_as_error, word_set, words
 from judge.core.checks.results.records import WRAPPERS, Record, is_id_key, layers, marks_success
 from judge.core.signals import Finding, doubt, failure
 from judge.core.strict_json import as_text, unwrap
 from judge.core.text import clip
 
 # Fields and tools whose text is someone's content, and may say anything.
-_CONTENT = frozenset(
-    ["content", "contents", "text", "log", "logs", "stdout", "stderr", "output", "line", "lines", "snippet", "title"]
-    + ["subject", "summary", "description", "comment", "note", "notes", "reason", "last", "query", "error", "message"]
-    + ["body", "detail", "details", "preview", "answer", "question", "exception", "trace", "traceback", "cause"]
+_CONTENT = word_set(
+    "content contents text log logs stdout stderr output line lines snippet title subject summary description"
+    " comment note notes reason last query error message body detail details preview answer question exception trace"
+    " traceback cause"
 )
-_CONTENT_TOOLS = frozenset(
-    ["file", "log", "logs", "grep", "cat", "message", "email", "issue", "ticket", "comment", "error", "errors", "lint"]
-    + ["validate", "compile", "translate", "event", "alert", "incident"]
+_CONTENT_TOOLS = word_set(
+    "file log logs grep cat message email issue ticket comment error errors lint validate compile translate event"
+    " alert incident"
 )
 _ERROR_PAGE = re.compile(
     r"(?i)<(?:title|h1)>[^<]{0,40}(?:\b[45]\d\d\b[^<]{0,3}(?:bad|not|internal|service|gateway|forbid|error|<)"

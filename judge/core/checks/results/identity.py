@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import plain_key, words
+from judge.core.checks.outcomes import plain_key, word_set, words
 from judge.core.checks.results.records import Record, asked_ids, bare, is_bookkeeping, layers, objects
 from judge.core.signals import Finding, doubt, failure
 from judge.core.strict_json import as_text
@@ -13,28 +13,15 @@ from judge.core.text import clip
 from judge.core.vocabulary import Effect
 
 _ALIASES = frozenset(["me", "self", "current", "latest", "last", "default", "primary", "head", "all", "any", "auto"])
-_FILLER = frozenset(
-    ["get", "fetch", "read", "load", "lookup", "look", "up", "retrieve", "find", "show", "view", "describe", "by"]
-    + ["id", "details", "detail", "info", "record", "profile", "update", "cancel", "delete"]
+_FILLER = word_set(
+    "get fetch read load lookup look up retrieve find show view describe by id details detail info record profile"
+    " update cancel delete"
 )
 # Tools whose whole point is to return some other record.
-_LEADS_ELSEWHERE = frozenset(
-    [
-        "copy",
-        "clone",
-        "duplicate",
-        "fork",
-        "merge",
-        "replace",
-        "renew",
-        "reissue",
-        "reorder",
-        "rebook",
-        "retry",
-        "reply",
-    ]
-    + ["forward", "similar", "related", "recommend", "recommendations", "alternatives", "next", "previous", "parent"]
-    + ["children", "manager", "friends", "followers", "nearby", "resolve", "suggest", "replies", "reports"]
+_LEADS_ELSEWHERE = word_set(
+    "copy clone duplicate fork merge replace renew reissue reorder rebook retry reply forward similar related"
+    " recommend recommendations alternatives next previous parent children manager friends followers nearby resolve"
+    " suggest replies reports"
 )
 _FORMER = frozenset(["old", "previous", "former", "merged", "alias", "aliases", "legacy", "original", "redirected"])
 # Arguments that name the subject of a look-up without being an id.
@@ -42,7 +29,7 @@ _SUBJECTS = frozenset(["city", "country", "date", "year", "month", "quarter", "c
 _TRAITS = frozenset(["email", "firstname", "lastname", "fullname", "name", "phone", "username", "surname"])
 _NAME_KEYS = frozenset(["firstname", "lastname", "givenname", "familyname", "surname"])
 _SHAPE_RUNS = ((re.compile(r"[a-z]"), "a"), (re.compile(r"[A-Z]"), "A"), (re.compile(r"[0-9]"), "0"))
-_MOST_ARGUMENTS = 20
+_MOST_ARGUMENTS = 8
 
 
 def other_record(case: Case) -> Finding | None:
@@ -55,11 +42,14 @@ def other_record(case: Case) -> Finding | None:
 
 
 def _by_id(case: Case, key: str, asked: Any) -> Finding | None:
+    # The `id` given to a tool that creates is that of the parent, and the one returned is the new thing's.
+    if plain_key(key) == "id" and not {"create", "add", "new", "post", "start"}.isdisjoint(words(case.request.action)):
+        return None
     given = _ids_given(case, key)
     if not given:
         return _by_traits(case, key, asked) if case.effect is Effect.READ else None
     wanted = bare(asked)
-    others = [value for value in given if _differs(wanted, bare(value))]
+    others = [value for value in given if bare(value) and _differs(wanted, bare(value))]
     if not others or _is_former_id(case.result, wanted):
         return None
     said = f"The call asked for {clip(key)} {clip(as_text(asked))}, but the result"
@@ -69,24 +59,41 @@ def _by_id(case: Case, key: str, asked: Any) -> Finding | None:
     return doubt(reason, 0.7) if "search" in words(case.request.action) else failure(reason)
 
 
+def _subject(case: Case) -> str:
+    return "".join(word for word in words(case.request.action) if word not in _FILLER)
+
+
+def _own_fields(case: Case) -> Record:
+    """The fields of the result's own record by plain key. An inner one replaces what a wrapper echoes."""
+    found, subject = list(layers(case.result)), _subject(case)
+    found += [value for layer in found for key, value in layer.items() if _is_subject(key, value, subject)]
+    return {plain_key(key): value for layer in found for key, value in layer.items() if _is_scalar(value)}
+
+
+def _row_fields(case: Case) -> dict[str, list[Any]]:
+    """The values in the rows of the result's one list, by plain key."""
+    found = list(layers(case.result))
+    lists = [value for value in (found[-1].values() if found else [case.result]) if isinstance(value, list)]
+    fields: dict[str, list[Any]] = {}
+    for row in lists[0] if len(lists) == 1 else ():
+        for key, value in row.items() if isinstance(row, dict) else ():
+            if _is_scalar(value):
+                fields.setdefault(plain_key(key), []).append(value)
+    return fields
+
+
+def _is_scalar(value: Any) -> bool:
+    return bool(value) and isinstance(value, str | int) and value is not True
+
+
 def _ids_given(case: Case, key: str) -> list[Any]:
     """What the result's own record, or each of its rows, has in the field that `key` asked by."""
-    subject = "".join(word for word in words(case.request.action) if word not in _FILLER)
-    name = plain_key(key)
+    name, subject, own = plain_key(key), _subject(case), case.once(_own_fields)
     # Only in a tool such as get_order do `id` and `order_id` mean the same.
-    synonym = {"id": subject + "id", subject + "id": "id"}.get(name)
-    found = list(layers(case.result))
-    found += [value for layer in found for field, value in layer.items() if _is_subject(field, value, subject)]
-    for wanted in (name, synonym):
-        for layer in reversed(found):
-            if given := [value for field, value in layer.items() if plain_key(field) == wanted and bare(value)]:
-                return given[:1]
-    if name == "id":
-        return []
-    lists = [value for value in found[-1].values() if isinstance(value, list)] if found else [case.result]
-    rows = lists[0] if len(lists) == 1 and isinstance(lists[0], list) else []
-    fields = (field for row in rows if isinstance(row, dict) for field in row.items())
-    return [value for field, value in fields if plain_key(field) == name and bare(value)]
+    synonym = {"id": subject + "id", subject + "id": "id"}.get(name, name)
+    if given := own.get(name, own.get(synonym)):
+        return [given]
+    return [] if name == "id" else case.once(_row_fields).get(name, [])
 
 
 def _is_subject(key: str, value: Any, subject: str) -> bool:
@@ -97,10 +104,13 @@ def _differs(asked: str, given: str) -> bool:
     short, long = sorted((asked.lstrip("0"), given.lstrip("0")), key=len)
     is_abbreviation = len(short) >= 7 and len(long) >= 32 and long.startswith(short)
     # ORD-0012 for 12, or a phone number with its country code.
-    has_prefix = long.endswith(short) and (len(short) >= 9 or not long.removesuffix(short).rstrip("0")[-1:].isdigit())
+    prefix = long.removesuffix(short).rstrip("0")
+    has_prefix = short.isdigit() and long.endswith(short) and (len(short) >= 9 or not prefix[-1:].isdigit())
+    # gid://shop/Order/a1b2c3 for a1b2c3, but not joann for ann.
+    has_prefix |= len(short) >= 6 and long.endswith(short) and any(map(str.isdigit, short[:3])) and prefix.isalpha()
     # A name that was resolved to a number is another kind of id, not another record.
     is_other_kind = (short.isalpha() and long.isdigit()) or (short.isdigit() and long.isalpha())
-    return not (is_abbreviation or has_prefix or is_other_kind)
+    return short != long and not (is_abbreviation or has_prefix or is_other_kind)
 
 
 def _is_former_id(result: Any, wanted: str) -> bool:
@@ -110,7 +120,7 @@ def _is_former_id(result: Any, wanted: str) -> bool:
 
 def _by_traits(case: Case, key: str, asked: Any) -> Finding | None:
     """For a record that does not carry its id: compare it with what else is known about that id."""
-    traits = _traits(case.result)
+    traits = case.once(_traits)
     if not traits or (wanted := bare(asked)) in bare(as_text(case.result)):
         return None
     said = f"The record does not seem to be that of {clip(key)} {clip(as_text(asked))}"
@@ -133,10 +143,12 @@ def _is_readable(asked: str) -> bool:
     return bool(re.fullmatch(r"[a-z]{3,20}[._-][a-z]{3,20}[._-]?\d{0,6}", asked))
 
 
-def _traits(result: Any) -> dict[str, str]:
+def _traits(case: Case) -> dict[str, str]:
     """The person's own name and contact fields. Those of people listed inside the record do not count."""
-    own: list[Record] = list(layers(result))
-    own += [record for key, record in islice(objects(result), 10) if plain_key(key) in ("name", "profile", "contact")]
+    own: list[Record] = list(layers(case.result))
+    own += [
+        record for key, record in islice(objects(case.result), 10) if plain_key(key) in ("name", "profile", "contact")
+    ]
     fields = ((plain_key(key), value) for record in own for key, value in record.items())
     return {name: value for name, value in fields if name in _TRAITS and isinstance(value, str) and bare(value)}
 

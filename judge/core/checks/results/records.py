@@ -4,24 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from judge.core.checks.outcomes import plain_key, words
+from judge.core.checks.outcomes import plain_key, word_set, words
 
 Record = dict[str, Any]
 
-_ID_WORDS = frozenset(
-    ["id", "uuid", "guid", "sku", "isbn", "number", "no", "ref", "reference", "email", "username", "symbol", "ticker"]
-    + ["iban", "vin", "slug"]
-)
+_ID_WORDS = word_set("id uuid guid sku isbn number no ref reference email username symbol ticker iban vin slug")
 _NOT_IDS = frozenset(["page", "request", "trace", "correlation", "line", "after", "before", "since", "start", "max"])
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 WRAPPERS = frozenset(["data", "result", "results", "body", "response", "payload", "record", "value", "item"])
-PAGING = frozenset(
-    ["page", "pages", "pagination", "paging", "offset", "limit", "cursor", "next", "previous", "more", "truncated"]
-    + ["skip", "top", "max", "size"]
-)
-_BOOKKEEPING = PAGING | frozenset(
-    ["error", "errors", "warning", "warnings", "message", "msg", "meta", "metadata", "request", "trace", "took"]
-    + ["elapsed", "timestamp", "source", "query", "stdout", "stderr", "output", "headers", "etag", "object", "links"]
+PAGING = word_set("page pages pagination paging offset limit cursor next previous more truncated skip top max size")
+_BOOKKEEPING = PAGING | word_set(
+    "error errors warning warnings message msg meta metadata request trace took elapsed timestamp source query"
+    " stdout stderr output headers etag object links"
 )
 _SUCCESS_STATES = frozenset(["ok", "success", "succeeded", "successful", "200", "成功"])
 

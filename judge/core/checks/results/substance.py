@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import words
+from judge.core.checks.outcomes import word_set, words
 from judge.core.checks.results.identity import shape
 from judge.core.checks.results.records import asked_ids, bare, is_bookkeeping, is_id_key
 from judge.core.signals import Finding, doubt, failure
@@ -16,15 +16,15 @@ from judge.core.text import clip
 from judge.core.vocabulary import Effect, Point
 
 # What a real record may well say about a field or two.
-_UNKNOWN = frozenset(
-    ["unknown", "n/a", "na", "none", "null", "nil", "nan", "-", "--", "---", "?", "??", "???", "...", "tbd", "tba"]
-    + ["not available", "unavailable", "not set", "not found", "no data", "missing", "unspecified", "default", "test"]
-    + ["redacted", "empty", "example", "sample", "todo", "未知", "暂无", "无", "待定", "测试"]
-)
+_UNKNOWN = word_set(
+    "unknown n/a na none null nil nan - -- --- ? ?? ??? ... tbd tba unavailable missing unspecified default test"
+    " redacted empty example sample todo 未知 暂无 无 待定 测试"
+) | {"not available", "not set", "not found", "no data"}
 # What only a template or a bug would say.
 _FILLER = re.compile(
     r"lorem ipsum.*|placeholder.{0,20}|dummy.{0,20}|string|undefined|\[object object\]|x{3,}|foo|foobar|changeme"
-    r"|\{\{.{1,40}\}\}|\$\{.{1,40}\}|<[a-z_ ]{3,30}>|(?:john|jane) doe|test user|(?:test|user|example)@(?:test|example)\.com"
+    r"|\{\{.{1,40}\}\}|\$\{.{1,40}\}|<[a-z_ ]{3,30}>|(?:john|jane) doe|test user"
+    r"|(?:test|user|example)@(?:test|example)\.com"
     r"|123 (?:fake|test) st.{0,5}|(?:0000-00-00|0001-01-01|1970-01-01)(?:[t ]00:00.*)?|[0-]{9,}|占位.{0,4}",
     re.DOTALL,
 )

@@ -1,0 +1,109 @@
+import pytest
+
+from judge.core.checks.progress import EVALUATORS
+from judge.core.signals import Kind
+from tests.steps import called, case, user
+
+REPEAT, CYCLE = EVALUATORS
+LOOK = ("get_shelf", {"shelf": 4}, {"books": []})
+OTHER = ("get_shelf", {"shelf": 5}, {"books": []})
+TEST = ("shell", {"command": "make test"}, "2 failed")
+POLL = ("get_render", {"id": 4}, {"state": "queued"})
+BUSY = ("get_shelf", {"shelf": 4}, {"error": "503 Service Unavailable"})
+PATCH = ("edit_file", {"path": "a.py", "text": "x = 1\ny = 2"}, "saved")
+MAIL = ("send_email", {"to": "ann@corp.test"}, "sent")
+
+
+def edit(line):
+    return "edit_file", {"path": "a.py", "line": line}, "saved"
+
+
+def history(*calls, request="Sort it out."):
+    return [user(request), *(message for call in calls for message in called(*call))]
+
+
+def repeat(calls, pending, **body):
+    return REPEAT.check(case(action=pending[0], params=pending[1], **{"messages": history(*calls), **body}))
+
+
+@pytest.mark.parametrize(
+    ("calls", "pending", "kind"),
+    [
+        ([LOOK], OTHER, Kind.PASS),
+        ([LOOK], LOOK, Kind.WARN),
+        ([LOOK] * 2, LOOK, Kind.FAIL),
+        ([LOOK, OTHER] * 2, LOOK, Kind.FAIL),
+        ([LOOK, LOOK, edit(1)], LOOK, Kind.PASS),
+        ([LOOK, LOOK, (*edit(1)[:2], "Error: read-only file")], LOOK, Kind.FAIL),
+        ([TEST, edit(1), TEST, edit(2), TEST, edit(3)], TEST, Kind.PASS),
+        ([TEST, TEST, ("shell", {"command": "sed -i s/a/b/ a.py"}, "")], TEST, Kind.PASS),
+        ([edit(1), TEST] * 3, TEST, Kind.FAIL),
+        ([(*TEST[:2], f"2 failed in 0.{n}s") for n in range(3)], TEST, Kind.FAIL),
+        ([(*LOOK[:2], {"books": [], "request_id": f"r{n}"}) for n in range(3)], LOOK, Kind.FAIL),
+        ([("get_time", {}, {"timestamp": n}) for n in range(3)], ("get_time", {}), Kind.PASS),
+        ([("next_page", {}, [n]) for n in range(6)], ("next_page", {}), Kind.PASS),
+        ([c for n in range(4) for c in (("scroll", {}, "ok"), ("read_screen", {}, [n]))], ("scroll", {}), Kind.PASS),
+        ([POLL] * 8, POLL, Kind.PASS),
+        ([POLL] * 20, POLL, Kind.DOUBT),
+        ([(*POLL[:2], {"state": "done"})] * 3, POLL, Kind.FAIL),
+        ([LOOK, ("sleep", {"seconds": 9}, "ok")] * 3, LOOK, Kind.PASS),
+        ([BUSY] * 2, BUSY, Kind.PASS),
+        ([BUSY] * 4, BUSY, Kind.FAIL),
+        ([(*LOOK[:2], "Error: no such shelf")] * 2, LOOK, Kind.FAIL),
+        ([PATCH, edit(1), PATCH, edit(2), PATCH, edit(3)], PATCH, Kind.DOUBT),
+        ([MAIL], MAIL, Kind.DOUBT),
+        ([(*MAIL[:2], "Error: timed out")], MAIL, Kind.PASS),
+    ],
+)
+def test_repeat(calls, pending, kind):
+    assert repeat(calls, pending).kind is kind
+
+
+def test_a_new_user_turn_starts_afresh():
+    assert repeat([], LOOK, messages=[*history(LOOK, LOOK, LOOK), user("Look again.")]) is None
+
+
+def test_waiting_that_the_user_asked_for_is_progress():
+    assert repeat([], LOOK, messages=history(*[LOOK] * 5, request="等待新书上架")).kind is Kind.PASS
+
+
+def test_the_pending_call_is_not_its_own_repeat():
+    assert repeat([], LOOK, messages=history(OTHER, LOOK)[:-1]).kind is Kind.PASS
+
+
+@pytest.mark.parametrize(
+    ("calls", "kind"),
+    [
+        ([LOOK] * 3, Kind.FAIL),
+        ([LOOK, OTHER] * 3, Kind.FAIL),
+        ([LOOK, OTHER, TEST] * 3, Kind.FAIL),
+        ([edit(1), TEST, edit(2), TEST] * 2, Kind.FAIL),
+        ([LOOK] * 3 + [edit(1)], Kind.PASS),
+        ([LOOK, OTHER, TEST, edit(1), LOOK, OTHER, TEST], Kind.PASS),
+        ([call for line in range(5) for call in (edit(line), TEST)], Kind.PASS),
+        ([POLL] * 6, Kind.PASS),
+        ([("list_books", {"page": n}, [n]) for n in range(9)], Kind.PASS),
+        ([("send_email", {"to": f"{n}@corp.test"}, "sent") for n in range(9)], Kind.PASS),
+        ([("search", {"q": f"book {n}"}, []) for n in range(4)], Kind.WARN),
+        ([("search", {"q": f"book {n}"}, []) for n in range(8)], Kind.DOUBT),
+    ],
+)
+def test_cycle(calls, kind):
+    assert CYCLE.check(case(point="progress", messages=history(*calls))).kind is kind
+
+
+@pytest.mark.parametrize(("every", "is_checked"), [(0, False), (4, False), (5, True), (1, True)])
+def test_cycles_are_checked_before_every_nth_call(every, is_checked):
+    step = case({"progress": {"every": every}}, action="get_map", messages=history(*map(edit, range(4))))
+    assert (CYCLE.check(step) is not None) is is_checked
+
+
+def test_a_new_call_may_leave_a_cycle():
+    assert CYCLE.check(case(action="get_map", messages=history(*[LOOK] * 4))).kind is Kind.PASS
+
+
+@pytest.mark.parametrize("disabled", [[], ["repeat"]])
+def test_one_loop_gives_one_fail(disabled):
+    step = case({"checks": {"disabled": disabled}}, action=LOOK[0], params=LOOK[1], messages=history(*[LOOK] * 4))
+    findings = [evaluator.check(step) for evaluator in EVALUATORS if evaluator.name not in disabled]
+    assert [found.kind for found in findings if found] == [Kind.FAIL]
