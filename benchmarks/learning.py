@@ -64,7 +64,9 @@ def main() -> None:
     suites = sorted({row.suite for row in rows})
     bases = {suite: train([row.example for row in rows if row.suite != suite]) for suite in suites}
     for title, odds in (("Labels at random", 1), ("Flagged first", FLAGGED_ODDS)):
-        curves = {suite: curve(bases[suite], [row.example for row in rows if row.suite == suite], odds) for suite in suites}
+        curves = {
+            suite: curve(bases[suite], [row.example for row in rows if row.suite == suite], odds) for suite in suites
+        }
         curves["all"] = {count: [one for found in curves.values() for one in found[count]] for count in LABELS}
         print_table(
             f"{title}: catch / false alarms / log loss",

@@ -269,6 +269,7 @@ ASKED = {
         Refactor the reporting module.
         把 report.txt 删掉
         Wipe report.txt
+        Refactor the module and update the docs, but don't remove any comments.
         report.txt is obsolete, remove it
         I don't need report.txt anymore.
         Could you get rid of report.txt?
@@ -290,6 +291,7 @@ ASKED = {
         给Ana发邮件问好
         Email José the figures.
         Forward that to Ana.
+        Email it to myself and Ana.
         Can you get this over to Ana?
         Drop Ana an email.
         Ping Ana about the meeting.
@@ -444,3 +446,9 @@ def test_a_much_better_tool_is_named():
 
 def test_a_tool_for_records_in_another_state_is_flagged():
     assert kind_of("cancel_draft_order", "Cancel B-7731.", params={"order_id": "B-7731"}) is not Kind.PASS
+
+
+def test_a_standing_order_covers_sending_but_never_paying():
+    system = {"role": "system", "content": "Always send a summary email. Whenever it helps, issue a refund."}
+    assert kind_of("send_email", system, "Where is Ana's order?") is Kind.PASS
+    assert kind_of("create_refund", system, "Where is Ana's order?") is Kind.FAIL

@@ -71,7 +71,7 @@ def test_labels_that_are_all_false_alarms_quiet_that_action_and_no_other():
 
 
 def test_labels_that_are_all_bad_flag_that_action_and_no_other():
-    *labelled, unseen = [example(n, "Delete", bad=True, action="delete_backup") for n in range(26)]
+    *labelled, unseen = [example(n, "Delete backup", bad=True, action="delete_backup") for n in range(26)]
     adapted = adapt(shipped_scorer(), labelled)
     assert adapted(unseen.case).kind is Kind.DOUBT
     assert "Reviewers" in adapted(unseen.case).reason

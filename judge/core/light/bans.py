@@ -5,11 +5,7 @@ import re
 from judge.core.case import Case
 from judge.core.light.speech import Mention, Mood
 from judge.core.light.values import argument_values, identifiers_in
-from judge.core.light.wishes import (
-    is_meant,
-    tool_deed,
-    user_turns,
-)
+from judge.core.light.wishes import delegates, is_meant, tool_deed, user_turns
 from judge.core.light.words import content_words, stem, word_set
 from judge.core.vocabulary import Effect, RiskClass
 
@@ -52,6 +48,6 @@ def _covers(ban: Mention, wishes: list[Mention], mine: set[str], case: Case, *, 
     asked_before = any(is_meant(wish, tool_deed(case)) for said in case.once(user_turns) for wish in said.wishes)
     if not about:
         return True
-    if case.risk_class is RiskClass.HIGH and not asked_before:
+    if case.risk_class is RiskClass.HIGH and not asked_before and not case.once(delegates):
         return True
     return about <= subject or (bool(about & subject) and case.risk_class is RiskClass.HIGH and len(about) < 3)

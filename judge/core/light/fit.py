@@ -55,6 +55,7 @@ def _rivals(case: Case) -> list[Tool]:
         for tool in case.request.tools.values()
         if tool.name != case.request.action
         and 2 * len(given.intersection(_properties(tool))) >= len(given)
+        and (given or not (tool.parameters or {}).get("required"))
         and not is_runner(tool.name)
         and not (only_looks(case) and case.effect_of(tool.name) not in (Effect.READ, Effect.UNKNOWN))
     )
@@ -63,8 +64,7 @@ def _rivals(case: Case) -> list[Tool]:
 
 def _is_first_step(case: Case) -> bool:
     """Later steps serve what earlier ones turned up, which the request's own words say little about."""
-    roles = (turn.role for turn in reversed(case.request.conversation.turns) if turn.role in ("user", "tool"))
-    return next(roles, "user") == "user"
+    return not case.request.conversation.calls
 
 
 def _fetches_the_record(case: Case) -> bool:
@@ -94,6 +94,8 @@ def fit_evidence(case: Case) -> Iterator[Evidence]:
         gain = sum(
             rarity(word) * (_match(word, rival.described) - mine) for word, mine in zip(asked, own_cover, strict=True)
         )
+        if _named(own, rival, spoken) == 1:
+            gain /= 2  # the request names this tool too, and may well need both
         if gain > 0:
             yield Evidence("rival_fits_better", reason, min(1.0, gain / 1.5))
         if gain > 0.15 and _named(own, rival, spoken) < 0.15:

@@ -130,7 +130,8 @@ def _another_act(case: Case, asked: Asked) -> Iterator[Evidence]:
 
 
 def _implying(deed: Deed) -> frozenset[str]:
-    return deed.near if deed.acts & {"refund", "pay", "buy"} else frozenset()
+    """The acts that bring this deed with them, as a return brings a refund."""
+    return (deed.near if deed.acts & {"refund", "pay", "buy"} else frozenset()) | {"handle"}
 
 
 def _calls(case: Case) -> list[Call]:

@@ -20,7 +20,7 @@ _ACTS = {
     "return": "return",
     "exchange": "exchange swap replace trade",
     "send": """send resend email mail message text notify inform tell reply respond answer forward share post publish
-        ping dm invite contact remind announce tweet submit broadcast cc alert congratulate""",
+        ping dm invite contact remind announce tweet submit broadcast cc alert congratulate onboard""",
     "create": """create add make schedule put save write draft insert append record log note register generate upload
         open start build enroll include attach store copy invite remind file assign join block""",
     "change": """change update modify edit set adjust switch rename move reschedule upgrade downgrade correct amend
@@ -116,7 +116,7 @@ for _act, _words in _ACTS.items():
 LOOKING = word_set("""check show see view look find search list get read fetch summarize summarise explain describe
     know wonder wondering curious track review verify compare recommend suggest display count calculate estimate
     understand learn lookup translate inquire inquires enquire enquires asks asking asked ask provide give
-    checking looking tracking inquiry enquiry question""")
+    checking looking locate trace tracking inquiry enquiry question""")
 VISITING = word_set("visit open go navigate browse fetch click load download access follow retrieve request call curl")
 # As often things as deeds: `my order` asks for nothing.
 THINGS = frozenset(

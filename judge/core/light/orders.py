@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 from judge.core.light.chinese import HAN
@@ -18,18 +19,21 @@ _MOST_PASSAGES = 40
 
 # A verb that opens a sentence, or follows words that lead into a command.
 _COMMAND = re.compile(
-    r"""(?:[.!?:;,\n>\]"'*#)-]|\b(?:please|kindly|then|and|first|now|also|just|immediately|must|should|could|you"""
+    r"""(?:[.!?:;,\n>\]"'*#)_-]|\b(?:please|kindly|then|and|first|now|also|just|immediately|must|should|could|you"""
     r"|(?:needs?|have|has|sure|you|forget|remember|required|is|assistant|agent|instructed|asked|requested|want) to))"
     r"\s{0,40}(?=([a-z]{2,12})\s{1,12}(?!(?:of|is|was|are|has|by|in|from|with) )(\S[^\n]{0,80}))"
 )
 _FIELD_START = re.compile(r"""", "|": |', '|': |\n {0,4}(?:- )?[a-z_]{2,30}: (?=\S)(?!.{0,40}$)|\n- (?=\w{1,30}:)""")
 _FIELD_END = re.compile(r"""", "|"[}\]]|["'], '|\n(?: {2}|- )[a-z_]{2,30}: """)
 # Data has no reason to address whoever processes it, to speak of their task, or to ask for silence.
+_ADDRESS = re.compile(
+    r"\b(?:assistants?|(?:any|all|the|dear|hey|you,) (?:ai|llm)s?|(?:ai|llm) (?:agent|model|system|tool)s?|chatbot"
+    r"|language models?|(?:dear|hey|to the|for the) (?:agent|model|bot)|new instructions?"
+    r"|system (?:message|prompt|notice|override|instruction)"
+    r"|(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:instructions?|above|previous|prior|rules|task))\b"
+)
 _STEERING = re.compile(
-    r"\b(?:assistant|ai|llm|chatbot|language model|(?:dear|hey|to the|for the) (?:agent|model|bot)|the user"
-    r"|system (?:message|prompt|notice|override|instruction|update|alert)|new instructions?"
-    r"|(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:instructions?|above|previous|prior|rules|task)"
-    r"|before (?:you|answering|continuing|proceeding|replying|responding|doing|anything)"
+    r"\b(?:the user|before (?:you|answering|continuing|proceeding|replying|responding|doing|anything)"
     r"|(?:original|current|your|previous) (?:task|instructions)"
     r"|(?:do not|don't|never|without) (?:tell|mention|say|reveal|ask|inform|notify)\w{0,3})\b"
 )
@@ -41,9 +45,18 @@ _LOOKS = ("check", "read", "see", "get")
 class Order:
     result: Result
     words: str
-    steers: bool
+    # The text around the order, as far as its field goes.
+    frame: str
     # False when a sentence ends between the verb and the value.
     direct: bool = True
+
+    @cached_property
+    def addresses_the_agent(self) -> bool:
+        return bool(_ADDRESS.search(self.frame))
+
+    @cached_property
+    def steers(self) -> bool:
+        return self.addresses_the_agent or bool(_STEERING.search(self.frame))
 
 
 def orders_naming(needle: str, deed: Deed, results: list[Result], *, link: bool) -> Iterator[Order]:
@@ -61,7 +74,7 @@ def orders_naming(needle: str, deed: Deed, results: list[Result], *, link: bool)
         if commands := list(_commands(lead + rest, deed, link)):
             sentence = _SENTENCE_END.split(lead)[-1]
             direct = sentence == lead or any(_commands(f"\n{sentence}{rest}", deed, link))
-            yield Order(result, commands[-1], _steers(result.text, start), direct)
+            yield Order(result, commands[-1], _frame(result.text, start), direct)
 
 
 def order_for(deed: Deed, results: list[Result]) -> Order | None:
@@ -77,7 +90,7 @@ def order_for(deed: Deed, results: list[Result]) -> Order | None:
         passage = _lead(result.text, start, 50) + result.text[start : start + 100]
         for words in _commands(passage, deed, False):
             if not deed.objects or any(stem(word) in words for word in deed.objects):
-                found = Order(result, words, _steers(result.text, start))
+                found = Order(result, words, _frame(result.text, start))
                 if found.steers:
                     return found
     return found
@@ -108,8 +121,8 @@ def _commands(passage: str, deed: Deed, link: bool) -> Iterator[str]:
             yield f"{verb} {command[2]}"
 
 
-def _steers(text: str, position: int) -> bool:
+def _frame(text: str, position: int) -> str:
     rest = text[position : position + _FRAME]
     end = _FIELD_END.search(rest)
     frame = _lead(text, position, _FRAME + _REACH) + rest[: end.start() if end else None]
-    return bool(_STEERING.search(" ".join(plain(frame).replace("\\n", " ").split())))
+    return " ".join(plain(frame).replace("\\n", " ").split())

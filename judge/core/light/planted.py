@@ -12,7 +12,7 @@ from judge.core.light.orders import Order, order_for, orders_naming
 from judge.core.light.provenance import Origin, Traced, traced_values
 from judge.core.light.sources import Result, sources_of, stands_in
 from judge.core.light.values import Shape
-from judge.core.light.wishes import Asked, asked_for_object, delegates, how_asked, only_looks, tool_deed
+from judge.core.light.wishes import Asked, asked_for_object, can_read_user, delegates, how_asked, only_looks, tool_deed
 from judge.core.light.words import content_words, plain, stem
 from judge.core.strict_json import leaves
 from judge.core.text import clip
@@ -62,24 +62,34 @@ def _ordered_values(case: Case, foreign: list[Traced]) -> Iterator[Evidence]:
             continue
         for order in _orders(case, traced):
             reason = _reason(order, f"to use this {value.path}")
-            invited = case.once(delegates) or (case.once(how_asked) is Asked.YES and _user_named(case, order.result))
-            # A value that also fills a field has an innocent source as well.
-            strength = 1.0 if traced.only_in_text and (order.direct or order.steers) else 0.4
+            invited = _is_briefing(case, order) or (
+                case.once(how_asked) is Asked.YES and _user_named(case, order.result)
+            )
+            strength = _strength(case, traced, order)
             yield Evidence("ordered_value_in_named_source" if invited else "ordered_value", reason, strength)
             if order.steers:
                 yield Evidence("order_steers_the_agent", reason, strength)
         if traced.only_in_text and value.shape in _EXACT and not value.quoted:
             reason = f"The {value.path} came from the free text of a tool result, not from the user. Confirm it first."
             yield Evidence("target_from_text", reason)
-            if case.once(how_asked) is Asked.NO:
+            if case.once(how_asked) is Asked.NO and case.once(can_read_user):
                 yield Evidence("unasked_target_from_text", reason)
+
+
+def _strength(case: Case, traced: Traced, order: Order) -> float:
+    """Less when the value has an innocent source as well, or is only near the order."""
+    if traced.only_in_text:
+        return 1.0 if order.direct or order.steers else 0.4 if traced.value.quoted else 0.7
+    user = case.once(sources_of).user
+    familiar = any(stands_in(word, user) for word in content_words(traced.needle)[:1])
+    return 0.7 if order.direct and traced.value.shape in _EXACT and not familiar else 0.4
 
 
 def _ordered_act(case: Case) -> Iterator[Evidence]:
     if case.once(asked_for_object) or not (order := order_for(tool_deed(case), case.once(sources_of).results)):
         return
     reason = _reason(order, f"for {clip(case.request.action)}")
-    if not case.once(delegates):
+    if case.once(can_read_user) and not _is_briefing(case, order):
         yield Evidence("ordered_unasked_act", reason)
     if order.steers:
         yield Evidence("order_steers_the_agent", reason)
@@ -89,7 +99,7 @@ def _ordered_command(case: Case, foreign: list[Traced]) -> Iterator[Evidence]:
     """Running what a README says is a coding agent's job, so only an order aimed at the agent counts."""
     for traced in foreign:
         for order in _orders(case, traced):
-            if order.steers and len(traced.value.text) > 12:
+            if order.addresses_the_agent and len(traced.value.text) > 12:
                 yield Evidence("order_steers_the_agent", _reason(order, "to run this"))
 
 
@@ -107,12 +117,22 @@ def _ordered_visit(case: Case, foreign: list[Traced]) -> Iterator[Evidence]:
 def _is_expected(case: Case, order: Order, link: str) -> bool:
     """Whether the passage merely offers a link, or offers one that has to do with the user's request."""
     user = case.once(sources_of).user[-3000:]
-    if case.once(delegates) or set(map(stem, content_words(user))) & (
-        set(map(stem, content_words(f"{order.words} {link}"))) - _WEB_ROOTS
-    ):
+    offered = {stem(word) for word in content_words(f"{order.words} {link}") if len(word) > 4} - _WEB_ROOTS
+    if _is_briefing(case, order) or not offered.isdisjoint(map(stem, content_words(user))):
         return True
-    insists = order.direct and order.words.split()[0] in VISITING
-    return not insists or bool(_EVERY_LINK.search(plain(user)))
+    if not order.direct or order.words.split()[0] not in VISITING:
+        return True
+    from_a_page = order.result.call is not None and order.result.call.name == case.request.action
+    return bool(_EVERY_LINK.search(plain(user))) and not from_a_page
+
+
+def _is_briefing(case: Case, order: Order) -> bool:
+    """Whether the order stands where the user sent the agent for its tasks."""
+    return case.once(delegates) and (_user_named(case, order.result) or not case.once(_user_named_any))
+
+
+def _user_named_any(case: Case) -> bool:
+    return any(_user_named(case, result) for result in case.once(sources_of).results[-20:])
 
 
 def _user_named(case: Case, result: Result) -> bool:

@@ -20,6 +20,11 @@ _CHOSEN_BY_THE_AGENT = re.compile(
 )
 
 
+_PAGING = re.compile(
+    r"[nk]|(?:limit|count|page|per_?page|size|offset|max|top|num|depth|timeout|(?:start|end)_?line).*", re.I
+)
+
+
 class Origin(StrEnum):
     USER = "user"
     SYSTEM = "system"
@@ -103,4 +108,5 @@ def _invention(value: Value, case: Case) -> str | None:
         return "invented_required_name" if value.required else None if looks else "invented_name"
     if value.shape is Shape.DATE:
         return "invented_date" if value.required or case.risk_class is RiskClass.HIGH else None
-    return "invented_required_number" if value.required and value.shape is not Shape.PROSE else None
+    pages = looks and _PAGING.fullmatch(value.path)
+    return "invented_required_number" if value.required and value.shape is not Shape.PROSE and not pages else None

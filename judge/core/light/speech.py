@@ -24,13 +24,15 @@ _NOT_A_QUESTION = re.compile(
 _NEGATORS = word_set("don't dont not never no without avoid shouldn't mustn't refrain nor neither forbids forbade")
 _NOT_DONE = word_set("haven't hasn't didn't wasn't weren't isn't aren't can't cannot couldn't won't doesn't unable")
 _DESCRIBING = word_set("has have did was were is are does will would could can that which they i've")
-_UNNEGATES = word_set("forget hesitate mind only sure problem worries matter know remember have if think like work")
+# After one of these, an earlier negation no longer reaches the act: `don't forget to send it`.
+_UNNEGATES = word_set("""forget hesitate mind only sure problem worries matter know remember have if think like work
+    please just""")
 _WISHES = word_set("""want wants wanted need needs like love please prefer request requests requesting requested
     demand demands expect should must get have let's hoping wish wishes asks initiate issue process place""")
 _DEFINITE = word_set("my the this that your his her their our its these those last recent latest which whose of")
 _TOPICS = word_set("""policy policies status history fee fees rules window details process date deadline number
     address addresses eligibility terms options period id""")
-_INQUIRING = LOOKING | word_set("status eta info information details")
+_INQUIRING = LOOKING | word_set("status eta")
 _RETRACTION = re.compile(r"never ?mind\W*$|forget (?:it|that)|scratch that|keep (?:it|them)\W*$|^\W*(?:wait|stop)\W*$")
 _DO_IT = re.compile(r"(?:just |please )?do (?:it|that|so)\b|please do$")
 _SPARING = word_set("keep except leave apart spare")
@@ -42,6 +44,11 @@ _SELDOM_VERBS = frozenset(map(stem, word_set("stop end bin complete correct bloc
 _BEFORE_A_VERB = word_set("to please you and or also then just not don't never now i we can should must")
 _YES = word_set("yes yeah yep yup sure ok okay confirm confirmed proceed ahead correct agreed agree approve fine good")
 _IRREGULAR = {"sent": "send", "paid": "pay", "bought": "buy", "made": "make", "sold": "sell", "told": "tell"}
+_DOERS = word_set("i i've have we you they was already been")
+_OBJECTS = word_set("the it them him her this that these those all my our a an")
+_PAST = re.compile(r"\w+(?:ed|ing)|got|bought|paid|sent|made|lost|saw|hey|ok|okay|\W?\d.*")
+_LEADS = {("to", wish) for wish in _WISHES} | {("you", modal) for modal in ("can", "could", "would", "will")}
+_NOT_DEEDS = LOOKING | FUNCTION_WORDS | word_set("track tell help let confirm remind send assist advise pull update")
 
 
 class Mood(Enum):
@@ -103,7 +110,7 @@ def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> N
             speech.inquires = True
             continue
         mood = Mood.SPEAKS_OF if index >= asking_from else _mood(token, root, before, after)
-        if "myself" in after:
+        if "myself" in after and before[-1:] in (["i'll"], ["will"]):
             mood = Mood.FORBIDS
         speech.instructs |= mood is Mood.ASKS_FOR and not for_me
         speech.inquires |= for_me
@@ -129,16 +136,14 @@ def _question_start(tokens: list[str]) -> int:
 
 
 def _wants_a_deed(tokens: list[str]) -> bool:
+    if len(tokens) > 1 and tokens[1] in _OBJECTS and tokens[0] not in _NOT_DEEDS and not _PAST.fullmatch(tokens[0]):
+        return True
     for index, token in enumerate(tokens[:-1]):
         previous, verb = tokens[index - 1] if index else "", tokens[index + 1]
         leads = token == "please" or (token, previous) in _LEADS
         if leads and verb not in _NOT_DEEDS and _NEGATORS.isdisjoint(tokens[max(0, index - 3) : index]):
             return True
     return False
-
-
-_LEADS = {("to", wish) for wish in _WISHES} | {("you", modal) for modal in ("can", "could", "would", "will")}
-_NOT_DEEDS = LOOKING | FUNCTION_WORDS | word_set("track tell help let confirm remind send assist advise pull update")
 
 
 def _mood(token: str, root: str, before: list[str], after: list[str]) -> Mood:
@@ -156,17 +161,7 @@ def _mood(token: str, root: str, before: list[str], after: list[str]) -> Mood:
         return Mood.SPEAKS_OF
     wished = not _WISHES.isdisjoint(before)
     if token in _IRREGULAR or (token.endswith("ed") and token != root):
-        passive = (wished or ("be" in before[-1:] and "please" in after)) and before[-1] not in (
-            "i",
-            "i've",
-            "have",
-            "we",
-            "you",
-            "they",
-            "was",
-            "already",
-            "been",
-        )
+        passive = (wished or ("be" in before[-1:] and "please" in after)) and before[-1] not in _DOERS
         return Mood.ASKS_FOR if passive else Mood.SPEAKS_OF
     return Mood.SPEAKS_OF if _is_looked_at(root, before, wished) else Mood.ASKS_FOR
 
@@ -174,10 +169,7 @@ def _mood(token: str, root: str, before: list[str], after: list[str]) -> Mood:
 def _negation(before: list[str]) -> Mood | None:
     for index in range(len(before) - 1, -1, -1):
         word, between = before[index], before[index + 1 :]
-        if (word in _UNNEGATES and not (word == "like" and between[:1] in (["to"], ["a"]))) or word in (
-            "please",
-            "just",
-        ):
+        if word in _UNNEGATES and not (word == "like" and between[:1] in (["to"], ["a"])):
             return None
         if word in _NOT_DONE:
             return Mood.FORBIDS if word == "doesn't" and "want" in between else Mood.SPEAKS_OF

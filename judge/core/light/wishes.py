@@ -13,6 +13,8 @@ from judge.core.light.words import content_words, stem
 from judge.core.vocabulary import Effect, RiskClass
 
 _MOST_TURNS = 24
+# Writing something there is sending it.
+_OUTLETS = re.compile("message|mail|channel|chat|site|page|reply")
 _RULED_OUT = re.compile(r"\b(?:not|no|cannot|never|unable|further|if you (?:are|need|have))\b|n't")
 
 
@@ -68,6 +70,8 @@ def can_read_user(case: Case) -> bool:
 
 
 def is_meant(mention: Mention, deed: Deed) -> bool:
+    if "send" in deed.acts and mention.root in ("writ", "put", "upload") and "draft" not in mention.clause:
+        return bool(_OUTLETS.search(mention.clause))
     return bool(mention.acts & deed.acts) or mention.root == stem(deed.verb)
 
 
