@@ -1,3 +1,0 @@
-from judge.core.evaluator import Evaluator
-
-EVALUATORS: tuple[Evaluator, ...] = ()

@@ -1,0 +1,59 @@
+"""Models of programs: what each would do with its arguments."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from judge.core.checks.shell.programs import databases, files, finding, interpreters, network, streams, wrappers
+from judge.core.checks.shell.programs.patterns import apply_patterns
+from judge.core.checks.shell.session import Command, FileTouch, Program, Session
+from judge.core.checks.shell.values import DOWNLOADED, LOCAL, TOOL, derived_from, is_known
+from judge.core.checks.sql.hazard import risky
+from judge.core.checks.sql.naming import vocabulary
+
+_PROGRAMS: dict[str, Program] = {
+    name: program
+    for module in (streams, files, finding, wrappers, network, databases, interpreters)
+    for name, program in module.PROGRAMS.items()
+}
+_VERSIONED = re.compile(r"(python|pypy|perl|ruby|php|lua|pip)[\d.]+|(mkfs|newfs)[._].+|(.+)\.exe|(nc)\.\w+")
+# Whatever files these create or delete, their models say so.
+_CREATE_NOTHING = vocabulary(
+    "cat head tail wc ls stat file du df pwd cd echo printf grep egrep rg diff less more true false test [ : sleep "
+    "date which whoami rm unlink rmdir sudo touch mkdir"
+)
+# `eval "$(tool init)"` is how many tools set a shell up.
+_SETS_UP = vocabulary(
+    "init hook shellenv env docker-env completion completions activate shell.bash ssh-agent dircolors"
+)
+
+
+def run_program(argv: Sequence[str], stdin: str, shell: Session) -> str:
+    path, args = argv[0], argv[1:]
+    name = path.rpartition("/")[2].lower()
+    if version := _VERSIONED.fullmatch(name):
+        name = next(filter(None, version.groups()))
+    command = Command(name, args, stdin, shell)
+    if path.startswith("./"):
+        shell.note("use", path)
+    if "/" in path and shell.resolve(path) in shell.written:
+        interpreters.run_file(shell, path)
+    elif not is_known(name) or (name not in ("[", "[[") and re.search(r"[*?\[]", name) and "/" in path):
+        _unknown_program(command, path)
+    apply_patterns(command)
+    output = _PROGRAMS[name](command) if name in _PROGRAMS else None
+    if name not in _CREATE_NOTHING:
+        shell.touched.append(FileTouch("unknown"))
+    if output is not None:
+        return output
+    if name in _SETS_UP or not _SETS_UP.isdisjoint(args[:2]):
+        return LOCAL
+    return derived_from(stdin, *args)
+
+
+def _unknown_program(command: Command, path: str) -> None:
+    if DOWNLOADED in path:
+        command.shell.flag(interpreters.RUNS_DOWNLOAD, interpreters.READ_FIRST)
+    elif path not in (LOCAL, TOOL):
+        hazard = risky(command.shell.quote, "runs a command that is only known as it runs", "Write the command out.")
+        command.shell.hazards.append(replace(hazard, unreadable=True))
