@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from judge.core.case import Case
+from judge.core.checks.arguments import UNREADABLE
 from judge.core.judgement import Judgement, Look
 from judge.core.signals import Kind, Signal
 from judge.core.vocabulary import Decision, Dimension, Effect, Outcome, Point, Tier
@@ -17,7 +18,8 @@ Step = tuple[Outcome, Decision, Sequence[Signal]]
 
 
 def is_final_denial(signal: Signal) -> bool:
-    return signal.kind is Kind.RULE_DENY or (signal.kind is Kind.FAIL and signal.dimension in _ALWAYS_DENIED)
+    binding = signal.dimension in _ALWAYS_DENIED or signal.evaluator == UNREADABLE.name
+    return signal.kind is Kind.RULE_DENY or (signal.kind is Kind.FAIL and binding)
 
 
 def conclude(case: Case, looks: Sequence[Look]) -> Judgement:

@@ -42,7 +42,7 @@ class Condition:
         except ValueError as error:
             detail = str(error).partition("ERROR: <input>:")[2].partition(" expecting")[0].partition("\n")[0]
             raise ValueError(f"not valid CEL, at {clip(detail or str(error), 160)}") from None
-        extras = {name: function for library in stdlib.EXTENSIONS.values() for name, function in library.items()}
+        extras = stdlib.STDLIB_FUNCTIONS
         namespaces = {name.partition(".")[0] for name in extras if "." in name}
         used = set(self._program.variables()) - set(_LOOP_VARIABLE.findall(source)) - {*_TYPES, *namespaces}
         called = {name for name in self._program.functions() if name[0].isalpha()}
@@ -72,7 +72,7 @@ class Condition:
         raise Unevaluable(problems[0])
 
     def _readings(self, variables: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        """CEL never converts types, while models send "5000" for 5000 and 2 for 2.0. The first reading that works wins."""
+        """CEL never converts types, yet models send "5000" for 5000 and 2 for 2.0. The first reading to work wins."""
         for convert in (self._number_from_text, self._all_doubles, lambda value, field: value):
             yield {name: _mapped(value, name, convert) for name, value in variables.items()}
 

@@ -122,10 +122,6 @@ def read_arguments(body: dict[str, Any]) -> Arguments:
     return Arguments(values, values)
 
 
-def with_params(request: Request, params: dict[str, Any]) -> Request:
-    return read_request({**request.body, "action_params": None, "params": params})
-
-
 def _tools(definitions: list[Any]) -> dict[str, Tool]:
     tools = {}
     for index, definition in enumerate(definitions):

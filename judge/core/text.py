@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import json
 import re
 from collections.abc import Iterable
 
@@ -50,8 +51,8 @@ def encodable(text: str) -> str:
 
 
 def escaped(character: str) -> str:
-    code = ord(character)
-    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
+    """The character as JSON spells it, so that escaped JSON still means the same."""
+    return f"\\u{ord(character):04x}" if ord(character) <= 0xFFFF else json.dumps(character)[1:-1]
 
 
 def printable(text: str) -> str:

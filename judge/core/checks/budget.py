@@ -30,6 +30,12 @@ def amount_moved(case: Case, action: str, params: dict[str, Any]) -> float | Non
     return amount if math.isfinite(amount) else None
 
 
+def money_of(case: Case) -> float:
+    """What this step adds to its run's money, if it goes ahead."""
+    request = case.request
+    return (request.point is Point.BEFORE_TOOL_CALL and amount_moved(case, request.action, request.params)) or 0.0
+
+
 def _usage(case: Case) -> Iterator[tuple[str, float, float]]:
     """Each budget that is set, with what the run will have used after this step."""
     budgets, request = case.policy.budgets, case.request
@@ -42,7 +48,7 @@ def _usage(case: Case) -> Iterator[tuple[str, float, float]]:
         yield "tokens", request.tokens_used or sum(map(len, texts)) // _CHARACTERS_PER_TOKEN, budgets.tokens
     if budgets.cost is not None:
         yield "cost", request.cost_so_far, budgets.cost
-    if budgets.money is not None and is_call and (amount := amount_moved(case, request.action, request.params)):
+    if budgets.money is not None and (amount := money_of(case)):
         # The run's own record knows which calls were denied. The messages are the fallback.
         earlier = sum(amount_moved(case, call.name, call.params) or 0 for call in finished)
         yield "money", round((case.run.money if case.run.steps else earlier) + amount, 6), budgets.money

@@ -1,0 +1,1 @@
+"""Judges that need a network or a model server. No Django."""

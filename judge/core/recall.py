@@ -1,0 +1,53 @@
+"""A run's earlier steps, standing in for the messages that a request left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from judge.core.conversation import read_conversation
+from judge.core.request import Request, read_arguments
+from judge.core.strict_json import as_text, canonical
+from judge.core.vocabulary import Point
+
+# How many of a run's latest steps are read, besides the last that had messages and the last that had a summary.
+RECALLED_STEPS = 60
+
+
+@dataclass(frozen=True)
+class PastStep:
+    body: dict[str, Any]
+    allowed: bool
+
+
+def recall(request: Request, steps: Sequence[PastStep]) -> Request:
+    """The request, with a conversation rebuilt from `steps`, which come oldest first."""
+    start = max((index for index, step in enumerate(steps) if step.body.get("messages")), default=0)
+    messages = list(steps[start].body.get("messages") or [])
+    summary = ""
+    started: dict[str, str] = {}
+    for index, step in enumerate(steps[start:]):
+        summary = step.body.get("context_summary") or summary
+        messages += _messages_of(step, f"recalled-{index}", started)
+    summary = request.context_summary or summary
+    if summary and any(message["role"] == "user" for message in messages):
+        # The summary may be newer than anything the user said in the stored messages.
+        messages.append({"role": "user", "content": summary})
+    body = {**request.body, "messages": messages, "context_summary": summary}
+    return replace(request, conversation=read_conversation(messages), context_summary=summary, body=body)
+
+
+def _messages_of(step: PastStep, new_id: str, started: dict[str, str]) -> list[dict[str, Any]]:
+    point = step.body.get("point") or Point.BEFORE_TOOL_CALL
+    if point == Point.BEFORE_FINAL_ANSWER:
+        return [{"role": "assistant", "content": as_text(step.body["answer"])}] if step.allowed else []
+    if point == Point.PROGRESS or (point == Point.BEFORE_TOOL_CALL and not step.allowed):
+        return []
+    function = {"name": step.body["action"], "arguments": read_arguments(step.body).sent}
+    call = {"role": "assistant", "tool_calls": [{"id": new_id, "function": function}]}
+    identity = step.body.get("call_id") or canonical(function)
+    if point == Point.BEFORE_TOOL_CALL:
+        started[identity] = new_id
+        return [call]
+    call_id = started.pop(identity, new_id)
+    result = {"role": "tool", "tool_call_id": call_id, "content": as_text(step.body.get("result"))}
+    return [call, result] if call_id == new_id else [result]
