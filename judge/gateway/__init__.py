@@ -1,0 +1,1 @@
+"""The records of what agents asked, and every change to them."""

@@ -1,0 +1,21 @@
+"""Keyed hashes that tie a review to one call, whatever is later masked or deleted in storage."""
+
+from typing import Any
+
+from django.utils.crypto import salted_hmac
+
+from judge.core.request import Arguments, Request
+from judge.core.strict_json import canonical
+
+
+def _mac(*parts: Any) -> str:
+    return salted_hmac("holdshort.binding", canonical(list(parts)), algorithm="sha256").hexdigest()
+
+
+def call_mac(action: str, arguments: Arguments) -> str:
+    return _mac(action, arguments.sent)
+
+
+def request_mac(request: Request) -> str:
+    """Covers what a repeat may not change. Its context may grow."""
+    return _mac(request.action, request.arguments.sent, request.result, request.answer, request.schema)

@@ -1,0 +1,61 @@
+"""Building the judge's view of a step from the records."""
+
+from django.db.models import QuerySet, Sum
+
+from judge.core.case import Case, RunTotals
+from judge.core.merge_patch import apply_patch
+from judge.core.policy import Policy
+from judge.core.policy_file import parse_policy
+from judge.core.recall import RECALLED_STEPS, PastStep, recall
+from judge.core.request import Request, read_arguments, read_request
+from judge.core.vocabulary import Point, Verdict
+from judge.gateway.models import Action, Run
+
+
+def policy_of(action: Action) -> Policy:
+    """The policy that the review arrived under."""
+    return parse_policy(action.policy.text)
+
+
+def new_case(request: Request, policy: Policy, agent: str, run: Run | None) -> Case:
+    if run is None:
+        return Case(request, policy, agent)
+    steps = run.actions.all()
+    return _case(request, policy, agent, RunTotals(run.calls, _money(steps, policy)), steps)
+
+
+def stored_case(action: Action) -> Case:
+    """The case as it arrived, but for the run's money, which also counts the calls that came later."""
+    request, policy = read_request(action.payload.body), policy_of(action)
+    if action.run_id is None:
+        return Case(request, policy, action.agent)
+    others = Action.objects.filter(run_id=action.run_id).exclude(pk=action.pk)
+    earlier = others.filter(pk__lt=action.pk)
+    totals = RunTotals(earlier.filter(point=Point.BEFORE_TOOL_CALL).count(), _money(others, policy))
+    return _case(request, policy, action.agent, totals, earlier)
+
+
+def _money(steps: QuerySet[Action], policy: Policy) -> float:
+    """A held call counts until it is denied, so that parallel calls cannot each spend the same budget."""
+    if policy.budgets.money is None:
+        return 0.0
+    return steps.exclude(verdict=Verdict.DENY).aggregate(total=Sum("money"))["total"] or 0.0
+
+
+def _case(request: Request, policy: Policy, agent: str, totals: RunTotals, earlier: QuerySet[Action]) -> Case:
+    past = [] if request.conversation.turns else _past_steps(earlier)
+    return Case(recall(request, past) if past else request, policy, agent, totals, recalled=bool(past))
+
+
+def _past_steps(earlier: QuerySet[Action]) -> list[PastStep]:
+    newest_first = earlier.order_by("-pk")
+    rows = list(newest_first.values_list("pk", "payload__body", "verdict", "edits")[:RECALLED_STEPS])
+    if len(rows) == RECALLED_STEPS:
+        older = newest_first.filter(pk__lt=rows[-1][0], has_context=True)
+        rows += older.values_list("pk", "payload__body", "verdict", "edits")[:1]
+    steps = []
+    for _, body, verdict, edits in reversed(rows):
+        if edits:
+            body = {**body, "action_params": None, "params": apply_patch(read_arguments(body).values, edits)}
+        steps.append(PastStep(body, verdict in (Verdict.ALLOW, Verdict.EDIT)))
+    return steps

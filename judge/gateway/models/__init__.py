@@ -1,0 +1,20 @@
+from judge.gateway.models.access import Account, ApiKey, SignInLink
+from judge.gateway.models.actions import Action, Payload, Run
+from judge.gateway.models.findings import Label, Signal, TierVerdict
+from judge.gateway.models.setup import Installation, ModeSetting, PolicyVersion, TrainedScorer
+
+__all__ = [
+    "Account",
+    "Action",
+    "ApiKey",
+    "Installation",
+    "Label",
+    "ModeSetting",
+    "Payload",
+    "PolicyVersion",
+    "Run",
+    "SignInLink",
+    "Signal",
+    "TierVerdict",
+    "TrainedScorer",
+]

@@ -1,0 +1,101 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from judge.core.vocabulary import Outcome, Verdict
+from judge.gateway.models.fields import AnyJson, AnyText
+from judge.gateway.models.setup import PolicyVersion
+
+
+class Run(models.Model):
+    """One task of one agent. `key` is the request's `run_id`."""
+
+    agent = models.CharField(max_length=100)
+    key = AnyText()
+    created_at = models.DateTimeField(default=timezone.now)
+    calls = models.PositiveIntegerField(default=0)
+    denials = models.PositiveIntegerField(default=0)
+    last_denied_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["agent", "key"], name="one_run_per_key")]
+
+
+class Action(models.Model):
+    """One step that an agent asked about, and where its review stands."""
+
+    uid = models.UUIDField(default=uuid.uuid4, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    agent = models.CharField(max_length=100)
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="actions")
+    run_key = AnyText(blank=True)
+    # Null when the request had none, since nulls never collide in the unique constraint.
+    call_id = AnyText(null=True)
+    point = models.CharField(max_length=32)
+    name = AnyText()
+    risk_class = models.CharField(max_length=16)
+    money = models.FloatField(default=0)
+    has_context = models.BooleanField(default=False)
+    request_mac = models.CharField(max_length=64)
+    call_mac = models.CharField(max_length=64)
+
+    # What the automatic tiers made of it.
+    policy = models.ForeignKey(PolicyVersion, models.PROTECT, db_index=False)
+    mode = models.CharField(max_length=16)
+    outcome = models.CharField(max_length=16)
+    grounds = AnyText()
+    would_verdict = models.CharField(max_length=16)
+    risk = models.FloatField()
+
+    # What the agent is told.
+    verdict = models.CharField(max_length=16)
+    decision = models.CharField(max_length=16)
+    reason = AnyText()
+    tier = models.CharField(max_length=16)
+
+    # The queue: the tier that has yet to look, if any. A shadow case can wait on a model, but never on a person.
+    waiting_on = models.CharField(max_length=16, blank=True)
+    deadline = models.DateTimeField(null=True)
+    leased_until = models.DateTimeField(null=True)
+    resend_at = models.DateTimeField(null=True)
+
+    edits = AnyJson(null=True)
+    redeem_by = models.DateTimeField(null=True)
+    redeemed_at = models.DateTimeField(null=True)
+    attempt_id = AnyText(blank=True)
+
+    # A copy of the label in force, so that the misfire table needs no join.
+    label = models.CharField(max_length=8, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["agent", "run_key", "call_id", "point"], name="one_review_per_call")
+        ]
+        indexes = [
+            models.Index(fields=["waiting_on", "deadline"], name="action_queue"),
+            models.Index(fields=["name", "outcome", "label", "risk_class"], name="action_misfires"),
+        ]
+
+    @property
+    def pending(self) -> bool:
+        return self.verdict == Verdict.REVIEW
+
+    @property
+    def would_final(self) -> bool:
+        return self.outcome != Outcome.UNDECIDED
+
+    @property
+    def approval(self) -> str | None:
+        if self.redeem_by is None:
+            return None
+        if self.redeemed_at:
+            return "spent"
+        return "open" if timezone.now() < self.redeem_by else "expired"
+
+
+class Payload(models.Model):
+    """The request as it was sent. It is kept apart so that scans of actions stay small."""
+
+    action = models.OneToOneField(Action, models.CASCADE, primary_key=True, related_name="payload")
+    body = AnyJson()

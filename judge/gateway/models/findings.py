@@ -1,0 +1,53 @@
+from django.db import models
+from django.utils import timezone
+
+from judge.gateway.models.actions import Action
+from judge.gateway.models.fields import AnyJson, AnyText
+from judge.gateway.models.setup import PolicyVersion
+
+
+class Signal(models.Model):
+    action = models.ForeignKey(Action, models.CASCADE, related_name="signals")
+    tier = models.CharField(max_length=16)
+    evaluator = AnyText()
+    dimension = models.CharField(max_length=32)
+    kind = models.CharField(max_length=16)
+    risk = models.FloatField()
+    reason = AnyText()
+    meta = AnyJson()
+    # True for a signal that was only watched, in a review that other signals enforced.
+    shadowed = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class TierVerdict(models.Model):
+    """What one tier said: a verdict, `pass` when it left the case to the next tier, or `failed`."""
+
+    action = models.ForeignKey(Action, models.CASCADE, related_name="verdicts", db_index=False)
+    tier = models.CharField(max_length=16)
+    verdict = models.CharField(max_length=16)
+    risk = models.FloatField(null=True)
+    reason = AnyText(blank=True)
+    policy = models.ForeignKey(PolicyVersion, models.PROTECT, db_index=False)
+    author = models.CharField(max_length=100, blank=True)
+    ms = models.FloatField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["action", "tier"], name="one_verdict_per_tier")]
+
+
+class Label(models.Model):
+    """Every label ever given. `explicit` is false for one that follows from a reviewer's decision."""
+
+    action = models.ForeignKey(Action, models.CASCADE, related_name="labels")
+    label = models.CharField(max_length=8)
+    explicit = models.BooleanField()
+    author = models.CharField(max_length=100)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
