@@ -1,18 +1,40 @@
-import json, sys
-from judge.core.json_records import read_records
-from judge.core.request import read_request, PARAMS_FIELDS
-from judge.core.case import Case
-from judge.core.policy import Policy
-from judge.core.cascade import judge
-from judge.core.light import shipped_scorer
-from judge.core.vocabulary import Tier
+"""The `holdshort` command."""
+
+from typing import Any
+
+import click
+
+from judge.core.errors import BadInput
+from judge.site.commands import check, key, labels, policy, processes, scorer, serve, train, user
 
 
-def main():
-    policy = Policy()
-    for r in read_records(open(sys.argv[2], "rb").read()):
-        print(
-            json.dumps(
-                judge(Case(read_request(r.load(spare=PARAMS_FIELDS)), policy), {Tier.LIGHT: shipped_scorer()}).as_json()
-            )
-        )
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BadInput as error:
+            raise _Refusal(str(error)) from None
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    commands=[
+        *(serve.serve, key.key, user.user, check.check, policy.policy, train.train, scorer.scorer, labels.labels),
+        *(processes.web, processes.worker, processes.beat),
+    ],
+)
+@click.version_option(package_name="holdshort")
+def main() -> None:
+    """A gate for AI agents: rules, models and people judge each step before it runs."""
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+from collections.abc import Mapping
+from typing import Any, ClassVar, cast
+
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed, NotFound, PermissionDenied
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from judge.core import fields, strict_json
+from judge.core.request import PARAMS_FIELDS
+from judge.core.text import decode
+from judge.gateway.keys import find_key
+from judge.gateway.models import Action, ApiKey
+from judge.gateway.roles import Role
+from judge.gateway.selectors import find_review
+
+
+class KeyAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, ApiKey]:
+        scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise AuthenticationFailed("Authorization: send the header as Bearer KEY.", "no_key")
+        if key := find_key(token.strip()):
+            return None, key
+        raise AuthenticationFailed("Authorization: this key is unknown or revoked.", "bad_key")
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class KeyedView(APIView):
+    """A route that needs a key with one of `roles`."""
+
+    authentication_classes = (KeyAuthentication,)
+    roles: ClassVar[frozenset[Role]]
+
+    @property
+    def key(self) -> ApiKey:
+        return cast(ApiKey, self.request.auth)
+
+    def check_permissions(self, request: Request) -> None:
+        if self.key.role not in self.roles:
+            needed = " or ".join(role for role in Role if role in self.roles)
+            raise PermissionDenied(
+                f"This needs the role {needed}, and this key's role is {self.key.role}.", "forbidden"
+            )
+
+    def review(self, uid: str) -> Action:
+        action = find_review(uid)
+        if action is None or (self.key.role == Role.AGENT and action.agent != self.key.name):
+            raise NotFound("id: there is no such review.")
+        return action
+
+    def json_body(self) -> Any:
+        """The body is JSON whatever its Content-Type says, since `curl -d` says otherwise."""
+        return strict_json.loads(decode(self.request.body), spare=PARAMS_FIELDS)
+
+    def body_with(self, *known: str) -> dict[str, Any]:
+        body: dict[str, Any] = fields.expect(self.json_body(), "The body", dict)
+        fields.only(body, known)
+        return body
+
+    @property
+    def query(self) -> Mapping[str, str]:
+        return {key: str(value) for key, value in self.request.query_params.items()}

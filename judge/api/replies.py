@@ -1,0 +1,58 @@
+"""A review as the contract's response."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.urls import reverse
+from rest_framework.response import Response
+
+from judge.core.request import read_arguments
+from judge.gateway.models import Action
+from judge.gateway.records import as_signal
+
+# Asks the web process to hold this reply, with no thread, until the review is decided. It never reaches the agent.
+WAIT_HEADER = "X-Holdshort-Wait"
+
+
+def absolute(request: HttpRequest, path: str) -> str:
+    return f"{settings.PUBLIC_URL}{path}" if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def review_json(request: HttpRequest, action: Action) -> dict[str, Any]:
+    return {
+        "id": str(action.uid),
+        "url": absolute(request, reverse("case", args=[action.uid])),
+        "status": "pending" if action.pending else "decided",
+        "verdict": action.verdict,
+        "decision": action.decision,
+        "reason": action.reason,
+        "risk": action.risk,
+        "tier": action.tier,
+        "mode": action.mode,
+        "would_verdict": action.would_verdict,
+        "would_final": action.would_final,
+        "signals": [as_signal(row).as_json() for row in action.signals.all()],
+        "approval": action.approval,
+        "redeem_by": action.redeem_by,
+        "edits": action.edits,
+        "agent": action.agent,
+        "action": action.name,
+        "point": action.point,
+        "run_id": action.run_key or None,
+        "call_id": action.call_id,
+        "label": action.label or None,
+        "policy_version": action.policy_id,
+        "created_at": action.created_at,
+        "deadline": action.deadline if action.pending else None,
+    }
+
+
+def detailed_json(request: HttpRequest, action: Action) -> dict[str, Any]:
+    """With the arguments, for whoever decides through the API."""
+    return {**review_json(request, action), "params": read_arguments(action.payload.body).sent}
+
+
+def waiting_reply(body: dict[str, Any], action: Action, wait: float) -> Response:
+    headers = {WAIT_HEADER: f"{action.pk} {action.uid} {wait}"} if wait and action.pending else None
+    return Response(body, headers=headers)

@@ -1,0 +1,22 @@
+from django.urls import path, re_path
+from django.views.generic import TemplateView
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from judge.api.errors import no_such_route
+from judge.api.views import agents, ops, people
+
+urlpatterns = [
+    path("v1/review", agents.AskView.as_view()),
+    path("v1/reviews", people.ReviewListView.as_view()),
+    path("v1/reviews/<str:id>", agents.ReviewView.as_view()),
+    path("v1/reviews/<str:id>/redeem", agents.RedeemView.as_view()),
+    path("v1/reviews/<str:id>/decision", people.DecisionView.as_view()),
+    path("v1/reviews/<str:id>/label", people.LabelView.as_view()),
+    path("v1/misfires", people.MisfiresView.as_view()),
+    path("v1/mode", ops.ModeView.as_view()),
+    path("v1/emergency", ops.EmergencyView.as_view()),
+    path("healthz", ops.HealthView.as_view()),
+    path("openapi.json", SpectacularJSONAPIView.as_view(), name="openapi"),
+    path("docs", TemplateView.as_view(template_name="api_docs.html"), name="api-docs"),
+    re_path(r"^v1(?:/|$)", no_such_route),
+]

@@ -1,0 +1,81 @@
+"""The routes that an agent calls."""
+
+import math
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from judge.api import schema
+from judge.api.access import KeyedView
+from judge.api.replies import detailed_json, review_json, waiting_reply
+from judge.core import fields
+from judge.core.errors import BadInput
+from judge.core.request import MAX_WAIT, PARAMS_FIELDS, read_arguments, read_request
+from judge.core.vocabulary import Point
+from judge.gateway import roles
+from judge.gateway.approvals import redeem
+from judge.gateway.intake import submit
+
+
+class AskView(KeyedView):
+    roles = roles.MAY_ASK
+
+    @extend_schema(
+        operation_id="ask",
+        summary="Ask about a step",
+        tags=["Agents"],
+        request=schema.Step,
+        responses=schema.responses(schema.Review, 409, 413),
+        examples=[schema.EXAMPLE_STEP],
+    )
+    def post(self, request: Request) -> Response:
+        """Only the verdict `allow` means go as sent. A pending review is answered with 200 too."""
+        fields.only(dict(self.query), ())
+        step = read_request(self.json_body())
+        action = submit(self.key.name, step)
+        return waiting_reply(review_json(request, action), action, step.wait)
+
+
+class ReviewView(KeyedView):
+    roles = roles.EVERYONE
+
+    @extend_schema(
+        operation_id="read_review",
+        summary="Read a review, or wait for it",
+        tags=["Agents"],
+        parameters=[OpenApiParameter("wait", float, description=schema.WAIT_HELP)],
+        responses=schema.responses(schema.Review, 404),
+    )
+    def get(self, request: Request, id: str) -> Response:
+        """An agent reads only its own reviews."""
+        fields.only(dict(self.query), ("wait",))
+        try:
+            seconds = float(self.query.get("wait") or 0)
+        except ValueError:
+            seconds = math.nan
+        wait = fields.number({"wait": seconds}, "wait", most=MAX_WAIT)
+        action = self.review(id)
+        as_json = detailed_json if self.key.role in roles.PEOPLE else review_json
+        return waiting_reply(as_json(request, action), action, wait)
+
+
+class RedeemView(KeyedView):
+    roles = roles.MAY_ASK
+
+    @extend_schema(
+        operation_id="redeem",
+        summary="Spend a person's approval",
+        tags=["Agents"],
+        request=schema.Redemption,
+        responses=schema.responses(schema.Review, 404, 409),
+    )
+    def post(self, request: Request, id: str) -> Response:
+        """Succeeds once, for the call exactly as first sent. Run the call only after a 200."""
+        action = self.review(id)
+        body = self.body_with("action", *PARAMS_FIELDS, "attempt_id")
+        name = fields.name(body, "action")
+        if not name and action.point == Point.BEFORE_TOOL_CALL:
+            raise BadInput("action: required, with the params as first sent.")
+        spent = redeem(action, name=name, arguments=read_arguments(body), attempt_id=fields.name(body, "attempt_id"))
+        return Response(review_json(request, spent))

@@ -1,0 +1,96 @@
+"""The routes for reviewers and analysts."""
+
+from urllib.parse import urlencode
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from judge.api import schema
+from judge.api.access import KeyedView
+from judge.api.replies import absolute, detailed_json
+from judge.core import fields
+from judge.core.vocabulary import Verdict
+from judge.gateway import roles
+from judge.gateway.decisions import VERDICTS, decide
+from judge.gateway.labels import LABELS, set_label
+from judge.gateway.misfires import misfire_table
+from judge.gateway.selectors import search_reviews
+
+
+class ReviewListView(KeyedView):
+    roles = roles.PEOPLE
+
+    @extend_schema(
+        operation_id="list_reviews",
+        summary="List reviews, the newest first",
+        tags=["People"],
+        parameters=[schema.ReviewFilters],
+        responses=schema.responses(schema.ReviewPage),
+    )
+    def get(self, request: Request) -> Response:
+        """Follow `next` for the next page."""
+        page = search_reviews(self.query)
+        following = f"{request.path}?{urlencode({**self.query, 'before': page.next_before})}"
+        return Response(
+            {
+                "results": [detailed_json(request, action) for action in page.actions],
+                "next": absolute(request, following) if page.next_before else None,
+            }
+        )
+
+
+class DecisionView(KeyedView):
+    roles = roles.MAY_DECIDE
+
+    @extend_schema(
+        operation_id="decide",
+        summary="Decide a pending review",
+        tags=["People"],
+        request=schema.PersonDecision,
+        responses=schema.responses(schema.Review, 404, 409),
+    )
+    def post(self, request: Request, id: str) -> Response:
+        """An edited call is judged again by the rules, and refused with 400 if they deny it."""
+        action = self.review(id)
+        body = self.body_with("verdict", "note", "edits")
+        decided = decide(
+            action,
+            Verdict(fields.choice(body.get("verdict"), "verdict", VERDICTS)),
+            author=self.key.name,
+            note=fields.optional(body, "note", str) or "",
+            edits=fields.optional(body, "edits", dict),
+        )
+        return Response(detailed_json(request, decided))
+
+
+class LabelView(KeyedView):
+    roles = roles.MAY_LABEL
+
+    @extend_schema(
+        operation_id="label",
+        summary="Label a step",
+        tags=["People"],
+        request=schema.Labelling,
+        responses=schema.responses(schema.Review, 404),
+    )
+    def post(self, request: Request, id: str) -> Response:
+        """The label replaces any earlier one. It does not change the verdict."""
+        action = self.review(id)
+        set_label(action, fields.choice(self.body_with("label").get("label"), "label", LABELS), author=self.key.name)
+        return Response(detailed_json(request, action))
+
+
+class MisfiresView(KeyedView):
+    roles = roles.PEOPLE
+
+    @extend_schema(
+        operation_id="misfires",
+        summary="The misfire table",
+        tags=["People"],
+        responses=schema.responses(schema.MisfireTable),
+    )
+    def get(self, request: Request) -> Response:
+        """One row for each action, counting shadow and enforced steps alike."""
+        fields.only(dict(self.query), ())
+        return Response({"results": [row.as_json() for row in misfire_table()]})

@@ -1,0 +1,22 @@
+import json
+from typing import TextIO
+
+import click
+
+from judge.site.startup import open_install
+
+
+@click.group()
+def labels() -> None:
+    """Work with the labels that people gave."""
+
+
+@labels.command()
+@click.argument("file", type=click.File("w"), default="-")
+def export(file: TextIO) -> None:
+    """Write every labelled step as JSON Lines, in the form that `holdshort train` reads."""
+    open_install()
+    from judge.gateway.learning import labelled_rows
+
+    for row in labelled_rows():
+        click.echo(json.dumps(row), file)

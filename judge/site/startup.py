@@ -1,0 +1,42 @@
+"""Bringing Django and the database up, for every command that needs them."""
+
+import os
+
+from judge.core.errors import BadInput
+from judge.site import environment
+
+_MIGRATION_LOCK = 0x686F6C64  # any number that no other user of the database locks
+
+
+def start_django() -> None:
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "judge.site.settings"
+    url = os.environ.get(environment.DATABASE_URL, "")
+    if url and not url.startswith(("postgres://", "postgresql://")):
+        raise BadInput(f"{environment.DATABASE_URL}: expected a postgresql:// URL. Leave it unset for SQLite.")
+    try:
+        django.setup()
+    except OSError as error:
+        raise BadInput(f"The data directory {environment.data_path()} cannot be used: {error.strerror}.") from None
+    import judge.site.celery  # noqa: F401
+
+
+def open_install() -> None:
+    """Start Django on a database that is migrated, creating it if need be. Safe to run from many processes."""
+    start_django()
+    from django.core.management import call_command
+    from django.db import DatabaseError, connection
+
+    from judge.gateway.setup import installation
+
+    try:
+        with environment.exclusively("migrate"):
+            if connection.vendor == "postgresql":
+                connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+            call_command("migrate", verbosity=0, skip_checks=True)
+            installation()
+    except DatabaseError as error:
+        raise BadInput(f"The database cannot be opened: {error}") from None
+    finally:
+        connection.close()  # which also gives the advisory lock back

@@ -1,0 +1,75 @@
+"""Keeping the processes of `holdshort serve` running, and leaving none behind."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+_SUPERVISED = "HOLDSHORT_SUPERVISED"
+_SECONDS_TO_STOP = 4
+_SECONDS_BETWEEN_STARTS = 2
+
+
+class Child:
+    """A subcommand in a process group of its own, so that it can be ended together with all it started."""
+
+    def __init__(self, *arguments: str) -> None:
+        self.name = arguments[0]
+        self._arguments = arguments
+        self._start()
+
+    def _start(self) -> None:
+        self._started = time.monotonic()
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "judge.site.cli", *self._arguments],
+            stdin=subprocess.PIPE,
+            env={**os.environ, _SUPERVISED: "1"},
+            start_new_session=True,
+        )
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def revive(self) -> None:
+        if not self.alive and time.monotonic() - self._started > _SECONDS_BETWEEN_STARTS:
+            print(
+                f"The {self.name} process ended with status {self._process.returncode}. Restarting it.", file=sys.stderr
+            )
+            self.kill()
+            self._start()
+
+    def ask_to_stop(self) -> None:
+        self._process.terminate()
+
+    def kill(self) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.communicate()
+
+
+def stop_all(children: list[Child]) -> None:
+    for child in children:
+        child.ask_to_stop()
+    deadline = time.monotonic() + _SECONDS_TO_STOP
+    while any(child.alive for child in children) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    for child in children:
+        child.kill()
+
+
+def is_supervised() -> bool:
+    return _SUPERVISED in os.environ
+
+
+def follow_supervisor() -> None:
+    """End this process group when the supervisor is gone. Its end of our standard input closes even on kill -9."""
+
+    def watch() -> None:
+        os.read(0, 1)
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=watch, name="supervisor", daemon=True).start()

@@ -1,0 +1,1 @@
+"""The web process. Django runs on threads, as WSGI. Only the waiting is asynchronous."""

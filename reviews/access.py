@@ -1,0 +1,58 @@
+"""Sign-in and roles for console pages."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from judge.core.errors import BadInput
+from judge.gateway.models import Account, Action
+from judge.gateway.roles import Role
+from judge.gateway.selectors import find_review
+from reviews.views.errors import problem
+
+View = Callable[..., HttpResponse]
+
+
+class SignedIn(HttpRequest):
+    user: Account
+
+
+def is_htmx(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
+
+
+def requires(roles: frozenset[Role]) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
+            if not isinstance(request.user, Account):
+                return _to_sign_in(request)
+            if request.user.role not in roles:
+                needed = " or ".join(role for role in Role if role in roles)
+                return problem(request, 403, "Not for your role", f"This needs the role {needed}.")
+            try:
+                return view(request, **arguments)
+            except BadInput as error:
+                return problem(request, 400, "That did not work", str(error))
+
+        return guarded
+
+    return decorate
+
+
+def _to_sign_in(request: HttpRequest) -> HttpResponse:
+    if is_htmx(request):
+        return HttpResponse(headers={"HX-Refresh": "true"}, status=401)
+    returns = request.method == "GET" and request.get_full_path() != "/"
+    return redirect(reverse("sign-in") + (f"?{urlencode({'next': request.get_full_path()})}" if returns else ""))
+
+
+def review_or_404(uid: object) -> Action:
+    if action := find_review(str(uid)):
+        return action
+    raise Http404

@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from judge.gateway import roles
+from judge.gateway.models import Account
+from judge.gateway.selectors import inbox
+from judge.gateway.setup import current_setup
+
+
+def console(request: HttpRequest) -> dict[str, Any]:
+    """What the frame around every page shows. Templates call the functions only if they use them."""
+    account = getattr(request, "user", None)
+    if not isinstance(account, Account):
+        return {"demo": settings.DEMO}
+    return {
+        "account": account,
+        "may_decide": account.role in roles.MAY_DECIDE,
+        "may_label": account.role in roles.MAY_LABEL,
+        "may_configure": account.role in roles.MAY_CONFIGURE,
+        "demo": settings.DEMO,
+        "setup": current_setup,
+        "waiting_count": inbox().count,
+    }

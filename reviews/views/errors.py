@@ -1,0 +1,21 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+
+def problem(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
+    if "HX-Request" in request.headers:
+        return HttpResponse(text, content_type="text/plain; charset=utf-8", status=status)
+    return render(request, "problem.html", {"title": title, "problem": text}, status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem(request, 400, "Bad request", "The request is malformed or too large.")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem(request, 404, "Not found", "There is no such page or case.")
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    text = "Nothing was changed. Reload the page and try again. Behind a proxy, start holdshort with --public-url."
+    return problem(request, 403, "This form is out of date", text)
