@@ -1,0 +1,85 @@
+import pytest
+from django.test import Client
+
+from judge.gateway.accounts import PASSWORD_TRIES, create_link_token
+from judge.gateway.models import SignInLink
+from reviews.urls import urlpatterns
+
+PASSWORD = "three amber kettles"
+EVERYONE = {"reviewer", "analyst", "ops", "admin"}
+ROUTES = {
+    **{("get", path): EVERYONE for path in ("/", "/inbox/poll", "/cases", "/cases/{id}", "/misfires", "/modes")},
+    ("get", "/account"): EVERYONE,
+    ("post", "/cases/{id}/decide"): {"reviewer", "admin"},
+    ("post", "/cases/{id}/label"): {"reviewer", "analyst", "admin"},
+    ("post", "/modes/set"): {"ops", "admin"},
+    ("post", "/modes/emergency"): {"ops", "admin"},
+}
+
+
+def test_a_link_works_once_and_is_stored_hashed(db):
+    token = create_link_token("reviewer", "reviewer")
+    assert token not in str(list(SignInLink.objects.values()))
+    first, second = Client(), Client()
+
+    assert second.head(f"/sign-in/{token}").status_code == 405
+    assert first.get(f"/sign-in/{token}", follow=True).request["PATH_INFO"] == "/"
+    assert second.get(f"/sign-in/{token}").status_code == 403
+    assert second.get("/").url == "/sign-in"
+
+
+def test_a_link_expires(db, later):
+    token = create_link_token("reviewer", "reviewer")
+    later(hours=25)
+
+    assert Client().get(f"/sign-in/{token}").status_code == 403
+
+
+@pytest.mark.parametrize(("wanted", "reached"), [("/modes", "/modes"), ("//example.org/", "/"), ("misfires", "/")])
+def test_a_password_signs_in_and_returns_only_to_our_own_pages(signed_in, wanted, reached):
+    client = signed_in("ops")
+    assert client.post("/account", {"password": "short"}).status_code == 400
+    client.post("/account", {"password": PASSWORD})
+    client.post("/sign-out")
+    assert client.get("/modes").url == "/sign-in?next=%2Fmodes"
+
+    assert client.post(f"/sign-in?next={wanted}", {"name": "ops", "password": PASSWORD}).url == reached
+    assert client.get("/modes").status_code == 200
+
+
+def test_guessing_passwords_is_throttled(signed_in, later):
+    signed_in("ops").post("/account", {"password": PASSWORD})
+
+    def works(password, name="ops"):
+        return Client().post("/sign-in", {"name": name, "password": password}).status_code == 302
+
+    assert not works(PASSWORD, "nobody\x00")
+    assert not any(works("a guess") for _ in range(PASSWORD_TRIES))
+    assert not works(PASSWORD)
+    later(minutes=16)
+    assert works(PASSWORD)
+
+
+@pytest.mark.parametrize(("method", "path"), ROUTES)
+def test_each_page_admits_its_roles_and_no_others(gate, signed_in, method, path):
+    url = path.format(id=gate.hold()["id"])
+
+    statuses = {role: getattr(signed_in(role), method)(url).status_code for role in EVERYONE}
+
+    assert {role for role, status in statuses.items() if status in (200, 400)} == ROUTES[method, path]
+    assert set(statuses.values()) <= {200, 400, 403}
+    assert getattr(Client(), method)(url).url.startswith("/sign-in")
+
+
+def test_the_matrix_covers_every_page():
+    routes = {f"/{route.pattern}".replace("<uuid:uid>", "{id}") for route in urlpatterns}
+
+    assert {route for route in routes if not route.startswith("/sign-")} == {path for _, path in ROUTES}
+
+
+def test_a_forged_form_decides_nothing_and_a_session_does_not_open_the_api(gate, signed_in):
+    review, client = gate.hold(), signed_in(enforce_csrf_checks=True)
+
+    assert client.post(f"/cases/{review['id']}/decide", {"verdict": "allow"}).status_code == 403
+    assert client.get("/v1/reviews").status_code == 401
+    assert gate.read(review)["status"] == "pending"
