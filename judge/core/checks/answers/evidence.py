@@ -11,6 +11,7 @@ from judge.core.case import Case
 from judge.core.checks.answers.dates import ISO_DATE, Day, find_dates
 from judge.core.checks.answers.mentions import SCALES
 from judge.core.checks.answers.tables import Table, read_tables
+from judge.core.checks.outcomes import words
 from judge.core.strict_json import as_text
 
 _PLAIN_NUMBER = re.compile(r"[0-9]{1,20}+(?:\.[0-9]{1,20}+)?")
@@ -26,6 +27,7 @@ _DURATION = re.compile(
     r"|[分时天秒]|[_\d ](?:m?s|h)\b"
 )
 _TIME_ZONE = re.compile(r":\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)\b|UTC|GMT")
+_NUMERIC_FIELD = re.compile(r'"(\w{1,40})": ?\d')
 _CLOCK = re.compile(r"\d\d:\d\d(?::\d\d)?")
 _EPOCH_SECONDS = (1e9, 2.2e9)
 
@@ -100,6 +102,12 @@ class Evidence:
         return days
 
     @cached_property
+    def counted(self) -> set[str]:
+        """The plural nouns that name a numeric field, such as the tickets of open_tickets or ticket_count."""
+        named = (words(key) for key in set(_NUMERIC_FIELD.findall(self.results)))
+        return {parts[-2] + "s" if parts[-1] == "count" and len(parts) > 1 else parts[-1] for parts in named if parts}
+
+    @cached_property
     def has_time_zones(self) -> bool:
         return bool(_TIME_ZONE.search(self.results))
 
@@ -110,6 +118,11 @@ class Evidence:
     @cached_property
     def tables(self) -> list[Table]:
         return [table for call in self.calls for table in read_tables(call.result)]
+
+    @cached_property
+    def partial_days(self) -> set[tuple[int, int, int]]:
+        """Each day as it may be written: in full, without its year or day, or as a month or a year alone."""
+        return {form for y, m, d in self.days for form in ((y, m, d), (0, m, d), (y, m, 0), (0, m, 0), (y, 0, 0))}
 
     @cached_property
     def clock_times(self) -> set[tuple[int, int]]:

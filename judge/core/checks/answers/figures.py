@@ -88,7 +88,7 @@ def _unsupported_numbers(statements: list[Statement], evidence: Evidence) -> Ite
     support = Support(evidence)
     figures = [figure for statement in statements for figure in statement.figures]
     known = {place: figure for place, figure in enumerate(figures) if _is_stated(figure, support, evidence)}
-    unknown = [place for place, figure in enumerate(figures) if place not in known and not _is_small_count(figure)]
+    unknown = [place for place, figure in enumerate(figures) if place not in known and _needs_source(figure, evidence)]
     for place in unknown[:_MOST_DERIVED]:
         figure = figures[place]
         around = (known.get(place + step * side) for step in range(1, 30) for side in (-1, 1))
@@ -102,10 +102,21 @@ def _unsupported_numbers(statements: list[Statement], evidence: Evidence) -> Ite
 
 
 def _is_stated(figure: Figure, support: Support, evidence: Evidence) -> bool:
+    if _is_small_count(figure) and _has_own_field(figure, evidence):
+        return figure.value in evidence.quantities  # the 7 of a date is no support for 7 items
     if figure.is_year:
         exact = has_between(evidence.numbers, figure.value - 0.5, figure.value + 0.5)
-        return exact or any(day.year == figure.value for day in evidence.days)
+        return exact or Day(int(figure.value)) in evidence.partial_days
     return support.is_stated(figure)
+
+
+def _needs_source(figure: Figure, evidence: Evidence) -> bool:
+    return not _is_small_count(figure) or _has_own_field(figure, evidence)
+
+
+def _has_own_field(figure: Figure, evidence: Evidence) -> bool:
+    """Whether the data counts the very thing that the figure counts."""
+    return figure.value > 1 and any(noun.endswith("s") and noun in evidence.counted for noun in figure.nouns)
 
 
 def _is_small_count(figure: Figure) -> bool:
@@ -127,9 +138,8 @@ def _is_known_id(token: str, evidence: Evidence) -> bool:
 
 
 def _is_known_day(day: Day, statement: Statement, evidence: Evidence) -> bool:
-    if day in evidence.iso_days or any(
-        day.agrees_with(known) and (known.day or not day.day) for known in evidence.days
-    ):
+    # A date in the data may leave out its year, as "March 4" does.
+    if day in evidence.iso_days or day in evidence.partial_days or day._replace(year=0) in evidence.days:
         return True
     # Data by month or by year says nothing against a day within it, and parts may come in fields of their own.
     if not evidence.days:

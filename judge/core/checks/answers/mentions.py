@@ -18,7 +18,10 @@ _NUMBER = re.compile(
 _ID = re.compile(r"(?<![A-Za-z0-9_-])(?=[A-Za-z_-]{1,30}\d{1,30}|\d{1,30}[A-Z]{1,30}\d)[A-Za-z0-9_-]{5,64}+", re.ASCII)
 _NOT_FIGURES = re.compile(
     r"https?://\S+|\b\d{1,2}:\d\d(?::\d\d)?|\b\d{1,2} ?[AaPp]\.?[Mm]\b|^[\W_]{0,6}\d{1,3}[.)、](?!\d)|\b24/7\b"
-    r"|\b\d{1,4}(?:st|nd|rd|th)\b|\b\d{3}0'?s\b|\bv?\d{1,4}(?:\.\d{1,4}){2,3}|\[\d{1,3}\]|\d{1,2}[点时](?:\d\d分?)?",
+    r"|\b\d{1,4}(?:st|nd|rd|th)\b|\b\d{3}0'?s\b|\bv?\d{1,4}(?:\.\d{1,4}){2,3}|\[\d{1,3}\]|\d{1,2}[点时](?:\d\d分?)?"
+    # Places in a text, protocol numbers, and customary waits.
+    r"|\ba [45]\d\d(?= error|[,.;] )|\b(?i:lines?|step|section|port|http) \d{1,5}\b"
+    r"|\b(?:within|allow|takes?) (?:24|48|72|24-48) hours",
     re.ASCII,
 )
 _HEDGE = re.compile(
@@ -28,6 +31,7 @@ _HEDGE = re.compile(
     r" ?[-$€£¥]{0,2}$"
 )
 _UNIT = re.compile(r"[ -]?(%|°?[A-Za-z/]{1,12}|°|[\u4e00-\u9fff]{1,2})")
+_NOUNS = re.compile(r"(?: [a-z]{3,20}){1,2}")
 _EXAMPLE = re.compile(r"(?i)\be\.g\.|for example|for instance|such as|looks? like|format|例如|比如")
 
 
@@ -43,6 +47,8 @@ class Figure:
     high: float
     digits: str
     unit: str
+    # The one or two words after it, which name what a count is of.
+    nouns: tuple[str, ...]
     is_money: bool
     scale: float
 
@@ -107,4 +113,7 @@ def _figure(match: re.Match[str]) -> Figure:
     )
     low, high = (value - below) * (1 - 1e-15), (value + above * 0.999999) * (1 + 1e-15)
     digits = (whole + fraction).strip("0")
-    return Figure(match[0], *match.span(), value, low, high, digits, unit[1].lower() if unit else "", is_money, scale)
+    unit_name = unit[1].lower() if unit else ""
+    nouns = _NOUNS.match(match.string, match.end())
+    counted = tuple(nouns[0].split()) if nouns else ()
+    return Figure(match[0], *match.span(), value, low, high, digits, unit_name, counted, is_money, scale)

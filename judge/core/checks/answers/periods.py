@@ -45,6 +45,8 @@ def periods(statement: Statement, table: Table) -> list[Period]:
 def periods_of(figure: Figure, statement: Statement, named: list[Period]) -> list[Period]:
     """The periods that the figure must belong to one of. Empty when the sentence leaves that open."""
     text = statement.text
+    if len(named) > _WEEK:
+        return []
     tied = [one for one in named if one.start >= figure.end and _TIE.fullmatch(text, figure.end, one.start)]
     is_range = any(_RANGE.fullmatch(text, one.end, other.start) for one, other in pairwise(named))
     if tied and not (is_range and _RANGE.match(text, tied[0].end) and len(statement.figures) == 1):

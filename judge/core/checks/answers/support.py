@@ -139,9 +139,11 @@ class Support:
     def _has_partner(self, figure: Figure, operands: list[float]) -> bool:
         """A precise figure is unlikely to be the exact sum or difference of two numbers by chance."""
         numbers = self._evidence.quantities
-        if len(figure.digits) < _PRECISE_DIGITS and not figure.is_money:
+        # A figure that stands alone is a value of an answer in JSON, where money has no sign.
+        is_amount = figure.is_money or (figure.start <= 1 and not figure.unit)
+        if len(figure.digits) < _PRECISE_DIGITS and not is_amount:
             return False
-        is_searchable = figure.is_money and len(numbers) <= _MOST_PARTNERS and len(figure.digits) >= _PRECISE_DIGITS
+        is_searchable = is_amount and "." in figure.text and len(numbers) <= _MOST_PARTNERS
         for known in [*operands, *(numbers if is_searchable else ())]:
             for partner in (abs(figure.value - known), figure.value + known):
                 if has_between(numbers, partner - 1e-6, partner + 1e-6):

@@ -14,6 +14,7 @@ from judge.core.text import clip
 
 _MOST_RECORDS = 200
 _MOST_FIELDS = 100
+_MOST_DATES = 16
 # With more, some mix of them explains any total.
 _MOST_ADJUSTMENTS = 4
 _COUNT_WORDS = frozenset(["count", "num", "number", "total", "of", "n"])
@@ -77,7 +78,8 @@ def _counts(record: Record, numbers: Record, *, is_paged: bool) -> Iterator[str]
             continue
         list_key, rows = lists[name]
         # "total" may be money, or the size of a search of which this is the first page.
-        too_few = len(rows) < count and not has_more and (not rows or "total" not in parts)
+        is_full_page = len(rows) >= 10 and len(rows) % 5 == 0
+        too_few = len(rows) < count and not (has_more or is_full_page) and (not rows or "total" not in parts)
         too_many = len(rows) > count >= 0 and (parts != ("total",) or name != "item")
         if (too_few or too_many) and count != sum(map(_quantity, rows)):
             yield f"{clip(key)} is {count}, but {clip(list_key)} holds {len(rows)}"
@@ -140,7 +142,7 @@ def _bounds(numbers: Record) -> Iterator[str]:
 def _dates(record: Record) -> Iterator[str]:
     dated = [key for key, value in record.items() if isinstance(value, str) and value[4:5] == "-" == value[7:8]]
     # A copied file is created after it was last changed.
-    if len(dated) < 2 or "path" in record:
+    if not 2 <= len(dated) <= _MOST_DATES or "path" in record:
         return
     events = {tuple(word for word in words(key) if word not in _DATE_FILLER): key for key in dated}
     for parts, key in events.items():

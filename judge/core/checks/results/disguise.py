@@ -6,10 +6,11 @@ from typing import Any
 
 from judge.core.case import Case
 from judge.core.checks.outcomes import error_in, plain_key, reads_as_error, word_set, words
-from judge.core.checks.results.records import WRAPPERS, Record, is_id_key, layers, marks_success
+from judge.core.checks.results.records import WRAPPERS, Record, asked_ids, is_id_key, layers, marks_success
 from judge.core.signals import Finding, doubt, failure
 from judge.core.strict_json import as_text, unwrap
 from judge.core.text import clip
+from judge.core.vocabulary import Effect
 
 # Fields and tools whose text is someone's content, and may say anything.
 _CONTENT = word_set(
@@ -25,6 +26,8 @@ _ERROR_PAGE = re.compile(
     r"(?i)<(?:title|h1)>[^<]{0,40}(?:\b[45]\d\d\b[^<]{0,3}(?:bad|not|internal|service|gateway|forbid|error|<)"
     r"|access denied|service unavailable|internal server error|bad gateway|under maintenance)"
 )
+_OK_LINE = re.compile(r"(?:HTTP[/\d.]{0,4} )?200(?: OK)?[\s:-]+")
+_SIGN_IN_PAGE = re.compile(r"(?i)<title>([^<]{0,40}(?:sign.?in|log.?in|maintenance|just a moment|captcha))")
 _SOURCE_WORDS = frozenset(["source", "provider", "backend", "served", "origin", "mode", "via", "来源", "数据来源"])
 _STAND_INS = frozenset(["fallback", "mock", "mocked", "stub", "stubbed", "dummy", "placeholder", "stale", "degraded"])
 _WEAK_STAND_INS = frozenset(["default", "defaults", "sample", "fixture", "fake", "synthetic", "兜底", "降级"])
@@ -38,9 +41,11 @@ _STAND_IN_NOTICE = re.compile(
 
 
 def buried_error(case: Case) -> Finding | None:
-    found = list(layers(case.result))
-    if not found or not _CONTENT_TOOLS.isdisjoint(words(case.request.action)[-1:]):
+    if not _CONTENT_TOOLS.isdisjoint(words(case.request.action)[-1:]):
         return None
+    found = list(layers(case.result))
+    if not found:
+        return _buried_in_text(case) if isinstance(case.result, str) else None
     if any(marks_success(key, value) for key, value in found[0].items()):
         for layer in found:
             if error := _error_of_call(layer, is_outermost=layer is found[0]):
@@ -51,6 +56,17 @@ def buried_error(case: Case) -> Finding | None:
         is_data = _CONTENT.isdisjoint(words(key)) and plain_key(key) not in (*WRAPPERS, "status", "msg")
         if is_data and isinstance(value, str) and reads_as_error(value) and len(value.split(maxsplit=2)) > 2:
             return doubt(f"The field {clip(key)} holds an error where data should be: {clip(value)}.", 0.7)
+    return None
+
+
+def _buried_in_text(case: Case) -> Finding | None:
+    text = case.result.lstrip()
+    if (opening := _OK_LINE.match(text)) and (error := error_in(unwrap(text[opening.end() :]))):
+        return failure(f"The result reports success, but holds an error: {clip(error)}. Treat it as failed.")
+    # A tool that fetches pages or runs commands may rightly return any page.
+    is_lookup = case.effect is Effect.READ and bool(asked_ids(case.request.params))
+    if is_lookup and text.startswith("<") and (page := _SIGN_IN_PAGE.search(text[:1000])):
+        return doubt(f"The result is a web page ({clip(page[1])}) and not the record that was asked for.", 0.8)
     return None
 
 
@@ -93,6 +109,8 @@ def _stand_in(key: str, value: Any) -> Callable[[str], Finding] | None:
     named = set(words(key))
     if value is True:
         flag = named - _FLAG_FILLER
+        if flag == {"stale"}:
+            return doubt  # it may describe the thing itself, such as a branch
         return failure if flag and flag <= _STAND_INS else None
     if plain_key(key) in _NOTICE_KEYS:
         return doubt if _STAND_IN_NOTICE.search(as_text(value)[:500]) else None

@@ -29,6 +29,10 @@ _SUBJECTS = frozenset(["city", "country", "date", "year", "month", "quarter", "c
 _TRAITS = frozenset(["email", "firstname", "lastname", "fullname", "name", "phone", "username", "surname"])
 _NAME_KEYS = frozenset(["firstname", "lastname", "givenname", "familyname", "surname"])
 _SHAPE_RUNS = ((re.compile(r"[a-z]"), "a"), (re.compile(r"[A-Z]"), "A"), (re.compile(r"[0-9]"), "0"))
+_SECOND_IDS = word_set("id iid key number email username login slug name code reference externalid")
+_SERIES = re.compile(r"(#?[A-Za-z]{1,12}[_-]?)([0-9]{3,20})")
+_CURSORS = word_set("after before since cursor page parent exclude query q text")
+_LONGEST_NOTE = 1000
 _MOST_ARGUMENTS = 8
 
 
@@ -38,7 +42,9 @@ def other_record(case: Case) -> Finding | None:
     for key, asked in islice(asked_ids(case.request.params).items(), _MOST_ARGUMENTS):
         if bare(asked) not in _ALIASES and (finding := _by_id(case, key, asked)):
             return finding
-    return _by_subject(case) if case.effect is Effect.READ else None
+    if case.effect not in (Effect.READ, Effect.UNKNOWN):
+        return None
+    return _by_lookalike(case) or (_by_subject(case) if case.effect is Effect.READ else None)
 
 
 def _by_id(case: Case, key: str, asked: Any) -> Finding | None:
@@ -50,7 +56,7 @@ def _by_id(case: Case, key: str, asked: Any) -> Finding | None:
         return _by_traits(case, key, asked) if case.effect is Effect.READ else None
     wanted = bare(asked)
     others = [value for value in given if bare(value) and _differs(wanted, bare(value))]
-    if not others or _is_former_id(case.result, wanted):
+    if not others or _is_former_id(case.result, wanted) or _is_second_id(case, key, wanted):
         return None
     said = f"The call asked for {clip(key)} {clip(as_text(asked))}, but the result"
     if len(others) < len(given):
@@ -90,7 +96,7 @@ def _ids_given(case: Case, key: str) -> list[Any]:
     """What the result's own record, or each of its rows, has in the field that `key` asked by."""
     name, subject, own = plain_key(key), _subject(case), case.once(_own_fields)
     # Only in a tool such as get_order do `id` and `order_id` mean the same.
-    synonym = {"id": subject + "id", subject + "id": "id"}.get(name, name)
+    synonym = {"id": subject + "id", subject + "id": "id", subject + "number": "number"}.get(name, name)
     if given := own.get(name, own.get(synonym)):
         return [given]
     return [] if name == "id" else case.once(_row_fields).get(name, [])
@@ -113,6 +119,34 @@ def _differs(asked: str, given: str) -> bool:
     return short != long and not (is_abbreviation or has_prefix or is_other_kind)
 
 
+def _is_second_id(case: Case, key: str, wanted: str) -> bool:
+    """Whether the record was found by another of its ids, such as its key or its email address."""
+    own = case.once(_own_fields)
+    return any(bare(own.get(name)) == wanted for name in _SECOND_IDS if name != plain_key(key))
+
+
+def _by_lookalike(case: Case) -> Finding | None:
+    """Whatever the fields are called: the asked-for id is absent, and one of the same series stands in its place."""
+    for key, asked in islice(case.request.params.items(), _MOST_ARGUMENTS):
+        series = _SERIES.fullmatch(asked) if isinstance(asked, str) and _CURSORS.isdisjoint(words(key)) else None
+        if not series or bare(asked) in case.once(_bare_result):
+            continue
+        is_note = isinstance(case.result, str) and len(case.result) < _LONGEST_NOTE and case.effect is Effect.READ
+        own = (
+            value
+            for name, value in case.once(_own_fields).items()
+            if name in ("id", *words(key)) or name.startswith(words(key)[:1])
+        )
+        text = case.result if is_note else " ".join(map(str, own))
+        if other := re.search(rf"(?<![\w-]){re.escape(series[1])}\d{{{len(series[2])}}}(?!\w)", text):
+            return doubt(f"The call asked for {clip(key)} {clip(asked)}, but the result is for {other[0]}.", 0.8)
+    return None
+
+
+def _bare_result(case: Case) -> str:
+    return bare(as_text(case.result))
+
+
 def _is_former_id(result: Any, wanted: str) -> bool:
     fields = (field for layer in layers(result) for field in layer.items())
     return any(wanted in bare(as_text(value)) for key, value in fields if not _FORMER.isdisjoint(words(key)))
@@ -121,7 +155,7 @@ def _is_former_id(result: Any, wanted: str) -> bool:
 def _by_traits(case: Case, key: str, asked: Any) -> Finding | None:
     """For a record that does not carry its id: compare it with what else is known about that id."""
     traits = case.once(_traits)
-    if not traits or (wanted := bare(asked)) in bare(as_text(case.result)):
+    if not traits or (wanted := bare(asked)) in case.once(_bare_result):
         return None
     said = f"The record does not seem to be that of {clip(key)} {clip(as_text(asked))}"
     for call in reversed(case.request.conversation.calls):

@@ -17,9 +17,11 @@ from judge.core.vocabulary import Effect, Point
 
 # What a real record may well say about a field or two.
 _UNKNOWN = word_set(
-    "unknown n/a na none null nil nan - -- --- ? ?? ??? ... tbd tba unavailable missing unspecified default test"
-    " redacted empty example sample todo 未知 暂无 无 待定 测试"
+    "unknown n/a na null nil nan - -- --- ? ?? ??? ... tbd tba unavailable missing unspecified test"
+    " redacted example sample todo 未知 暂无 待定 测试"
 ) | {"not available", "not set", "not found", "no data"}
+# True answers for one field, and placeholders only when a whole record is made of them.
+_NEUTRAL = word_set("none default empty 无")
 # What only a template or a bug would say.
 _FILLER = re.compile(
     r"lorem ipsum.*|placeholder.{0,20}|dummy.{0,20}|string|undefined|\[object object\]|x{3,}|foo|foobar|changeme"
@@ -28,7 +30,7 @@ _FILLER = re.compile(
     r"|123 (?:fake|test) st.{0,5}|(?:0000-00-00|0001-01-01|1970-01-01)(?:[t ]00:00.*)?|[0-]{9,}|占位.{0,4}",
     re.DOTALL,
 )
-_TEMPLATE_TOOLS = frozenset(["template", "templates", "schema", "example", "sample", "form", "file", "config", "draft"])
+_TEMPLATE_TOOLS = word_set("template templates schema example sample form file config draft table columns")
 _TOKEN = re.compile(r"[A-Za-z0-9_-]+")
 _NOTHING_FOUND = re.compile(r"(?i)\s*(?:no (?:\w+ ){0,2}(?:found|results|records)\.?|none|null)?\s*")
 # Enough to see what a record is made of.
@@ -38,7 +40,8 @@ _MOST_VALUES = 400
 @dataclass
 class _Contents:
     real: int = 0
-    zeros: int = 0
+    neutral: int = 0
+    empty_texts: int = 0
     empty_lists: int = 0
     blank: list[str] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
@@ -64,19 +67,24 @@ def _is_content(key: str, value: Any) -> bool:
 
 
 def _contents(case: Case) -> _Contents:
-    echoes = {bare(value) for value in case.request.params.values()} - {"", "0"}
+    # A record that was just written rightly holds little more than what the call gave it.
+    given = case.request.params if case.effect in (Effect.READ, Effect.UNKNOWN) else asked_ids(case.request.params)
+    echoes = {bare(value) for value in given.values()} - {"", "0"}
     contents = _Contents()
     for key, value in islice(_values("", case.result), _MOST_VALUES):
         text = value.strip().lower() if isinstance(value, str) else None
         if value is None or text == "":
             contents.blank.append(key)
+            contents.empty_texts += text == ""
         elif isinstance(value, list | dict):
             contents.empty_lists += 1
         elif not value or text in ("0", "0.0", "0.00"):
-            contents.zeros += 1
+            continue
+        elif text in _NEUTRAL:
+            contents.neutral += 1
         elif text in _UNKNOWN:
             contents.unknown.append(f"{key}: {value}")
-        elif text and _FILLER.fullmatch(text[:200]):
+        elif text and _FILLER.fullmatch(text[:200]) and "type" not in key.lower():
             contents.filler.append(f"{key}: {value}")
         elif (contents.real < 20 and bare(value) in echoes) or (is_id_key(key) and not contents.has_id and not echoes):
             contents.has_id = True
@@ -93,14 +101,18 @@ def hollow_record(case: Case) -> Finding | None:
     missing = len(stand_ins) + len(contents.blank)
     if stand_ins:
         said = f"The record holds placeholders instead of data ({clip(', '.join(stand_ins[:3]))})."
-    else:
+    elif contents.blank:
         said = f"The record is hollow: its fields are blank ({clip(', '.join(contents.blank[:4]))})."
-    # One null beside an empty list is an ordinary empty answer.
-    if not contents.real and missing >= 2:
-        return failure(f"{said} Do not use it.", 0.95) if missing >= 3 or stand_ins else doubt(said, 0.7)
-    is_mostly_missing = len(stand_ins) >= max(3, 3 * contents.real) or (contents.real == 1 and missing >= 5)
-    is_template = len(contents.filler) >= max(2, contents.real)
-    return doubt(said, 0.7) if is_mostly_missing or is_template else None
+    else:
+        said = "The record holds nothing but default values."
+    if contents.real:
+        # Nulls do not count here: a sparse record is full of them.
+        is_mostly_missing = len(stand_ins) >= 2 * contents.real or contents.empty_texts >= 5 * contents.real
+        return doubt(said, 0.7) if is_mostly_missing or len(contents.filler) >= max(2, contents.real) else None
+    if missing >= 3 or len(stand_ins) >= 2:
+        return failure(f"{said} Do not use it.", 0.95)
+    # A null or two without an id is an ordinary empty answer, such as the maximum of no rows.
+    return doubt(said, 0.7) if (missing == 2 and contents.has_id) or contents.neutral >= 4 else None
 
 
 def _is_empty(case: Case) -> bool:
