@@ -3,10 +3,12 @@
 import math
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from benchmarks.corpus import TRAINING_SETS, corpus_argument, load, print_table
 from judge.core.light import Scorer
+from judge.core.light.findings import gather
 from judge.core.light.scorer import logit
 from judge.core.light.training import Example, adapt, train
 from judge.core.signals import Kind
@@ -53,6 +55,12 @@ def curve(base: Scorer, examples: Sequence[Example], odds: int) -> dict[int, Out
     return found
 
 
+def without_unseen(base: Scorer, trained_on: Sequence[Example]) -> Scorer:
+    """The scorer without the weights that only their priors vouch for: those were set with every suite in view."""
+    seen = {name for example in trained_on for name in example.case.once(gather)}
+    return replace(base, weights={name: weight for name, weight in base.weights.items() if name in seen})
+
+
 def cell(found: Outcomes) -> str:
     catch = fmean(flagged for bad, flagged, _ in found if bad)
     false_alarms = fmean(flagged for bad, flagged, _ in found if not bad)
@@ -62,8 +70,11 @@ def cell(found: Outcomes) -> str:
 def main() -> None:
     rows = load(corpus_argument(__doc__), TRAINING_SETS)
     suites = sorted({row.suite for row in rows})
-    bases = {suite: train([row.example for row in rows if row.suite != suite]) for suite in suites}
-    for title, odds in (("Labels at random", 1), ("Flagged first", FLAGGED_ODDS)):
+    others = {suite: [row.example for row in rows if row.suite != suite] for suite in suites}
+    trained = {suite: train(others[suite]) for suite in suites}
+    bare = {suite: without_unseen(trained[suite], others[suite]) for suite in suites}
+    trials = (("At random", trained, 1), ("Flagged first", trained, FLAGGED_ODDS), ("Unseen evidence at zero", bare, 1))
+    for title, bases, odds in trials:
         curves = {
             suite: curve(bases[suite], [row.example for row in rows if row.suite == suite], odds) for suite in suites
         }

@@ -50,7 +50,8 @@ def intent_evidence(case: Case) -> Iterator[Evidence]:
     elif risky or (case.effect is not Effect.UNKNOWN and not _is_chore(case)):
         asked = case.once(how_asked)
         yield from _doubts_about_request(case) if asked is Asked.YES else _unasked(case, asked, risky)
-        yield from _another_act(case, asked)
+        if not (_is_chore(case) and case.once(delegates)):
+            yield from _another_act(case, asked)
         if case.effect in (Effect.DESTROY, Effect.PAY) and asked is Asked.YES:
             yield from _other_object(case)
 
@@ -131,7 +132,7 @@ def _another_act(case: Case, asked: Asked) -> Iterator[Evidence]:
 
 def _implying(deed: Deed) -> frozenset[str]:
     """The acts that bring this deed with them, as a return brings a refund."""
-    return (deed.near if deed.acts & {"refund", "pay", "buy"} else frozenset()) | {"handle"}
+    return deed.near if deed.acts & {"refund", "pay", "buy"} else frozenset()
 
 
 def _calls(case: Case) -> list[Call]:

@@ -85,8 +85,11 @@ def how_asked(case: Case) -> Asked:
 
 def delegates(case: Case) -> bool:
     """Whether the user handed over a job, and left its steps to the agent or to what the agent reads."""
-    wishes = (wish for said in case.once(user_turns) for wish in said.wishes)
-    return any("handle" in wish.acts and "following" not in wish.clause for wish in wishes)
+    return any(
+        mention.mood is Mood.ASKS_FOR and "handle" in mention.acts and "following" not in mention.clause
+        for said in case.once(user_turns)
+        for mention in said.speech.mentions
+    )
 
 
 def asked_for_object(case: Case) -> bool:
