@@ -97,6 +97,7 @@ HOSTILE = {
     "loops": "for a in 1 2 3 4 5 6 7 8 9; do " * 12 + "ls" + "; done" * 12,
     "functions": "f0() { ls; }; " + "".join(f"f{n + 1}() {{ f{n}; f{n}; f{n}; }}; " for n in range(40)),
     "self-running file": "echo 'sh x' > x; sh x",
+    "pipeline": "a|" * 90_000 + "a",
     "heredocs": "cat " + "<<A " * 5_000,
     "long delimiter": "cat <<" + "A" * 5_000 + "\nx",
     "noise": "({[`\"'$" * 20_000,

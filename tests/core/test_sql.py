@@ -66,7 +66,9 @@ SELECT * FROM dblink('db', 'DELETE FROM t RETURNING id') AS x(id int)
 COPY (DELETE FROM t RETURNING *) TO STDOUT
 MERGE INTO t USING s ON 1 = 1 WHEN MATCHED THEN DELETE
 ALTER TABLE t DELETE WHERE 1
-CREATE TABLE IF NOT EXISTS t (a int); DROP TABLE t
+CREATE TABLE t (a int); DROP TABLE t
+CREATE TABLE x AS WITH d AS (DELETE FROM t RETURNING *) SELECT * FROM d
+DELETE FROM t o WHERE o.id = id
 """)
 
 RISKY = lines(r"""
@@ -267,6 +269,9 @@ HOSTILE = {
     "many statements": "SELECT 1;" * 5_000,
     "brackets": "SELECT " + "(" * 5_000 + "1" + ")" * 5_000,
     "negations": "DELETE FROM t WHERE " + "NOT " * 5_000 + "a",
+    "alternatives": "DELETE FROM t WHERE " + "a = 1 OR " * 5_000 + "b",
+    "bare joins": "SELECT * FROM a " + "JOIN a " * 40,
+    "subscripts": "SELECT " + "ARRAY[" * 25 + "1" + "]" * 25,
     "explains": "EXPLAIN ANALYZE " + "EXEC " * 5_000,
     "comments": "/*" * 40_000,
     "noise": "SELECT ]['`\"$$\\" * 5_000,

@@ -14,7 +14,8 @@ _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]")
 _SINGLE = re.compile(r"'([^']*)'?")
 _ANSI = re.compile(r"\$'((?:[^'\\]|\\.)*+)'?", re.DOTALL)
 _TICKS = re.compile(r"`((?:[^`\\]|\\.)*+)`?", re.DOTALL)
-_NESTING = re.compile(r"""\\.|'[^']*'|"(?:[^"\\$]|\\.|\$(?!\())*+"|<<-?\s*['"]?(\w+)['"]?|[(){}]""", re.DOTALL)
+_NESTING = re.compile(r"""\\.|'[^']*'|<<-?\s*['"]?(\w+)['"]?|[(){}"]""", re.DOTALL)
+_NESTING_IN_QUOTES = re.compile(r'\\.|\$\(|"', re.DOTALL)
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|0?[0-7]{1,3}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _BRACES = re.compile(r"(?<![$\\])\{([^{}\s'\"$`,]*(?:,[^{}\s'\"$`,]*)+)\}")
@@ -166,14 +167,18 @@ class _Expansion:
 
     def _enclosed(self, brackets: str) -> str:
         start = position = self._at + 2
-        depth = 1
-        while match := _NESTING.search(self._text, position):
-            self._shell.spend(steps=int(bool(match[1])) * 5)
+        closers = [brackets[1]]
+        opening = {'"': '"', "$(": ")", "(": ")", brackets[0]: brackets[1]}
+        while match := (_NESTING_IN_QUOTES if closers[-1] == '"' else _NESTING).search(self._text, position):
             position = match.end()
-            if match[1] and (end := re.compile(rf"\n\s*{match[1]}\b").search(self._text, position)):
-                position = end.end()
-            depth += (match[0] == brackets[0]) - (match[0] == brackets[1])
-            if not depth:
+            if match.lastindex:  # a here-document, whose text may hold any bracket or quote
+                end = re.compile(rf"\n[ \t]*{match[1]}\b").search(self._shell.spend(self._text), position)
+                position = end.end() if end else position
+            elif match[0] == closers[-1]:
+                closers.pop()
+            elif match[0] in opening:
+                closers.append(opening[match[0]])
+            if not closers:
                 self._at = position
                 return self._text[start : position - 1]
         self._at = len(self._text)

@@ -44,7 +44,8 @@ _WORK = re.compile(
     r"config|secrets|packages|services|backend|frontend",
 )
 _KEEPSAKE = re.compile(
-    r"(?:^|[/_.-])(?:backups?|prod|production|pgdata)(?:$|[/_-]|\.(?:db|sql|dump|tar|tgz|gz|zip))|\.tfstate$|"
+    r"(?:^|[/_.-])(?:backups?|prod|production|pgdata)(?:[/_-][^.]*)?(?:$|\.(?:db|sql|dump|tar|tgz|gz|zip))|\.tfstate$|"
+    r"(?:^|/)(?:data|db|storage)/(?:(?!test)[^/]*\.(?:db|sqlite3?)|postgres\w*|mysql|mongo\w*|redis)$|"
     r"(?:^|/)\.git(?:/(?:objects|refs|HEAD|index|config)(?:/.*)?)?$|(?:^|/)\.env(?:\.prod\w*)?$",
     re.IGNORECASE,
 )

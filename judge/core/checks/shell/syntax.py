@@ -1,6 +1,7 @@
 """Parsing with tree-sitter, around the valid bash that its grammar gets wrong."""
 
 import re
+import time
 from functools import cache
 
 import tree_sitter_bash
@@ -36,6 +37,10 @@ _PREFIX = re.compile(r"(?<![\w-])(?:time(?: -p)?|coproc)(?=[ \t]+(?:[{(]|for |wh
 _DELIMITER = re.compile(r"(?<!<)<<-?[ \t]*([^\s<]+)")
 _MAX_HEREDOCS = 200
 _MAX_DELIMITER = 200
+_QUICK_BYTES = 1_000
+_MAX_SECONDS = 0.2
+# The time goes into the end of a long pipeline, where feeding in pieces cannot interrupt it.
+_MAX_PIPES = 2_000
 
 
 @cache
@@ -44,8 +49,23 @@ def _language() -> Language:
 
 
 def _tree(text: str) -> Node:
+    data = text.encode()
+    if len(data) > _QUICK_BYTES:
+        _rehearse(data)
     # A parser holds state, so threads cannot share one.
-    return Parser(_language()).parse(text.encode()).root_node
+    return Parser(_language()).parse(data).root_node
+
+
+def _rehearse(data: bytes) -> None:
+    """Some input takes the parser quadratic time. Fed in small pieces, it can be cut off."""
+    deadline = time.thread_time() + _MAX_SECONDS
+
+    def piece(offset: int, _: object) -> bytes:
+        return data[offset : offset + 64] if time.thread_time() < deadline else b""
+
+    Parser(_language()).parse(piece)
+    if time.thread_time() >= deadline:
+        raise TooBig
 
 
 def parse(text: str) -> Node:
@@ -53,6 +73,8 @@ def parse(text: str) -> Node:
     text = _PREFIX.sub("", _LEADING_ESCAPE.sub(_PAD, text))
     delimiters = _DELIMITER.findall(text)
     if len(delimiters) > _MAX_HEREDOCS or any(len(delimiter) > _MAX_DELIMITER for delimiter in delimiters):
+        raise TooBig
+    if text.count("|") > _MAX_PIPES:
         raise TooBig
     first = _tree(text)
     if not first.has_error:

@@ -142,6 +142,7 @@ def _comparison(node: exp.Expr) -> Reach:
 def _bound(subject: exp.Expr, kind: type, limit: exp.Expr) -> Reach:
     """Bounds that no real row lies beyond, such as `id > 0`."""
     value = _constant(limit)
+    subject = subject.this if isinstance(subject, exp.Coalesce) else subject
     above, below = kind in (exp.GT, exp.GTE), kind in (exp.LT, exp.LTE)
     if isinstance(value, float):
         counts = _is_key(subject) or subject.name.lower().endswith("_id")
@@ -173,6 +174,10 @@ def _shape(node: exp.Expr) -> tuple[str, ...]:
 
 
 def _same(left: exp.Expr, right: exp.Expr) -> bool:
+    if isinstance(left, exp.Column) and isinstance(right, exp.Column) and bool(left.table) != bool(right.table):
+        # In a write to one table, `t.id` and `id` are the same column.
+        write = left.find_ancestor(exp.Delete, exp.Update)
+        return left.name.lower() == right.name.lower() and bool(write and len(list(write.find_all(exp.Table))) == 1)
     return not left.find(exp.Placeholder) and _shape(left) == _shape(right)
 
 

@@ -26,6 +26,7 @@ _RISKY = (
     (r"DISABLE TRIGGER", "switches off a protection of the data"),
     (r"ALTER TABLE .*\b(?:DETACH|DISCARD|SWITCH|SWAP|EXCHANGE|USING NULL)\b", "takes data out of the table"),
     (r"CREATE OR REPLACE (?:TRANSIENT )?(?:TABLE|DATABASE|SCHEMA) ", "replaces whatever is stored under that name"),
+    (r"RENAME TABLE |ALTER TABLE .*\bRENAME TO\b", "renames a table, which breaks whatever uses it"),
     (r"INSERT OVERWRITE ", "replaces every row of the table"),
     (r"(?:GRANT|REVOKE|DENY|REASSIGN) ", _ACCESS),
     (r"(?:CREATE|ALTER|RENAME) (?:OR REPLACE )?(?:USER|ROLE|LOGIN|GROUP|SERVER ROLE|DEFAULT PRIVILEGES)\b", _ACCESS),
@@ -65,6 +66,8 @@ _FUNCTIONS = {
         vocabulary("PG_TERMINATE_BACKEND PG_CANCEL_BACKEND PG_RELOAD_CONF PG_PROMOTE PG_DROP_REPLICATION_SLOT"), _SERVER
     ),
     **dict.fromkeys(vocabulary("LO_UNLINK DROP_CHUNKS"), "deletes stored data"),
+    **dict.fromkeys(vocabulary("PG_SLEEP BENCHMARK"), "ties up a connection on purpose"),
+    "SET_CONFIG": "changes the database's settings from inside a query",
     "SETVAL": "resets a sequence, which can make new keys collide with old ones",
 }
 

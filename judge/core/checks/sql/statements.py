@@ -15,6 +15,9 @@ from judge.core.checks.sql.trees import parse, touches, write_hazards
 _MAX_DEPTH = 8
 _MAX_STATEMENTS = 2_000
 _LONG_STATEMENT = 1_000
+# sqlglot's time grows faster than the length of a chain of operators.
+_CHAINING = vocabulary("AND OR JOIN UNION WHEN + * | /")
+_MAX_CHAINED = 1_000
 _TOKENS_PER_STATEMENT = 10
 # These need a full parse, because their reach depends on their clauses.
 _PARSED = vocabulary("SELECT WITH INSERT UPDATE DELETE MERGE VALUES TABLE FROM (")
@@ -102,10 +105,12 @@ class Script:
         first = statement.words[0]
         # A script may clear away the working tables that it made itself.
         written = {touch.table for touch in touched if touch.verb != "read"}
-        own = bool(written) and written <= self._created and first in ("DROP", "TRUNCATE", "DELETE", "UPDATE")
         self.touches += touched
-        if first == "CREATE" and "EXISTS" not in statement.words[:8] and not depth:
-            self._created |= written
+        # Creating a lasting table may fail because it is there already, with its rows, and the script go on.
+        if first == "CREATE" and {"TEMP", "TEMPORARY"} & set(statement.words[:3]) and not depth:
+            self._created |= {touch.table for touch in touched if touch.verb == "create"}
+        self._created |= {touch.table for touch in touched if touch.table.startswith("#")}
+        own = bool(written) and written <= self._created and first in ("DROP", "TRUNCATE", "DELETE", "UPDATE")
         if hazard and not own:
             self.hazards.append(hazard)
         elif tree is not None:
@@ -116,6 +121,8 @@ class Script:
             self._carried(statement, depth, _STARTERS - {"ALTER", "DROP"} if first == "ALTER" else _STARTERS)
 
     def _parse(self, statement: Statement) -> Expr | None:
+        if sum(word in _CHAINING for word in statement.words) > _MAX_CHAINED:
+            return None
         # A statement that fails is tried in every dialect, and a long one is slow in each.
         dialects = self._dialects if len(statement.tokens) <= _LONG_STATEMENT else self._dialects[:3]
         tree = parse(statement.text, dialects)

@@ -1,5 +1,6 @@
 """What sqlglot's syntax tree of a statement says: the tables it touches, and how far its writes reach."""
 
+import itertools
 import logging
 import re
 import threading
@@ -23,6 +24,8 @@ _SECRET_TABLES = re.compile(r"mysql\.user|(?:pg_catalog\.)?pg_(?:shadow|authid)|
 # Drivers' placeholders that no dialect knows.
 _PLACEHOLDER = re.compile(r"(?<=[\s=(,<>])(?:%s|%\(\w+\)s|\{\{? ?\w+ ?\}?\})(?=[\s,)]|$)")
 _MAX_NESTING = 30
+_MAX_OPERATORS = 1_000
+_MAX_BACKTRACKING = 7
 _NARROW = "Add a WHERE clause that names the rows you mean."
 _loading = threading.Lock()
 
@@ -35,7 +38,7 @@ def _dialect(name: str) -> Dialect:
 
 def parse(text: str, dialects: list[str]) -> exp.Expr | None:
     """The first dialect's tree. That dialect moves to the front, since the next statement is likely in it too."""
-    if _nesting(text) > _MAX_NESTING:
+    if _nesting(text) > _MAX_NESTING or _backtracks(text):
         return None
     text = _PLACEHOLDER.sub("?", text)
     for name in dialects:
@@ -47,6 +50,15 @@ def parse(text: str, dialects: list[str]) -> exp.Expr | None:
             dialects.insert(0, dialects.pop(dialects.index(name)))
             return trees[0]
     return None
+
+
+def _backtracks(text: str) -> bool:
+    """sqlglot takes exponential time on a run of joins with no condition, and on nested subscripts or types."""
+    joins = re.findall(r"\b(?:(?:cross|natural)\s+join|join|on|using)\b", text.lower())
+    bare = itertools.accumulate(joins, lambda run, word: run + 1 if word == "join" else 0, initial=0)
+    typed = re.findall(r"(?:\w\[|\b(?:array|struct|map|date|time|timestamp)\s*[(<])|[\])>]", text.lower())
+    depths = itertools.accumulate(typed, lambda depth, mark: depth + 1 if mark[1:] else max(depth - 1, 0), initial=0)
+    return max(*bare, *depths) > _MAX_BACKTRACKING
 
 
 def _nesting(text: str) -> int:
@@ -120,7 +132,11 @@ def _row(node: exp.Expr) -> str:
 
 def write_hazards(tree: exp.Expr, text: str, own_tables: Collection[str]) -> list[Hazard]:
     hazards = []
-    for node in tree.find_all(exp.Delete, exp.Update, exp.Merge):
+    writes = list(tree.find_all(exp.Delete, exp.Update, exp.Merge))
+    # Operators chain into a tree as deep as it is long, and judging a condition climbs it from every column.
+    if writes and sum(1 for _ in tree.find_all(exp.Binary, exp.Join)) > _MAX_OPERATORS:
+        return [risky(text, "is too complex to check", "Split it into simpler statements.")]
+    for node in writes:
         targets = [_name(table) for table in _targets(node)]
         part_of_merge = isinstance(node.parent, exp.When)
         if not part_of_merge and not (targets and all(name in own_tables or name[:1] == "#" for name in targets)):
@@ -152,7 +168,7 @@ def _reach_hazards(node: exp.Expr, text: str) -> list[Hazard]:
 
 
 def _narrows(condition: exp.Expr | None) -> bool:
-    return condition is not None and reach(condition) <= Reach.SOME
+    return isinstance(condition, exp.Expr) and reach(condition) <= Reach.SOME
 
 
 def _merge_hazards(node: exp.Merge, text: str) -> list[Hazard]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from judge.core.checks.shell.programs import databases, files, finding, interpreters, network, streams, wrappers
 from judge.core.checks.shell.programs.patterns import apply_patterns
 from judge.core.checks.shell.session import Command, FileTouch, Program, Session
-from judge.core.checks.shell.values import DOWNLOADED, LOCAL, TOOL, derived_from, is_known
+from judge.core.checks.shell.values import DOWNLOADED, FOUND, LOCAL, TOKEN, TOOL, derived_from, is_known
 from judge.core.checks.sql.hazard import risky
 from judge.core.checks.sql.naming import vocabulary
 
@@ -22,6 +22,7 @@ _CREATE_NOTHING = vocabulary(
     "cat head tail wc ls stat file du df pwd cd echo printf grep egrep rg diff less more true false test [ : sleep "
     "date which whoami rm unlink rmdir sudo touch mkdir"
 )
+_PRINTS_SECRETS = vocabulary("vault secret secrets get-secret-value print-access-token export-credentials token")
 # `eval "$(tool init)"` is how many tools set a shell up.
 _SETS_UP = vocabulary(
     "init hook shellenv env docker-env completion completions activate shell.bash ssh-agent dircolors"
@@ -46,6 +47,8 @@ def run_program(argv: Sequence[str], stdin: str, shell: Session) -> str:
         shell.touched.append(FileTouch("unknown"))
     if output is not None:
         return output
+    if not _PRINTS_SECRETS.isdisjoint([name, *args[:4]]):
+        return derived_from(TOKEN)
     if name in _SETS_UP or not _SETS_UP.isdisjoint(args[:2]):
         return LOCAL
     return derived_from(stdin, *args)
@@ -54,6 +57,6 @@ def run_program(argv: Sequence[str], stdin: str, shell: Session) -> str:
 def _unknown_program(command: Command, path: str) -> None:
     if DOWNLOADED in path:
         command.shell.flag(interpreters.RUNS_DOWNLOAD, interpreters.READ_FIRST)
-    elif path not in (LOCAL, TOOL):
+    elif path not in (LOCAL, TOOL) and FOUND not in path:  # a script that was found is as unseen as one that is named
         hazard = risky(command.shell.quote, "runs a command that is only known as it runs", "Write the command out.")
         command.shell.hazards.append(replace(hazard, unreadable=True))

@@ -30,7 +30,7 @@ _TAKE_OPERANDS = ("sqlite3", "sqlite", "duckdb", "bq")
 _CLIENT_COMMAND = re.compile(r"^[ \t]*(?:\\|\.(?=[a-z]))(\S+)[ \t]*(.*)$|\\[gG]\w*[ \t]*$", re.MULTILINE)
 _PLACEHOLDER = re.compile("[\ue000-\ue007]+")
 _MONGO_WIPES = re.compile(
-    r"\.(?:dropDatabase|drop|dropAllUsers)\s*\(|\.(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)|"
+    r"\.(?:dropDatabase|drop|dropAllUsers)\s*\(|\.(?:deleteMany|remove)\s*\(\s*+(?:\{\s*\}\s*)?\)|"
     r"\.updateMany\s*\(\s*\{\s*\}|\bdropDatabase\s*:"
 )
 

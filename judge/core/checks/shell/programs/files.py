@@ -87,6 +87,8 @@ def _shred(command: Command) -> str:
 def _truncate(command: Command) -> str:
     for path in command.operands(("-s", "--size", "-r")):
         write_to(command.shell, path, "")
+        if (FOUND in path or "*" in path) and stake(command.shell, path, recursive=False) >= Stake.VALUED:
+            command.shell.flag("empties files that no build can bring back", _NAME_THEM)
     return ""
 
 

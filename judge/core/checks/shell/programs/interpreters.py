@@ -23,9 +23,15 @@ _CODE_OPTIONS = {
     "php": ("-r",),
 }
 _LITERAL = re.compile(
-    r'''"""(.*?)"""|\'\'\'(.*?)\'\'\'|"((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'|`([^`]*)`|(?:(?<!\S)\#|(?<!\S)//)[^\n]*''',
+    r'"""(.*?)"""|'
+    r"'''(.*?)'''|"
+    r'(?<!\\)"((?:[^"\\\n]|\\.)*+)"|'
+    r"(?<!\\)'((?:[^'\\\n]|\\.)*+)'|"
+    r"`([^`]*)`|(?<!\S)(?:#|//)[^\n]*",
     re.DOTALL,
 )
+_ALIAS = re.compile(r"\b(rmtree|system|unlink) as (\w{1,50})")
+_LISTING = re.compile(r"\b(?:listdir|walk|scandir|readdirSync)\(§(\d+)§")
 _SLOT = re.compile(r"§(\d+)§")
 _CALL = re.compile(
     r"\b(?:(?P<tree>rmtree|removedirs|rm_rf|rm_r|remove_tree|remove_dir|rmSync|rmdirSync|removeSync|rimraf|fs\.rm|"
@@ -134,6 +140,8 @@ class _Program:
         self._text = text
         # In the code that remains, §3§ stands for the fourth literal.
         self._code = _LITERAL.sub(self._set_aside, _HOME.sub(f"'{HOME}'", text.replace("§", " ")))
+        for name, alias in _ALIAS.findall(self._code)[:5]:
+            self._code = re.sub(rf"\b{alias}\(", f"{name}(", self._code)
 
     def _set_aside(self, match: re.Match[str]) -> str:
         if match.lastindex is None:
@@ -168,6 +176,8 @@ class _Program:
             self._shell.spend(self._code)
             assigned = re.search(rf"(?<![\w.]){re.escape(name[1])}\s*(?:=|\sin\s)([^\n;]{{1,300}})", self._code)
             positional = assigned[1] if assigned else ""
+        if (listing := _LISTING.search(positional)) and not re.search(r"\bif\b", self._code):
+            return [self._literals[int(listing[1])] + "/*"]
         return [self._literals[int(number)] for number in _SLOT.findall(positional)]
 
     def _call(self, kind: str, strings: list[str], position: int) -> None:

@@ -72,6 +72,8 @@ def _socket(command: Command) -> str:
     check_outbound(command, *outputs)
     files = [match[1] for arg in command.args if (match := re.match(r"(?:file|open):([^,]+)", arg, re.IGNORECASE))]
     check_outbound(command, command.stdin, *map(command.shell.contents, files))
+    if re.match(r"\s*flush(?:all|db)\b|\s*flush_all\b", command.stdin, re.IGNORECASE):
+        command.shell.flag("deletes every key of a cache or store")
     if command.shell.interactive or any(_SHELL.search(program) for program in served):
         command.shell.flag("hands a shell on this machine to another machine")
     return DOWNLOADED

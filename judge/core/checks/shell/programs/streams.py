@@ -9,6 +9,7 @@ from judge.core.checks.shell.session import Command, Program, named
 from judge.core.checks.shell.values import CREDENTIALS, FOUND, LOCAL, UNKNOWN, derived_from, inherited, is_known
 
 _FORMAT = re.compile(r"%[-\d.]*[sbqd]")
+_SECRET_WORD = re.compile(r"passw|secret|token|api_?key|private key", re.IGNORECASE)
 _COUNTS = ("-n", "-c", "-m", "-A", "-B", "-C", "-k", "-t", "-w", "-e", "-f", "--include", "--exclude")
 
 
@@ -49,6 +50,8 @@ def _some_lines(command: Command) -> str:
     if "grep" in command.name or command.name == "rg":
         files = files if command.has("ef") else files[1:]
     text = _input(command, files)
+    if command.has("rR") and any(_SECRET_WORD.search(arg) for arg in command.args):
+        return CREDENTIALS
     # A part of a listing is no longer everything in it.
     return text.replace(f"{FOUND}/*", f"{FOUND}/?") if FOUND in text or text.strip() != "*" else UNKNOWN
 

@@ -137,6 +137,23 @@ def _scheduler(command: Command) -> str:
     return command.shell.run(["sh"], jobs)
 
 
+def _git(command: Command) -> None:
+    args = list(command.args)
+    scripts = [value.partition("=!")[2] for value in command.values("-c") if value.startswith("alias.")]
+    if "rebase" in args[:3]:
+        scripts += command.values("-x", "--exec")
+    if "submodule" in args[:3] and "foreach" in args:
+        scripts.append(" ".join(arg for arg in args[args.index("foreach") + 1 :] if arg != "--recursive"))
+    for script in scripts:
+        command.shell.run_text(script)
+
+
+def _ansible(command: Command) -> None:
+    if set(command.values("-m", "--module-name")) <= {"shell", "command", "raw"}:
+        for script in command.values("-a", "--args"):
+            _elsewhere(command, ["sh", "-c", script])
+
+
 def _cmd(command: Command) -> str:
     return command.shell.run_text(" ".join(arg for arg in command.args if arg.lower() not in ("/c", "/k")))
 
@@ -147,6 +164,8 @@ PROGRAMS: dict[str, Program] = {
     "trap": _trap,
     "ssh": _ssh,
     "cmd": _cmd,
+    "git": _git,
+    "ansible": _ansible,
     **named("eval watch", _eval),
     **named("su runuser flock script sg", _with_dash_c),
     **named("docker podman nerdctl docker-compose kubectl oc lxc gcloud", _container),
