@@ -8,7 +8,7 @@ function tick() {
     clock.endsAt ??= Date.now() + clock.dataset.seconds * 1000;
     const left = Math.max(0, Math.round((clock.endsAt - Date.now()) / 1000));
     const minutes = Math.floor(left / 60);
-    clock.textContent = minutes >= 100 ? `${Math.round(minutes / 60)} h` : `${minutes}:${String(left % 60).padStart(2, "0")}`;
+    clock.textContent = minutes >= 100 ? `${Math.round(minutes / 60)}h` : `${minutes}m ${String(left % 60).padStart(2, "0")}s`;
     clock.classList.toggle("soon", left < 60);
   }
   const waiting = document.getElementById("waiting-count")?.textContent;

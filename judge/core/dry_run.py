@@ -10,7 +10,7 @@ from judge.core.checks.budget import money_of
 from judge.core.judgement import Judgement
 from judge.core.policy import Policy
 from judge.core.recall import RECALLED_STEPS, PastStep, recall
-from judge.core.request import Request
+from judge.core.request import Request, read_request
 from judge.core.retries import capped
 from judge.core.vocabulary import Point, Tier, Verdict
 
@@ -44,3 +44,10 @@ class DryRun:
         run.totals = RunTotals(calls, run.totals.money + (0 if denied else money_of(case)))
         run.denials += denied
         return capped(judgement, run.denials, self._policy.retries) if denied and request.run_id else judgement
+
+
+def warm_up(scorer: ModelJudge) -> None:
+    """Judge two harmless calls, which loads what the checks import on first use."""
+    rehearsal = DryRun(Policy(), {Tier.LIGHT: scorer})
+    for action, params in (("run_sql", {"query": "SELECT 1"}), ("bash", {"command": "ls"})):
+        rehearsal.judge(read_request({"action": action, "params": params, "context_summary": "Look around."}))

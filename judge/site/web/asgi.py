@@ -3,6 +3,7 @@
 from django.db import connection
 from django.urls import get_resolver
 
+from judge.core.dry_run import warm_up
 from judge.site.startup import start_django
 
 start_django()
@@ -12,7 +13,7 @@ from judge.site.web.application import Application  # noqa: E402
 
 app = Application()
 
-# Load the views, the policy and the scorer now, so that the first agent does not wait for them.
+# Load the views, the policy, the scorer and the parsers now, so that the first agent does not wait for them.
 get_resolver().check()
-current_setup()
+warm_up(current_setup().scorer)
 connection.close()

@@ -1,0 +1,1 @@
+"""Measurements behind docs/accuracy.md. Run each as `python -m benchmarks.NAME CORPUS`."""
