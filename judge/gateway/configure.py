@@ -1,6 +1,8 @@
 """Changing modes and the policy."""
 
-from judge.core.policy_file import accept_policy
+from judge.core.errors import BadInput
+from judge.core.policy import Policy
+from judge.core.policy_file import accept_policy, parse_policy
 from judge.core.vocabulary import Mode
 from judge.gateway.models import ModeSetting, PolicyVersion
 from judge.gateway.setup import changing
@@ -24,6 +26,9 @@ def set_emergency(on: bool) -> None:
 def set_policy(text: str, *, author: str) -> PolicyVersion:
     accept_policy(text)
     with changing() as row:
+        # A failed export or a full disk leaves an empty file, which must not pass for a wish to drop every rule.
+        if not text.strip() and parse_policy(row.policy.text) != Policy():
+            raise BadInput("The policy file is empty. To go back to the defaults, put {} in it.", code="bad_policy")
         if row.policy.text != text:
             row.policy = PolicyVersion.objects.create(text=text, author=author)
     return row.policy

@@ -1,3 +1,6 @@
+import pytest
+
+from judge.core.errors import BadInput
 from judge.gateway.configure import apply_start_options, set_policy
 from judge.gateway.selectors import inbox
 from judge.gateway.setup import current_setup
@@ -97,3 +100,13 @@ def test_start_options_apply_only_when_they_change(gate):
     assert start("shadow", 10) == start(None, None) == start("shadow", 10) == ("enforce", 20)
     assert start("enforce", 30) == ("enforce", 30)
     assert start("shadow", 30) == ("shadow", 30)
+
+
+def test_an_empty_file_does_not_wipe_the_rules_but_an_empty_mapping_does(gate):
+    with pytest.raises(BadInput, match="is empty"):
+        gate.import_policy("\n")
+    assert gate.ask(action="frozen")["verdict"] == "deny"
+
+    gate.import_policy("{}")
+
+    assert gate.ask(action="frozen")["verdict"] == "allow"

@@ -13,7 +13,7 @@ _WIDTH = BITS // 8
 
 @cache
 def _table() -> tuple[dict[str, int], bytes]:
-    """The file is the words, commonest first, then a line break, then their bits. build_vectors.py makes it."""
+    """The file is the words, commonest first, then a line break, then their bits. scripts/build_vectors.py makes it."""
     listed, _, codes = files("judge.core.light").joinpath("vectors.bin").read_bytes().partition(b"\n")
     return {word: rank for rank, word in enumerate(listed.decode().split())}, codes
 

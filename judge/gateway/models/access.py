@@ -1,5 +1,3 @@
-from typing import ClassVar
-
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 
@@ -12,7 +10,7 @@ class Account(AbstractBaseUser):
     failed_sign_ins = models.PositiveIntegerField(default=0)
     last_failed_at = models.DateTimeField(null=True)
 
-    objects: ClassVar[BaseUserManager["Account"]] = BaseUserManager()
+    objects = BaseUserManager()
     USERNAME_FIELD = "name"
 
 

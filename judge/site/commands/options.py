@@ -43,7 +43,10 @@ def accepted_policy_text(file: BinaryIO) -> str:
 def policy_or_default(file: BinaryIO | None) -> "Policy":
     from judge.core.policy_file import parse_policy
 
-    return parse_policy(accepted_policy_text(file) if file else "")
+    text = accepted_policy_text(file) if file else ""
+    if file and not text.strip():
+        click.echo(f"{file.name} is empty, so the default policy applies.", err=True)
+    return parse_policy(text)
 
 
 def read_scorer(file: BinaryIO) -> "Scorer":

@@ -4,7 +4,7 @@
 """Rebuild vectors.bin from all-MiniLM-L6-v2 (Sentence Transformers; Apache-2.0). Nothing imports this script.
 
 hf download Xenova/all-MiniLM-L6-v2 vocab.txt onnx/model.onnx --local-dir minilm
-uv run judge/core/light/build_vectors.py minilm
+uv run scripts/build_vectors.py minilm
 """
 
 import importlib
@@ -39,4 +39,4 @@ def build(model: Path) -> bytes:
 
 
 if __name__ == "__main__":
-    Path(__file__).with_name("vectors.bin").write_bytes(build(Path(sys.argv[1])))
+    (Path(__file__).resolve().parents[1] / "judge/core/light/vectors.bin").write_bytes(build(Path(sys.argv[1])))
