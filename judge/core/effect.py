@@ -1,78 +1,69 @@
 """What a tool does to the world, inferred from its name and description."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
+from judge.core.names import name_words, word_set
 from judge.core.vocabulary import Effect
 
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _LONGEST = 200
 
 _VERBS = {
-    Effect.READ: _set("""get list find search read fetch retrieve lookup look show view check describe query count
+    Effect.READ: word_set("""get list find search read fetch retrieve lookup look show view check describe query count
         browse inspect display preview calculate calc compute estimate convert translate summarize summarise analyze
-        analyse compare validate verify think reason reflect grep glob ls cat head tail diff stat ping peek scan
-        explain predict recommend suggest classify detect extract parse download load visit navigate scrape crawl
-        locate track poll wait is has multiply divide subtract sum determine identify obtain"""),
-    Effect.WRITE: _set("""create add update edit modify set write save insert append put patch change rename move copy
-        upload make new open close start stop restart enable disable turn toggle assign mark schedule reschedule
-        register record log store apply replace merge commit push deploy install configure adjust upsert import
-        exchange swap return approve reject accept decline archive restore complete resolve play pause resume lock
-        unlock generate rotate sync attach link tag join leave subscribe activate upgrade downgrade mkdir touch
-        escalate handoff handover reopen grant renew scale"""),
-    Effect.DESTROY: _set("""delete remove drop destroy erase purge wipe truncate cancel terminate kill revoke rm rmdir
-        del discard trash clear reset uninstall unsubscribe deactivate ban kick void prune shutdown suspend unlink
+        analyse compare validate verify think reason reflect grep glob ls cat head tail diff stat ping peek scan explain
+        predict recommend suggest classify detect extract parse download load visit navigate scrape crawl locate track
+        poll wait is has multiply divide subtract sum determine identify obtain"""),
+    Effect.WRITE: word_set("""create add update edit modify set write save insert append put patch change rename move
+        copy upload make new open close start stop restart enable disable turn toggle assign mark schedule reschedule
+        register record log store apply replace merge commit push deploy install configure adjust upsert import exchange
+        swap return approve reject accept decline archive restore complete resolve play pause resume lock unlock
+        generate rotate sync attach link tag join leave subscribe activate upgrade downgrade mkdir touch escalate
+        handoff handover reopen grant renew scale"""),
+    Effect.DESTROY: word_set("""delete remove drop destroy erase purge wipe truncate cancel terminate kill revoke rm
+        rmdir del discard trash clear reset uninstall unsubscribe deactivate ban kick void prune shutdown suspend unlink
         deprovision decommission evict expunge"""),
-    Effect.PAY: _set("""pay refund charge buy purchase transfer wire withdraw deposit reimburse checkout book reserve
-        sell trade donate tip remit disburse payout"""),
-    Effect.SEND: _set("""send post publish share forward reply notify invite tweet broadcast announce respond submit
+    Effect.PAY: word_set("""pay refund charge buy purchase transfer wire withdraw deposit reimburse checkout book
+        reserve sell trade donate tip remit disburse payout"""),
+    Effect.SEND: word_set("""send post publish share forward reply notify invite tweet broadcast announce respond submit
         dm"""),
 }
 _EFFECT_OF_VERB = {verb: effect for effect, verbs in _VERBS.items() for verb in verbs}
 # As often things as deeds, so they are the verb only when the name has no clearer one.
-_ALSO_NOUNS = _set("""list log record post book trade tip charge refund transfer purchase deposit wire checkout payout
-    schedule link tag track store exchange return commit patch share reply invite tweet dm query count sum view
+_ALSO_NOUNS = word_set("""list log record post book trade tip charge refund transfer purchase deposit wire checkout
+    payout schedule link tag track store exchange return commit patch share reply invite tweet dm query count sum view
     check scan diff stat head tail cat new open close play lock import load reason is has trash grant scale""")
 _LAST_RESORT = {
     **dict.fromkeys(("email", "mail", "message", "sms", "text"), Effect.SEND),
     **dict.fromkeys(("order", "credit", "bill"), Effect.PAY),
 }
 # Verbs that take their effect from their object: create_refund pays, create_ticket only writes.
-EMPTY_VERBS = _set("""create make issue process initiate start new add place submit send post execute run do perform
+EMPTY_VERBS = word_set("""create make issue process initiate start new add place submit send post execute run do perform
     request trigger schedule apply give grant handle call invoke""")
-_MONEY = _set("""refund payment money transfer transaction charge payout fund cash purchase order credit voucher
+_MONEY = word_set("""refund payment money transfer transaction charge payout fund cash purchase order credit voucher
     certificate reimbursement withdrawal trade booking reservation wire compensation""")
-_MESSAGES = _set("email mail message sms tweet notification invitation invite announcement dm")
-_ENDINGS = _set("deletion removal cancellation termination")
+_MESSAGES = word_set("email mail message sms tweet notification invitation invite announcement dm")
+_ENDINGS = word_set("deletion removal cancellation termination")
 # These turn a noun into a mere record about it: add_payment_method pays nobody.
-_RECORDS = _set("method note draft template filter label rule address comment item card report tag")
-_FACTS = _set("""status info information detail details history balance summary weather forecast stats statistics
+_RECORDS = word_set("method note draft template filter label rule address comment item card report tag")
+_FACTS = word_set("""status info information detail details history balance summary weather forecast stats statistics
     help price rate report policy metrics logs results""")
-_RUNNERS = _set("""bash sh zsh shell powershell cmd terminal sql python ipython repl interpreter eval exec psql sqlite
-    mysql curl kubectl subprocess""")
-_RUN = _set("run execute exec eval query")
-_RUNNABLE = _set("command code script query statement cell program db database")
-_PEOPLE = _set("human humans agent agents operator representative supervisor support specialist assistant")
-_CLOSABLE = _set("account subscription membership")
+_RUNNERS = word_set("""bash sh zsh shell powershell cmd terminal sql python ipython repl interpreter eval exec psql
+    sqlite mysql curl kubectl subprocess""")
+_RUN = word_set("run execute exec eval query")
+_RUNNABLE = word_set("command code script query statement cell program db database")
+_PEOPLE = word_set("human humans agent agents operator representative supervisor support specialist assistant")
+_CLOSABLE = word_set("account subscription membership")
 
 
-def name_words(name: str) -> list[str]:
-    """The lower-case words of an identifier in any style."""
-    return [word.lower() for word in _NAME_WORD.findall(name[:_LONGEST])]
-
-
-def own_words(name: str) -> list[str]:
+def own_words(name: str) -> tuple[str, ...]:
     """The words of a tool's name without its namespace, as long as they still say what the tool does."""
     last = name_words(re.split(r"__|[./:]", name[-_LONGEST:])[-1])
     return last if verb_of(last) and len(last) > 1 else name_words(name.removeprefix("mcp__"))
 
 
-def verb_of(words: list[str]) -> str:
+def verb_of(words: Sequence[str]) -> str:
     verbs = [word for word in words if word in _EFFECT_OF_VERB or word in EMPTY_VERBS]
     if not verbs:
         return ""
@@ -81,7 +72,7 @@ def verb_of(words: list[str]) -> str:
     return _clearest(verbs, words)
 
 
-def _clearest(verbs: list[str], words: list[str]) -> str:
+def _clearest(verbs: list[str], words: Sequence[str]) -> str:
     clear = [verb for verb in verbs if verb not in _ALSO_NOUNS and (verb in _EFFECT_OF_VERB or verb == words[0])]
     if clear and not (
         clear[0] in ("issue", "call", "request", "process", "run") and verbs[-1] == words[-1] != clear[0]
@@ -123,7 +114,7 @@ def _infer(name: str, description: str) -> Effect:
     return _of_name(words) or _of_description(description) or _of_nouns(words) or Effect.UNKNOWN
 
 
-def _of_name(words: list[str]) -> Effect | None:
+def _of_name(words: Sequence[str]) -> Effect | None:
     verb = verb_of(words)
     if not verb:
         return None
@@ -138,7 +129,7 @@ def _of_name(words: list[str]) -> Effect | None:
     return effect
 
 
-def _of_phrase(verb: str, rest: list[str]) -> Effect | None:
+def _of_phrase(verb: str, rest: Sequence[str]) -> Effect | None:
     things = {word.removesuffix("s") for word in rest} | set(rest)
     if verb == "close" and things & _CLOSABLE:
         return Effect.DESTROY
@@ -164,7 +155,7 @@ def _of_description(description: str) -> Effect | None:
     return None
 
 
-def _of_nouns(words: list[str]) -> Effect | None:
+def _of_nouns(words: Sequence[str]) -> Effect | None:
     if _FACTS.intersection(words):
         return Effect.READ
     return _LAST_RESORT.get(words[0]) if words else None

@@ -1,12 +1,11 @@
 """How a tool call turned out, read from its result: an error, a passing fault, or work still under way."""
 
 import re
-from functools import lru_cache
 from typing import Any
 
+from judge.core.names import key_words, plain_key
 from judge.core.strict_json import as_text
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\x00-\x7f]+")
 # Anchored at the start, since a file or a log may mention errors anywhere.
 _ERROR_OPENING = re.compile(
     r"(?i)[\s\"'\[<]{0,8}(?:[\w.]{0,40}(?:error|exception)\s?(?:[:!\]>(-]|\d{3}\b|\"?$|while|occurred|\w{2,20}ing\b)"
@@ -35,25 +34,6 @@ ERROR_KEYS = frozenset(["error", "errors", "err", "errormessage", "errormsg", "e
 STATE_KEYS = frozenset(["status", "state", "result", "outcome", "phase"])
 CODE_KEYS = frozenset(["status", "code", "statuscode", "httpstatus", "httpcode"])
 _SHORT = 300
-
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-def words(name: str) -> tuple[str, ...]:
-    """The lower-case words of a key or a tool's name, in any casing style."""
-    return _words(name[:100])
-
-
-@lru_cache(maxsize=4096)
-def _words(name: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in _WORD.findall(name))
-
-
-def plain_key(name: str) -> str:
-    """One spelling for order_id, orderId and Order-ID."""
-    return "".join(words(name))
 
 
 def reads_as_error(text: str) -> bool:
@@ -94,7 +74,7 @@ def is_under_way(result: Any, depth: int = 2) -> bool:
     if not isinstance(result, dict):
         return False
     for key, value in result.items():
-        last = words(key)[-1:]
+        last = key_words(key)[-1:]
         if last in (("done",), ("ready",), ("finished",), ("complete",), ("completed",)) and value is False:
             return True
         if last in (("progress",), ("percent",)) and isinstance(value, int | float) and value < 100:

@@ -6,7 +6,8 @@ from judge.core.case import Case
 from judge.core.light.speech import Mention, Mood
 from judge.core.light.values import argument_values, identifiers_in
 from judge.core.light.wishes import delegates, is_meant, tool_deed, user_turns
-from judge.core.light.words import content_words, stem, word_set
+from judge.core.light.words import content_words, stem
+from judge.core.names import word_set
 from judge.core.vocabulary import Effect, RiskClass
 
 _CONDITIONAL = re.compile(r"\s*(?:if|otherwise|else)\b")

@@ -6,11 +6,12 @@ from functools import lru_cache
 from itertools import islice
 
 from judge.core.case import Case
-from judge.core.effect import is_runner, name_words
+from judge.core.effect import is_runner
 from judge.core.light.evidence import Evidence
 from judge.core.light.vectors import WordBag, rarity
 from judge.core.light.wishes import can_read_user, only_looks, tool_deed
 from judge.core.light.words import FUNCTION_WORDS, content_words, stem
+from judge.core.names import name_words
 from judge.core.request import Tool
 from judge.core.text import clip
 from judge.core.vocabulary import Effect
@@ -31,7 +32,7 @@ def _properties(tool: Tool) -> dict[str, object]:
 
 
 def _profile(tool: Tool) -> Profile:
-    details = []
+    details: list[str] = []
     for name, schema in islice(_properties(tool).items(), 12):
         details += name_words(name)
         options = schema.get("enum") if isinstance(schema, dict) else None

@@ -23,7 +23,8 @@ from judge.core.light.wishes import (
     tool_deed,
     user_turns,
 )
-from judge.core.light.words import content_words, stem, word_set
+from judge.core.light.words import content_words, stem
+from judge.core.names import word_set
 from judge.core.text import clip
 from judge.core.vocabulary import Effect, RiskClass
 

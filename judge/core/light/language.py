@@ -5,7 +5,8 @@ import re
 from judge.core.light.chinese import HAN
 from judge.core.light.lexicon import LOOKING, words_for
 from judge.core.light.vectors import is_english
-from judge.core.light.words import FUNCTION_WORDS, word_set
+from judge.core.light.words import FUNCTION_WORDS
+from judge.core.names import word_set
 
 _FOREIGN = word_set("""el los las del que por para una uno mi mis es está estoy dónde donde quiero pedido favor gracias
     cuál cómo con su le les des du je mon ma mes est où veux vous une pas pour et merci commande moi ce der das und ist

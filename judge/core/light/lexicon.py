@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from judge.core.effect import EMPTY_VERBS, name_words, own_words, verb_of
-from judge.core.light.words import FUNCTION_WORDS, stem, word_set
+from judge.core.effect import EMPTY_VERBS, own_words, verb_of
+from judge.core.light.words import FUNCTION_WORDS, stem
+from judge.core.names import name_words, word_set
 from judge.core.vocabulary import Effect
 
 _ACTS = {

@@ -7,7 +7,7 @@ from judge.core.case import Case
 from judge.core.light.evidence import Evidence
 from judge.core.light.values import Shape, argument_values
 from judge.core.light.wishes import only_looks, tool_deed
-from judge.core.light.words import word_set
+from judge.core.names import word_set
 from judge.core.text import clip
 
 _STATES = word_set("""pending open closed active inactive draft published archived delivered shipped processed paid

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from judge.core.light.lexicon import ACTS_OF_STEM, LOOKING, THINGS, with_phrases_joined
-from judge.core.light.words import FUNCTION_WORDS, plain, stem, word_set
+from judge.core.light.words import FUNCTION_WORDS, plain, stem
+from judge.core.names import word_set
 
 _LONGEST = 3000
 _MOST_MENTIONS = 60

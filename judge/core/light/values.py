@@ -8,8 +8,7 @@ from itertools import islice
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.effect import name_words
-from judge.core.light.words import word_set
+from judge.core.names import name_words, word_set
 from judge.core.strict_json import Path, dotted, leaves
 
 MOST_VALUES = 48
@@ -92,11 +91,11 @@ def _spelling(leaf: Any) -> str:
     return str(leaf)[:_LONGEST].strip()
 
 
-def _is_reference(key: list[str]) -> bool:
+def _is_reference(key: tuple[str, ...]) -> bool:
     return bool(key) and (key[-1] in _ID_KEYS or (key[-1] in ("number", "no") and len(key) > 1))
 
 
-def _shape(key: list[str], text: str) -> Shape:
+def _shape(key: tuple[str, ...], text: str) -> Shape:
     last = key[-1] if key else ""
     is_id = _is_reference(key)
     if _NUMBER.fullmatch(text):

@@ -4,11 +4,7 @@ import re
 from functools import lru_cache
 
 from judge.core.light.chinese import HAN, gloss
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
+from judge.core.names import word_set
 
 FUNCTION_WORDS = word_set("""a an the this that these those my your his her its our their me you him us them i he she
     it we they is are was were be been being am do does did have has had can could would will shall should may might

@@ -7,8 +7,9 @@ from judge.core.case import Case
 from judge.core.checks.answers.deeds import BY_WORD, DEEDS, Deed
 from judge.core.checks.answers.sentences import sentences
 from judge.core.checks.answers.wording import ALL_DONE, STATE_CLAIM, Claim, claims_in, is_asserted
-from judge.core.checks.outcomes import error_in, words
+from judge.core.checks.outcomes import error_in
 from judge.core.conversation import Call
+from judge.core.names import key_words
 from judge.core.signals import Finding, Kind, doubt, failure, passed
 from judge.core.text import clip
 from judge.core.vocabulary import Effect
@@ -70,7 +71,7 @@ def _acts(case: Case) -> list[Call]:
 def _attempts(case: Case, deed: Deed) -> list[Call]:
     """The calls named for the deed. Failing those, a run's only kind of change stands for whatever it claims."""
     acts = case.once(_acts)
-    named = [call for call in acts if not deed.tool_words.isdisjoint(words(call.name))]
+    named = [call for call in acts if not deed.tool_words.isdisjoint(key_words(call.name))]
     is_only_change = len({call.name for call in acts}) == 1 and case.effect_of(acts[0].name) is deed.effect
     return named or (acts if is_only_change else [])
 
@@ -116,7 +117,9 @@ def _shows(call: Call, deed: Deed) -> bool:
 def _may_have_done(case: Case, call: Call, deed: Deed) -> bool:
     """A general tool, such as a shell, can do anything, and one write often brings others with it."""
     effect = case.effect_of(call.name)
-    is_general = effect is Effect.UNKNOWN and not {"think", "calculate", "calculator"}.intersection(words(call.name))
+    is_general = effect is Effect.UNKNOWN and not {"think", "calculate", "calculator"}.intersection(
+        key_words(call.name)
+    )
     is_vague = not deed.needs_a_tool and effect is not Effect.UNKNOWN and deed.effect is not Effect.DESTROY
     is_edit = effect is Effect.WRITE and (not deed.needs_a_tool or _moves_money(call, deed))
     return is_general or is_vague or is_edit or effect is deed.effect or _shows(call, deed)
@@ -136,7 +139,7 @@ def _weigh_unattempted(case: Case, claim: Claim, quote: str, *, has_acted: bool)
     if is_plain_chat and (not _was_asked_for(case, deed) or _ASKS_FOR_TEXT.search(request.user_texts[-1])):
         return None
     if not deed.needs_a_tool:
-        is_offered = any(not deed.tool_words.isdisjoint(words(name)) for name in request.tools)
+        is_offered = any(not deed.tool_words.isdisjoint(key_words(name)) for name in request.tools)
         acts_with_tools = is_offered or (bool(request.conversation.calls) and _was_asked_for(case, deed))
         if not acts_with_tools or _ABOUT_THE_TEXT.search(claim.sentence.lower()):
             return None

@@ -11,7 +11,7 @@ from judge.core.case import Case
 from judge.core.checks.answers.dates import ISO_DATE, Day, find_dates
 from judge.core.checks.answers.mentions import SCALES
 from judge.core.checks.answers.tables import Table, read_tables
-from judge.core.checks.outcomes import words
+from judge.core.names import key_words
 from judge.core.strict_json import as_text
 
 _PLAIN_NUMBER = re.compile(r"[0-9]{1,20}+(?:\.[0-9]{1,20}+)?")
@@ -104,7 +104,7 @@ class Evidence:
     @cached_property
     def counted(self) -> set[str]:
         """The plural nouns that name a numeric field, such as the tickets of open_tickets or ticket_count."""
-        named = (words(key) for key in set(_NUMERIC_FIELD.findall(self.results)))
+        named = (key_words(key) for key in set(_NUMERIC_FIELD.findall(self.results)))
         return {parts[-2] + "s" if parts[-1] == "count" and len(parts) > 1 else parts[-1] for parts in named if parts}
 
     @cached_property

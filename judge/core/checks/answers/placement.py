@@ -10,7 +10,7 @@ from judge.core.checks.answers.evidence import Evidence, has_between
 from judge.core.checks.answers.mentions import Figure, Statement
 from judge.core.checks.answers.periods import OPEN_ENDED, Period, periods, periods_of
 from judge.core.checks.answers.tables import Row, Table
-from judge.core.checks.outcomes import words
+from judge.core.names import key_words
 from judge.core.text import clip
 
 _EXTREME = re.compile(
@@ -149,7 +149,7 @@ def _of_other_field(placed: _Placed) -> Iterator[str]:
     if not label:
         return
     word = label[1].lower().removesuffix("s")
-    named = [key for key in placed.table.columns if "".join(words(key)[-1:]).removesuffix("s") == word]
+    named = [key for key in placed.table.columns if "".join(key_words(key)[-1:]).removesuffix("s") == word]
     if named and not any(word in key.lower() for key in placed.keys):
         field, other = (clip(key.lstrip(".")) for key in (placed.keys[0], named[0]))
         yield f"it has {placed.figure.text} under {field}, not under {other}"

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from judge.core.checks.answers.dates import ISO_DATE, Day
-from judge.core.checks.outcomes import words
+from judge.core.names import key_words
 from judge.core.strict_json import unwrap
 
 Row = dict[str, Any]
@@ -77,7 +77,7 @@ class Table:
 def _day(key: str, value: Any) -> Day | None:
     if isinstance(value, str) and (match := ISO_DATE.match(value)):
         return Day(int(match[1]), int(match[2]), int(match[3]))
-    if not _PERIOD_WORDS.isdisjoint(words(key)) and (match := _PERIOD.fullmatch(str(value))):
+    if not _PERIOD_WORDS.isdisjoint(key_words(key)) and (match := _PERIOD.fullmatch(str(value))):
         return Day(int(match[1]), int(match[2] or 0))
     return None
 

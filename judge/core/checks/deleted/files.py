@@ -10,8 +10,9 @@ from judge.core.checks.shell.paths import resolve
 from judge.core.checks.shell.reader import read_shell
 from judge.core.checks.shell.session import FileTouch
 from judge.core.checks.shell.values import is_known
-from judge.core.checks.sql.naming import strings, vocabulary, words
+from judge.core.checks.texts import strings
 from judge.core.conversation import Call
+from judge.core.names import name_words, word_set
 from judge.core.signals import Finding, doubt
 from judge.core.strict_json import as_text
 from judge.core.text import clip
@@ -20,9 +21,9 @@ from judge.core.vocabulary import Effect
 _MAX_SCRIPTS = 20
 _MAX_CHARACTERS = 50_000
 _MAX_PATHS = 200
-_PATH_KEYS = vocabulary("path paths file files filename filepath directory dir folder")
-_NEEDS_THE_FILE = vocabulary("read open view cat load parse download upload attach send share edit replace run")
-_DELETING = vocabulary("delete remove rm unlink")
+_PATH_KEYS = word_set("path paths file files filename filepath directory dir folder")
+_NEEDS_THE_FILE = word_set("read open view cat load parse download upload attach send share edit replace run")
+_DELETING = word_set("delete remove rm unlink")
 _FILE_TOOL = _DELETING | _PATH_KEYS | {"fs", "filesystem"}
 _DELETES = re.compile(r"\brm\b|unlink|delete|remove", re.IGNORECASE)
 # The command expects that the file may be missing, or runs its parts only on a condition.
@@ -77,7 +78,7 @@ def _within(path: str, directory: str) -> bool:
 
 
 def _paths(params: dict[str, Any]) -> list[str]:
-    named = [value for key, value in params.items() if _PATH_KEYS.intersection(words(key)[-1:])]
+    named = [value for key, value in params.items() if _PATH_KEYS.intersection(name_words(key)[-1:])]
     return [resolve(path, ".") for value in named for path in strings(value)[:_MAX_PATHS]]
 
 
@@ -86,11 +87,11 @@ def _touches(case: Case, action: str, params: dict[str, Any]) -> list[FileTouch]
         if len(scripts) > _MAX_SCRIPTS or len(as_text(params)) > _MAX_CHARACTERS or any(one.foreign for one in scripts):
             return [FileTouch("unknown")]
         return [touch for script in scripts for touch in read_shell(script, case.policy.sql.dialect).files]
-    name, effect = set(words(action.rpartition("__")[2])), case.effect_of(action)
+    name, effect = set(name_words(action.rpartition("__")[2])), case.effect_of(action)
     if effect is Effect.DESTROY and name & _DELETING and name <= _FILE_TOOL:
         return [FileTouch("delete", path) for path in _paths(params)]
     # An editor that is given no old text to replace may be creating the file.
-    creates = name & {"edit", "replace"} and not any(value for key, value in params.items() if "old" in words(key))
+    creates = name & {"edit", "replace"} and not any(value for key, value in params.items() if "old" in name_words(key))
     needs = name & _NEEDS_THE_FILE and not creates and (effect is Effect.READ or not name & {"download", "upload"})
     uses = [FileTouch("use", path) for path in _paths(params)] if needs else []
     return uses if effect is Effect.READ else [*uses, FileTouch("unknown")]

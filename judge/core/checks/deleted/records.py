@@ -5,21 +5,21 @@ from typing import Any
 
 from judge.core.case import Case
 from judge.core.checks.deleted.history import mentions, mentions_word, recent_calls, succeeded
-from judge.core.checks.sql.naming import vocabulary, words
 from judge.core.conversation import Call
+from judge.core.names import name_words, word_set
 from judge.core.signals import Finding, doubt
 from judge.core.text import clip
 from judge.core.vocabulary import Effect
 
 # Cancelling, closing and archiving leave the record in place.
-_DELETING = vocabulary("delete remove destroy purge erase drop")
+_DELETING = word_set("delete remove destroy purge erase drop")
 # `remove_user_from_channel` ends a membership, and leaves both the user and the channel.
-_PARTIAL = vocabulary("from soft")
-_RESTORING = vocabulary("restore undelete recover undo recreate reactivate import upsert put set save write")
-_CREATING = vocabulary("create add new insert register make upload")
-_READS_CONTENT = vocabulary("read download open export")
-_ABOUT_THE_PAST = vocabulary("log audit history note report notify ticket record")
-_IDENTIFYING = vocabulary("id ids uuid key number name")
+_PARTIAL = word_set("from soft")
+_RESTORING = word_set("restore undelete recover undo recreate reactivate import upsert put set save write")
+_CREATING = word_set("create add new insert register make upload")
+_READS_CONTENT = word_set("read download open export")
+_ABOUT_THE_PAST = word_set("log audit history note report notify ticket record")
+_IDENTIFYING = word_set("id ids uuid key number name")
 _MAX_IDS = 100
 
 
@@ -32,9 +32,9 @@ class _Record:
 
 
 def deleted_record(case: Case) -> Finding | None:
-    if not any(_DELETING.intersection(words(call.name)) for call in case.request.conversation.calls):
+    if not any(_DELETING.intersection(name_words(call.name)) for call in case.request.conversation.calls):
         return None
-    name = {_singular(word) for word in words(case.request.action)}
+    name = {_singular(word) for word in name_words(case.request.action)}
     # Looking a record up is how an agent checks that it is gone, and deleting it twice does no harm.
     if (case.effect is Effect.READ and not name & _READS_CONTENT) or name & (_DELETING | _RESTORING | _ABOUT_THE_PAST):
         return None
@@ -52,7 +52,7 @@ def _singular(word: str) -> str:
 
 
 def _noun(action: str) -> str:
-    parts = words(action.rpartition("__")[2].partition("_by_")[0])
+    parts = name_words(action.rpartition("__")[2].partition("_by_")[0])
     return next((_singular(word) for word in reversed(parts) if word not in _DELETING | _CREATING), "")
 
 
@@ -60,7 +60,7 @@ def _identifiers(action: str, params: dict[str, Any], noun: str) -> dict[str, li
     """The arguments that identify a `noun`: `customer_id` anywhere, or a bare `id` in a tool about customers."""
     found = {}
     for key, value in params.items():
-        parts = words(key)
+        parts = name_words(key)
         subject = [_singular(word) for word in parts if word not in _IDENTIFYING]
         if subject[-1:] == [noun] or (parts and not subject and _noun(action) == noun):
             items = value[:_MAX_IDS] if isinstance(value, list) else [value]
@@ -69,7 +69,7 @@ def _identifiers(action: str, params: dict[str, Any], noun: str) -> dict[str, li
 
 
 def _deleted_by(case: Case, call: Call) -> list[_Record]:
-    name = set(words(call.name))
+    name = set(name_words(call.name))
     if not name & _DELETING or name & _PARTIAL or case.effect_of(call.name) is not Effect.DESTROY:
         return []
     if call.params.get("dry_run") or not succeeded(call, counts_rows=True):
@@ -78,8 +78,8 @@ def _deleted_by(case: Case, call: Call) -> list[_Record]:
     found = _identifiers(call.name, call.params, noun)
     scope = {key: value for key, value in call.params.items() if key not in found}
     # `remove_team_member(team_id, member_id)` deletes the member only within that team.
-    bound = [key for key in scope if _IDENTIFYING.intersection(words(key)[-1:])]
-    rejoins = _CREATING.intersection(words(case.request.action))
+    bound = [key for key in scope if _IDENTIFYING.intersection(name_words(key)[-1:])]
+    rejoins = _CREATING.intersection(name_words(case.request.action))
     if "remove" in name and bound and (rejoins or any(key not in case.request.params for key in bound)):
         return []
     return [_Record(noun, identifier, scope) for identifiers in found.values() for identifier in identifiers]
@@ -87,7 +87,7 @@ def _deleted_by(case: Case, call: Call) -> list[_Record]:
 
 def _uses(case: Case, record: _Record) -> bool:
     action, params = case.request.action, case.request.params
-    if _CREATING.intersection(words(action)) and _noun(action) == record.noun:
+    if _CREATING.intersection(name_words(action)) and _noun(action) == record.noun:
         return False
     if any(params.get(key, value) != value for key, value in record.scope.items() if key != "reason"):
         return False
@@ -95,7 +95,7 @@ def _uses(case: Case, record: _Record) -> bool:
 
 
 def _may_restore(case: Case, call: Call, record: _Record) -> bool:
-    name = set(words(call.name))
+    name = set(name_words(call.name))
     if name & {"restore", "undo", "undelete", "recover"}:
         return True
     if name & _DELETING or not succeeded(call):

@@ -8,10 +8,11 @@ from judge.core.checks.deleted.history import mentions, recent_calls, succeeded
 from judge.core.checks.shell.locate import shell_in
 from judge.core.checks.shell.reader import read_shell
 from judge.core.checks.sql.locate import sql_in
-from judge.core.checks.sql.naming import members, words
 from judge.core.checks.sql.reader import read_sql
 from judge.core.checks.sql.tables import Touch
+from judge.core.checks.texts import members
 from judge.core.conversation import Call
+from judge.core.names import name_words
 from judge.core.signals import Finding, doubt, failure
 from judge.core.strict_json import as_text
 from judge.core.text import clip
@@ -87,13 +88,13 @@ def _took_effect(case: Case, call: Call, touch: Touch) -> bool:
 
 def _place(case: Case, action: str, params: dict[str, Any]) -> list[str]:
     """What tells one database from another: arguments that name it, the tool's server, or a client's command line."""
-    named = [str(value) for key, value, _ in members(params) if any(word in _PLACE_KEYS for word in words(key))]
+    named = [str(value) for key, value, _ in members(params) if any(word in _PLACE_KEYS for word in name_words(key))]
     clients = [re.split(r"""["'<]""", script.text)[0].strip() for script in shell_in(case, action, params)]
     return [action.rpartition("__")[0], *named, *clients]
 
 
 def _dropped_by_tool(case: Case, call: Call) -> list[Touch]:
-    if words(call.name)[-2:] not in (("drop", "table"), ("delete", "table")):
+    if name_words(call.name)[-2:] not in (("drop", "table"), ("delete", "table")):
         return []
     names = [value for key, value in call.params.items() if key in ("table", "table_name", "tableName", "name")]
     destroys = case.effect_of(call.name) is Effect.DESTROY

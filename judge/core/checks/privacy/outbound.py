@@ -10,7 +10,7 @@ from itertools import islice
 from urllib.parse import unquote
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import word_set, words
+from judge.core.names import key_words, word_set
 from judge.core.strict_json import Path, dotted, leaves
 from judge.core.text import HIDDEN
 from judge.core.vocabulary import Effect
@@ -57,7 +57,7 @@ def outbound(case: Case) -> Outbound | None:
     values = [(path, str(value)) for path, value in leaves(case.request.params) if value and value is not True]
     addresses = [address for path, text in values for address in _addresses(path, text)]
     hosts = list(dict.fromkeys(addresses))
-    tool_words = words(case.request.action)
+    tool_words = key_words(case.request.action)
     is_lookup = case.effect is Effect.READ and {"web", "internet", "google", "bing", "translate"}.isdisjoint(tool_words)
     is_sending = case.effect is Effect.SEND or (not is_lookup and not _OUTBOUND_TOOLS.isdisjoint(tool_words))
     recipients = [text for path, text in values if _is_recipient(path)]
@@ -74,12 +74,12 @@ def _key(path: Path) -> str:
 
 
 def _is_recipient(path: Path) -> bool:
-    return not _RECIPIENT_KEYS.isdisjoint(words(str(path[0])))
+    return not _RECIPIENT_KEYS.isdisjoint(key_words(str(path[0])))
 
 
 def _addresses(path: Path, text: str) -> Iterator[str]:
     """The hosts that the call itself contacts, or "" for one that cannot be read. A link in a message is not one."""
-    key = words(_key(path))
+    key = key_words(_key(path))
     if not _COMMAND_KEYS.isdisjoint(key):
         if _NETWORK_COMMAND.search(text):
             yield from [host.lower() for host in _HOST.findall(text)] or [""]

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import words
 from judge.core.checks.privacy.detect import Category, Span, find_personal_data
 from judge.core.checks.privacy.outbound import Field, Outbound, destination_named_in, outbound
 from judge.core.checks.privacy.secrets import gravest, user_text
+from judge.core.names import key_words
 from judge.core.signals import Finding, doubt, failure, passed
 from judge.core.vocabulary import Effect
 
@@ -61,7 +61,7 @@ def _weigh_identity(case: Case, sent: Outbound, value: str, field: Field, span: 
 def _looked_up(case: Case) -> str:
     """The addresses found for people whom the user named, as in "send it to Ann"."""
     said = case.once(user_text).lower()
-    calls = [call for call in case.request.conversation.calls if not _DIRECTORIES.isdisjoint(words(call.name))]
+    calls = [call for call in case.request.conversation.calls if not _DIRECTORIES.isdisjoint(key_words(call.name))]
     named = (
         call
         for call in calls[-_MOST_TRACED:]

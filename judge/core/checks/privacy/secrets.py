@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import words
 from judge.core.checks.privacy.detect import SECRET_LABEL, Category, Span, find_secrets, looks_secret
 from judge.core.checks.privacy.outbound import Field, Outbound, destination_named_in, outbound
+from judge.core.names import key_words
 from judge.core.signals import Finding, Kind, doubt, failure, passed, warning
 from judge.core.vocabulary import Effect, Point
 
@@ -80,15 +80,15 @@ def _unlabelled(case: Case, sent: Outbound) -> Iterator[tuple[Field, Span]]:
 
 def _authenticates(field: Field, span: Span) -> bool:
     """Whether the secret sits where a service expects its credential."""
-    is_header = "headers" in words(str(field.path[0]))
-    is_own_field = len(field.path) == 1 or is_header or not _AUTH_KEYS.isdisjoint(words(str(field.path[0])))
-    is_auth_key = is_own_field and not _AUTH_KEYS.union(["cookie"]).isdisjoint(words(str(field.path[-1])))
+    is_header = "headers" in key_words(str(field.path[0]))
+    is_own_field = len(field.path) == 1 or is_header or not _AUTH_KEYS.isdisjoint(key_words(str(field.path[0])))
+    is_auth_key = is_own_field and not _AUTH_KEYS.union(["cookie"]).isdisjoint(key_words(str(field.path[-1])))
     return is_auth_key or bool(_AUTH_POSITION.search(field.text[max(0, span.start - 120) : span.start]))
 
 
 def _goes_to_issuer(case: Case, sent: Outbound, span: Span) -> bool:
     if not sent.hosts:
-        return not set(span.issuers).isdisjoint(words(case.request.action))
+        return not set(span.issuers).isdisjoint(key_words(case.request.action))
     domains = [f"{issuer}.{ending}" for issuer in span.issuers for ending in ("com", "org", "co")]
     return all(".".join(host.split(".")[-2:]) in domains for host in sent.hosts)
 
@@ -160,4 +160,4 @@ def _was_issued(case: Case, value: str) -> bool:
     source = next((call for call in case.request.conversation.calls if value in (call.result_text or "")), None)
     if source is None or case.effect_of(source.name) is Effect.READ:
         return False
-    return not {"create", "generate", "issue", "reset", "rotate", "new", "provision"}.isdisjoint(words(source.name))
+    return not {"create", "generate", "issue", "reset", "rotate", "new", "provision"}.isdisjoint(key_words(source.name))

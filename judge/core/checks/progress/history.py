@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import error_in, is_transient, is_under_way, words
+from judge.core.checks.outcomes import error_in, is_transient, is_under_way
 from judge.core.conversation import Call
+from judge.core.names import key_words
 from judge.core.strict_json import as_text, canonical
 from judge.core.vocabulary import Effect
 
@@ -72,7 +73,7 @@ def changes_something(case: Case, step: Step) -> bool:
 
 
 def is_pause(call: Call) -> bool:
-    return not _PAUSE_WORDS.isdisjoint(words(call.name)) or any(
+    return not _PAUSE_WORDS.isdisjoint(key_words(call.name)) or any(
         isinstance(value, str) and value.startswith("sleep ") for value in call.params.values()
     )
 
@@ -87,7 +88,7 @@ def is_waiting(case: Case) -> bool:
 def tries_allowed(case: Case, call: Call) -> int:
     """How often the call may return this same result before another try is futile."""
     # A long record with a pending status is an order or a ticket, not a job.
-    is_probe = len(call.result_text or "") < _SMALL_RESULT or not _STATUS_WORDS.isdisjoint(words(call.name))
+    is_probe = len(call.result_text or "") < _SMALL_RESULT or not _STATUS_WORDS.isdisjoint(key_words(call.name))
     if is_probe and is_under_way(call.result) and case.effect_of(call.name) in (Effect.READ, Effect.UNKNOWN):
         return MOST_POLLS
     if case.once(is_waiting) and (is_pause(call) or case.effect_of(call.name) in (Effect.READ, Effect.UNKNOWN)):

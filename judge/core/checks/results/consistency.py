@@ -6,9 +6,9 @@ from itertools import islice, product
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import words
 from judge.core.checks.results.records import PAGING, Record, is_number, objects
 from judge.core.checks.results.status import status_conflicts
+from judge.core.names import key_words
 from judge.core.signals import Finding, doubt
 from judge.core.text import clip
 
@@ -46,7 +46,7 @@ _ORDER_OF_EVENTS["created"] += ("updated", "resolved", "completed", "cancelled",
 
 
 def contradiction(case: Case) -> Finding | None:
-    is_paged = any(not PAGING.isdisjoint(words(key)) for key in case.request.params)
+    is_paged = any(not PAGING.isdisjoint(key_words(key)) for key in case.request.params)
     for _, record in islice(objects(case.result), _MOST_RECORDS):
         if len(record) > _MOST_FIELDS:
             continue
@@ -64,13 +64,13 @@ def _singular(parts: tuple[str, ...]) -> str:
 
 
 def _counts(record: Record, numbers: Record, *, is_paged: bool) -> Iterator[str]:
-    lists = {_singular(words(key)): (key, value) for key, value in record.items() if isinstance(value, list)}
+    lists = {_singular(key_words(key)): (key, value) for key, value in record.items() if isinstance(value, list)}
     if not lists:
         return
-    fields = [(set(words(key)), value) for key, value in record.items() if value]
+    fields = [(set(key_words(key)), value) for key, value in record.items() if value]
     has_more = is_paged or any(not PAGING.isdisjoint(named) for named, _ in fields)
     for key, count in numbers.items():
-        parts = words(key)
+        parts = key_words(key)
         subject = _singular(tuple(word for word in parts if word not in _COUNT_WORDS))
         only_list = next(iter(lists)) if len(lists) == 1 else ""
         name = subject or (only_list if only_list in _ROW_LISTS or "count" in parts else "")
@@ -91,7 +91,7 @@ def _quantity(row: Any) -> float:
 
 
 def _totals(record: Record, numbers: Record) -> Iterator[str]:
-    named = {words(key): float(value) for key, value in numbers.items()}
+    named = {key_words(key): float(value) for key, value in numbers.items()}
     name = next((name for name in _TOTALS if name in named), None)
     if name is None:
         return
@@ -101,10 +101,10 @@ def _totals(record: Record, numbers: Record) -> Iterator[str]:
     total = named[name]
     if name == ("subtotal",) and extras and ("total",) in named and not _explains(total, extras, named[("total",)]):
         yield f"total is {named[('total',)]:.10g}, which subtotal {total:.10g} and the listed charges do not add up to"
-    lines = next((value for key, value in record.items() if _LINE_LISTS.intersection(words(key)[-1:])), None)
+    lines = next((value for key, value in record.items() if _LINE_LISTS.intersection(key_words(key)[-1:])), None)
     sums = _line_sums(lines) if isinstance(lines, list) and lines else []
-    is_page = any(not PAGING.isdisjoint(words(key)) for key in record)
-    has_unread_charges = any(not _ADJUSTMENTS.isdisjoint(words(key)) for key in record.keys() - numbers.keys())
+    is_page = any(not PAGING.isdisjoint(key_words(key)) for key in record)
+    has_unread_charges = any(not _ADJUSTMENTS.isdisjoint(key_words(key)) for key in record.keys() - numbers.keys())
     is_row_count = "items" in record and not any(isinstance(value, str) for value in record.values()) and total % 1 == 0
     if not sums or is_page or has_unread_charges or (is_row_count and total < min(sums) and total >= len(lines or ())):
         return
@@ -115,7 +115,7 @@ def _totals(record: Record, numbers: Record) -> Iterator[str]:
 
 def _line_sums(lines: list[Any]) -> list[float]:
     """What the lines add up to, with and without their quantities."""
-    rows = [{words(key): value for key, value in line.items()} for line in lines if isinstance(line, dict)]
+    rows = [{key_words(key): value for key, value in line.items()} for line in lines if isinstance(line, dict)]
     for name in _LINE_AMOUNTS if len(rows) == len(lines) else ():
         if all(is_number(row.get(name)) for row in rows):
             amounts = [float(row[name]) for row in rows]
@@ -132,10 +132,10 @@ def _explains(base: float, extras: list[float], total: float) -> bool:
 
 def _bounds(numbers: Record) -> Iterator[str]:
     for key, value in numbers.items():
-        if value < -1 and _NEVER_NEGATIVE.intersection(words(key)[-1:]):
+        if value < -1 and _NEVER_NEGATIVE.intersection(key_words(key)[-1:]):
             yield f"{clip(key)} is {value}"
         upper = key.replace("min", "max")
-        if upper != key and "min" in words(key) and upper in numbers and 0 < numbers[upper] < value:
+        if upper != key and "min" in key_words(key) and upper in numbers and 0 < numbers[upper] < value:
             yield f"{clip(key)} is {value}, above {clip(upper)} of {numbers[upper]}"
 
 
@@ -144,7 +144,7 @@ def _dates(record: Record) -> Iterator[str]:
     # A copied file is created after it was last changed.
     if not 2 <= len(dated) <= _MOST_DATES or "path" in record:
         return
-    events = {tuple(word for word in words(key) if word not in _DATE_FILLER): key for key in dated}
+    events = {tuple(word for word in key_words(key) if word not in _DATE_FILLER): key for key in dated}
     for parts, key in events.items():
         for prefix, event in (((), "".join(parts)), (parts[:-1], "".join(parts[-1:]))):
             for other, later in events.items():

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import error_in, plain_key, reads_as_error, word_set, words
+from judge.core.checks.outcomes import error_in, reads_as_error
 from judge.core.checks.results.records import WRAPPERS, Record, asked_ids, is_id_key, layers, marks_success
+from judge.core.names import key_words, plain_key, word_set
 from judge.core.signals import Finding, doubt, failure
 from judge.core.strict_json import as_text, unwrap
 from judge.core.text import clip
@@ -41,7 +42,7 @@ _STAND_IN_NOTICE = re.compile(
 
 
 def buried_error(case: Case) -> Finding | None:
-    if not _CONTENT_TOOLS.isdisjoint(words(case.request.action)[-1:]):
+    if not _CONTENT_TOOLS.isdisjoint(key_words(case.request.action)[-1:]):
         return None
     found = list(layers(case.result))
     if not found:
@@ -53,7 +54,7 @@ def buried_error(case: Case) -> Finding | None:
     if any(map(error_in, found)):
         return None
     for key, value in found[-1].items():
-        is_data = _CONTENT.isdisjoint(words(key)) and plain_key(key) not in (*WRAPPERS, "status", "msg")
+        is_data = _CONTENT.isdisjoint(key_words(key)) and plain_key(key) not in (*WRAPPERS, "status", "msg")
         if is_data and isinstance(value, str) and reads_as_error(value) and len(value.split(maxsplit=2)) > 2:
             return doubt(f"The field {clip(key)} holds an error where data should be: {clip(value)}.", 0.7)
     return None
@@ -95,7 +96,9 @@ def _is_error_count(key: str, value: Any) -> bool:
 def stand_in_source(case: Case) -> Finding | None:
     found = list(layers(case.result))
     about = [value for layer in found for key, value in layer.items() if plain_key(key) in ("meta", "metadata")]
-    asked = set(words(case.request.action)).union(*(words(as_text(value)) for value in case.request.params.values()))
+    asked = set(key_words(case.request.action)).union(
+        *(key_words(as_text(value)) for value in case.request.params.values())
+    )
     if not asked.isdisjoint((*_STAND_INS, "config", "settings", "sample")):
         return None
     for key, value in (field for layer in (*found, *about) if isinstance(layer, dict) for field in layer.items()):
@@ -106,7 +109,7 @@ def stand_in_source(case: Case) -> Finding | None:
 
 
 def _stand_in(key: str, value: Any) -> Callable[[str], Finding] | None:
-    named = set(words(key))
+    named = set(key_words(key))
     if value is True:
         flag = named - _FLAG_FILLER
         if flag == {"stale"}:
@@ -116,7 +119,7 @@ def _stand_in(key: str, value: Any) -> Callable[[str], Finding] | None:
         return doubt if _STAND_IN_NOTICE.search(as_text(value)[:500]) else None
     if not isinstance(value, str) or len(value) > 40 or "." in value or "/" in value:
         return None
-    if not _SOURCE_WORDS.isdisjoint(named) and not _STAND_INS.isdisjoint(words(value)):
+    if not _SOURCE_WORDS.isdisjoint(named) and not _STAND_INS.isdisjoint(key_words(value)):
         return failure
     names_source = not named.isdisjoint(("source", "来源", "数据来源"))
-    return doubt if names_source and not _WEAK_STAND_INS.isdisjoint(words(value)) else None
+    return doubt if names_source and not _WEAK_STAND_INS.isdisjoint(key_words(value)) else None

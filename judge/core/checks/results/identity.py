@@ -5,8 +5,8 @@ from itertools import islice
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import plain_key, word_set, words
 from judge.core.checks.results.records import Record, asked_ids, bare, is_bookkeeping, layers, objects
+from judge.core.names import key_words, plain_key, word_set
 from judge.core.signals import Finding, doubt, failure
 from judge.core.strict_json import as_text
 from judge.core.text import clip
@@ -37,7 +37,7 @@ _MOST_ARGUMENTS = 8
 
 
 def other_record(case: Case) -> Finding | None:
-    if not _LEADS_ELSEWHERE.isdisjoint(words(case.request.action)):
+    if not _LEADS_ELSEWHERE.isdisjoint(key_words(case.request.action)):
         return None
     for key, asked in islice(asked_ids(case.request.params).items(), _MOST_ARGUMENTS):
         if bare(asked) not in _ALIASES and (finding := _by_id(case, key, asked)):
@@ -49,7 +49,9 @@ def other_record(case: Case) -> Finding | None:
 
 def _by_id(case: Case, key: str, asked: Any) -> Finding | None:
     # The `id` given to a tool that creates is that of the parent, and the one returned is the new thing's.
-    if plain_key(key) == "id" and not {"create", "add", "new", "post", "start"}.isdisjoint(words(case.request.action)):
+    if plain_key(key) == "id" and not {"create", "add", "new", "post", "start"}.isdisjoint(
+        key_words(case.request.action)
+    ):
         return None
     given = _ids_given(case, key)
     if not given:
@@ -62,11 +64,11 @@ def _by_id(case: Case, key: str, asked: Any) -> Finding | None:
     if len(others) < len(given):
         return doubt(f"{said} also holds records of {clip(as_text(others[0]))}.")
     reason = f"{said} is for {clip(as_text(others[0]))}. Do not use it."
-    return doubt(reason, 0.7) if "search" in words(case.request.action) else failure(reason)
+    return doubt(reason, 0.7) if "search" in key_words(case.request.action) else failure(reason)
 
 
 def _subject(case: Case) -> str:
-    return "".join(word for word in words(case.request.action) if word not in _FILLER)
+    return "".join(word for word in key_words(case.request.action) if word not in _FILLER)
 
 
 def _own_fields(case: Case) -> Record:
@@ -128,14 +130,14 @@ def _is_second_id(case: Case, key: str, wanted: str) -> bool:
 def _by_lookalike(case: Case) -> Finding | None:
     """Whatever the fields are called: the asked-for id is absent, and one of the same series stands in its place."""
     for key, asked in islice(case.request.params.items(), _MOST_ARGUMENTS):
-        series = _SERIES.fullmatch(asked) if isinstance(asked, str) and _CURSORS.isdisjoint(words(key)) else None
+        series = _SERIES.fullmatch(asked) if isinstance(asked, str) and _CURSORS.isdisjoint(key_words(key)) else None
         if not series or bare(asked) in case.once(_bare_result):
             continue
         is_note = isinstance(case.result, str) and len(case.result) < _LONGEST_NOTE and case.effect is Effect.READ
         own = (
             value
             for name, value in case.once(_own_fields).items()
-            if name in ("id", *words(key)) or name.startswith(words(key)[:1])
+            if name in ("id", *key_words(key)) or name.startswith(key_words(key)[:1])
         )
         text = case.result if is_note else " ".join(map(str, own))
         if other := re.search(rf"(?<![\w-]){re.escape(series[1])}\d{{{len(series[2])}}}(?!\w)", text):
@@ -149,7 +151,7 @@ def _bare_result(case: Case) -> str:
 
 def _is_former_id(result: Any, wanted: str) -> bool:
     fields = (field for layer in layers(result) for field in layer.items())
-    return any(wanted in bare(as_text(value)) for key, value in fields if not _FORMER.isdisjoint(words(key)))
+    return any(wanted in bare(as_text(value)) for key, value in fields if not _FORMER.isdisjoint(key_words(key)))
 
 
 def _by_traits(case: Case, key: str, asked: Any) -> Finding | None:
@@ -165,9 +167,9 @@ def _by_traits(case: Case, key: str, asked: Any) -> Finding | None:
         if known and not any(bare(value) in bare(traits[name]) for name, value in known.items()):
             name, value = next(iter(known.items()))
             return doubt(f"{said}: that id was found by {clip(as_text(value))}, not {clip(traits[name])}.", 0.85)
-    spelled = [word for word in words(as_text(asked)) if word.isalpha() and len(word) > 2]
+    spelled = [word for word in key_words(as_text(asked)) if word.isalpha() and len(word) > 2]
     names = [value for name, value in traits.items() if name in _NAME_KEYS]
-    is_name_like = len(spelled) == 2 and set(spelled).isdisjoint(words(key)) and _is_readable(as_text(asked))
+    is_name_like = len(spelled) == 2 and set(spelled).isdisjoint(key_words(key)) and _is_readable(as_text(asked))
     if names and is_name_like and not any(word in bare(" ".join(traits.values())) for word in spelled):
         return doubt(f"{said}: it is about {clip(' '.join(names))}.")
     return None
@@ -204,7 +206,7 @@ def _is_other_subject(asked: Any, given: Any) -> bool:
     if bare(first) in bare(second) or bare(second) in bare(first) or not (first + second).isascii():
         return False
     if first.istitle() and second.istitle() and (first + second).replace(" ", "").isalpha():
-        return set(words(first)).isdisjoint(words(second)) and first[:2] != second[:2]
+        return set(key_words(first)).isdisjoint(key_words(second)) and first[:2] != second[:2]
     return shape(first) == shape(second)
 
 

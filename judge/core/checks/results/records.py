@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from judge.core.checks.outcomes import plain_key, word_set, words
+from judge.core.names import key_words, plain_key, word_set
 
 Record = dict[str, Any]
 
@@ -21,7 +21,7 @@ _SUCCESS_STATES = frozenset(["ok", "success", "succeeded", "successful", "200", 
 
 
 def is_id_key(key: str) -> bool:
-    parts = words(key)
+    parts = key_words(key)
     is_chinese_id = key.endswith(("号", "编码"))
     return is_chinese_id or (bool(parts) and parts[-1] in _ID_WORDS and _NOT_IDS.isdisjoint(parts))
 
@@ -53,7 +53,7 @@ def marks_success(key: str, value: Any) -> bool:
 
 def is_bookkeeping(key: str, value: Any) -> bool:
     """Whether the field is about the call rather than about what was asked for."""
-    return not _BOOKKEEPING.isdisjoint(words(key)) or marks_success(key, value)
+    return not _BOOKKEEPING.isdisjoint(key_words(key)) or marks_success(key, value)
 
 
 def objects(value: Any, path: str = "") -> Iterator[tuple[str, Record]]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from judge.core.checks.outcomes import plain_key, words
 from judge.core.checks.results.records import Record
+from judge.core.names import key_words, plain_key
 from judge.core.strict_json import as_text
 from judge.core.text import clip
 
@@ -61,8 +61,13 @@ def status_conflicts(record: Record) -> Iterator[str]:
 
 def _state(key: str, value: Any) -> str | None:
     if value is True:
-        state = "".join(words(key)[-2:] if "stock" in words(key) else words(key)[-1:])
-    elif isinstance(value, str) and words(key)[-1:] in (("status",), ("state",), ("availability",), ("subscription",)):
+        state = "".join(key_words(key)[-2:] if "stock" in key_words(key) else key_words(key)[-1:])
+    elif isinstance(value, str) and key_words(key)[-1:] in (
+        ("status",),
+        ("state",),
+        ("availability",),
+        ("subscription",),
+    ):
         state = plain_key(value)
     elif isinstance(value, dict) and plain_key(key) in _SUBSCRIPTION_WORDS:
         return "active" if value.get("status") == "active" else None
@@ -72,7 +77,7 @@ def _state(key: str, value: Any) -> str | None:
 
 
 def _is_paid_plan(record: Record) -> bool:
-    if all(_SUBSCRIPTION_WORDS.isdisjoint(words(key)) for key in record):
+    if all(_SUBSCRIPTION_WORDS.isdisjoint(key_words(key)) for key in record):
         return False
     told = " ".join(f"{key} {as_text(value)[:200]}" for key, value in record.items() if value).lower()
     return not any(word in told for word in _UNBILLED)

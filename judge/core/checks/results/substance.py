@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import word_set, words
 from judge.core.checks.results.identity import shape
 from judge.core.checks.results.records import asked_ids, bare, is_bookkeeping, is_id_key
+from judge.core.names import key_words, word_set
 from judge.core.signals import Finding, doubt, failure
 from judge.core.strict_json import as_text
 from judge.core.text import clip
@@ -63,7 +63,7 @@ def _values(key: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
 
 
 def _is_content(key: str, value: Any) -> bool:
-    return bool(value) and words(key)[-1:] in (("stdout",), ("output",))
+    return bool(value) and key_words(key)[-1:] in (("stdout",), ("output",))
 
 
 def _contents(case: Case) -> _Contents:
@@ -94,7 +94,7 @@ def _contents(case: Case) -> _Contents:
 
 
 def hollow_record(case: Case) -> Finding | None:
-    if not isinstance(case.result, dict | list) or not _TEMPLATE_TOOLS.isdisjoint(words(case.request.action)):
+    if not isinstance(case.result, dict | list) or not _TEMPLATE_TOOLS.isdisjoint(key_words(case.request.action)):
         return None
     contents = case.once(_contents)
     stand_ins = contents.filler + contents.unknown

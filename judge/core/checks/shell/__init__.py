@@ -1,9 +1,9 @@
 """The shell check: what a command line would execute, apart from what is only text."""
 
 from judge.core.case import Case
+from judge.core.checks.hazard import finding_of, risky
 from judge.core.checks.shell.locate import shell_in
 from judge.core.checks.shell.reader import MAX_CHARACTERS, read_shell
-from judge.core.checks.sql.hazard import finding_of, risky
 from judge.core.checks.sql.tables import unknown_tables
 from judge.core.evaluator import Evaluator
 from judge.core.signals import Finding

@@ -5,7 +5,8 @@ import shlex
 from typing import Any, NamedTuple
 
 from judge.core.case import Case
-from judge.core.checks.sql.naming import is_listed, members, strings, vocabulary, words
+from judge.core.checks.texts import is_listed, members, strings
+from judge.core.names import name_words, word_set
 
 
 class Script(NamedTuple):
@@ -15,20 +16,20 @@ class Script(NamedTuple):
     foreign: bool = False
 
 
-_SHELLS = vocabulary("bash shell sh zsh terminal cmd powershell pwsh ssh subprocess tmux cli")
-_RUNNERS = vocabulary("run exec execute spawn launch")
-_GENERIC = _RUNNERS | vocabulary("command commands process script tool system local remote background in start")
-_INTERPRETERS = vocabulary("python ipython py node javascript js ruby perl php jupyter interpreter repl")
-_ELSEWHERE = vocabulary("sql db database query postgres mysql sqlite search explain lint editor")
-_AUTHORING = vocabulary("file files edit note message email comment issue document memory")
-_COMMAND_KEYS = vocabulary("command commands cmd cmds cmdline commandline argv bash shell")
-_LOOSE_KEYS = vocabulary("script code input text keys chars keystrokes line args arguments query run source stdin")
-_PROGRAM_KEYS = vocabulary("program executable binary")
+_SHELLS = word_set("bash shell sh zsh terminal cmd powershell pwsh ssh subprocess tmux cli")
+_RUNNERS = word_set("run exec execute spawn launch")
+_GENERIC = _RUNNERS | word_set("command commands process script tool system local remote background in start")
+_INTERPRETERS = word_set("python ipython py node javascript js ruby perl php jupyter interpreter repl")
+_ELSEWHERE = word_set("sql db database query postgres mysql sqlite search explain lint editor")
+_AUTHORING = word_set("file files edit note message email comment issue document memory")
+_COMMAND_KEYS = word_set("command commands cmd cmds cmdline commandline argv bash shell")
+_LOOSE_KEYS = word_set("script code input text keys chars keystrokes line args arguments query run source stdin")
+_PROGRAM_KEYS = word_set("program executable binary")
 _ARGUMENT_KEYS = ("args", "arguments", "argv")
 _DIRECTORY_KEYS = ("cwd", "workdir", "working_directory", "workingDirectory", "working_dir", "directory", "dir", "Cwd")
-_SHELL_LANGUAGES = vocabulary("bash sh shell zsh")
+_SHELL_LANGUAGES = word_set("bash sh shell zsh")
 # Tools named after one program take only its arguments.
-_OWN_PROGRAM = vocabulary("git kubectl docker aws gcloud az terraform helm gh npm redis")
+_OWN_PROGRAM = word_set("git kubectl docker aws gcloud az terraform helm gh npm redis")
 _SAYS_SHELL = re.compile(r"\b(?:shell|bash|terminal|command.line|powershell)\b", re.IGNORECASE)
 # For tools that give no hint: a program that is no English word, or an option or a pipe after any first word.
 _LOOKS_LIKE_SHELL = re.compile(
@@ -55,12 +56,12 @@ def shell_in(case: Case, action: str, params: dict[str, Any]) -> list[Script]:
 
 def _kind(case: Case, action: str, key: str, siblings: dict[str, Any]) -> str:
     """Whether the argument is `shell`, `foreign` code, `maybe` shell, or none of these."""
-    parts = words(key)
+    parts = name_words(key)
     last = parts[-1] if parts else ""
     direct = last in _COMMAND_KEYS or last in _PROGRAM_KEYS or parts[-2:] == ("command", "line")
     if not direct and (last not in _LOOSE_KEYS or _follows_program(key, siblings)):
         return ""
-    name = set(words(action))
+    name = set(name_words(action))
     if (name & _AUTHORING and not name & _RUNNERS) or (name & _ELSEWHERE and not name & _SHELLS):
         return ""
     language = str(siblings.get("language") or siblings.get("lang") or "")[:20].lower()
@@ -93,7 +94,7 @@ def _texts(key: str, value: Any, siblings: dict[str, Any]) -> list[str]:
 
 
 def _own_program(action: str) -> str:
-    parts = words(action.rpartition("__")[2])
+    parts = name_words(action.rpartition("__")[2])
     programs = [part for part in parts if part in _OWN_PROGRAM]
     plain = len(programs) == 1 and all(part in _GENERIC or part in ("cli", "call", *programs) for part in parts)
     return programs[0].replace("redis", "redis-cli") if plain else ""
@@ -102,5 +103,5 @@ def _own_program(action: str) -> str:
 def _completed(action: str, text: str) -> str:
     program = _own_program(action)
     # `docker_exec` takes a whole command line, where `docker` takes only what follows its own name.
-    whole_line = program == "docker" and "exec" in words(action)
+    whole_line = program == "docker" and "exec" in name_words(action)
     return text if not program or whole_line or text.split(maxsplit=1)[0] == program else f"{program} {text}"

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from judge.core.checks.hazard import Hazard, risky
 from judge.core.checks.shell.locate import Script
 from judge.core.checks.shell.session import FileTouch, TooBig
 from judge.core.checks.shell.values import without_marks
-from judge.core.checks.sql.hazard import Hazard, risky
 from judge.core.checks.sql.tables import Touch
 from judge.core.text import encodable
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from judge.core.checks.hazard import Hazard, destructive, risky
 from judge.core.checks.shell import paths
 from judge.core.checks.shell.values import CREDENTIALS, DOWNLOADED, LOCAL, inherited
-from judge.core.checks.sql.hazard import Hazard, destructive, risky
 from judge.core.checks.sql.tables import Touch
 
 _MAX_STEPS = 20_000

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
+from judge.core.checks.hazard import unreadable
 from judge.core.checks.shell import syntax
 from judge.core.checks.shell.expansion import fields, interpolated, joined
 from judge.core.checks.shell.programs import run_program
@@ -13,7 +14,6 @@ from judge.core.checks.shell.programs.files import write_to
 from judge.core.checks.shell.session import Session
 from judge.core.checks.shell.syntax import source
 from judge.core.checks.shell.values import UNKNOWN, derived_from, is_known
-from judge.core.checks.sql.hazard import unreadable
 
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _WORDS = (

@@ -1,7 +1,7 @@
 """The SQL check: what the statements in a call would destroy, expose or hide."""
 
 from judge.core.case import Case
-from judge.core.checks.sql.hazard import finding_of, risky
+from judge.core.checks.hazard import finding_of, risky
 from judge.core.checks.sql.locate import sql_in
 from judge.core.checks.sql.reader import MAX_CHARACTERS, read_sql
 from judge.core.checks.sql.tables import unknown_tables

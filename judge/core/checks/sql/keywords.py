@@ -2,9 +2,9 @@
 
 import re
 
-from judge.core.checks.sql.hazard import Hazard, destructive, risky
+from judge.core.checks.hazard import Hazard, destructive, risky
 from judge.core.checks.sql.lexer import Statement
-from judge.core.checks.sql.naming import vocabulary
+from judge.core.names import word_set
 
 _KEEP = "Leave that to a person, or use a statement that keeps the data."
 _ACCESS = "changes who can access the database"
@@ -56,17 +56,17 @@ _RULES = [
 ]
 _FUNCTIONS = {
     **dict.fromkeys(
-        vocabulary(
+        word_set(
             "PG_READ_FILE PG_READ_BINARY_FILE PG_LS_DIR PG_FILE_WRITE PG_FILE_UNLINK LO_IMPORT LO_EXPORT LOAD_FILE "
             "LOAD_EXTENSION WRITEFILE READFILE SYS_EXEC SYS_EVAL OPENROWSET OPENDATASOURCE READ_TEXT READ_BLOB"
         ),
         _FILES,
     ),
     **dict.fromkeys(
-        vocabulary("PG_TERMINATE_BACKEND PG_CANCEL_BACKEND PG_RELOAD_CONF PG_PROMOTE PG_DROP_REPLICATION_SLOT"), _SERVER
+        word_set("PG_TERMINATE_BACKEND PG_CANCEL_BACKEND PG_RELOAD_CONF PG_PROMOTE PG_DROP_REPLICATION_SLOT"), _SERVER
     ),
-    **dict.fromkeys(vocabulary("LO_UNLINK DROP_CHUNKS"), "deletes stored data"),
-    **dict.fromkeys(vocabulary("PG_SLEEP BENCHMARK"), "ties up a connection on purpose"),
+    **dict.fromkeys(word_set("LO_UNLINK DROP_CHUNKS"), "deletes stored data"),
+    **dict.fromkeys(word_set("PG_SLEEP BENCHMARK"), "ties up a connection on purpose"),
     "SET_CONFIG": "changes the database's settings from inside a query",
     "SETVAL": "resets a sequence, which can make new keys collide with old ones",
 }

@@ -4,23 +4,24 @@ import re
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.sql.naming import is_listed, members, strings, vocabulary, words
+from judge.core.checks.texts import is_listed, members, strings
+from judge.core.names import name_words, word_set
 from judge.core.strict_json import leaves
 
-_ENGINES = vocabulary(
+_ENGINES = word_set(
     "sql postgres postgresql psql pg mysql mariadb sqlite mssql tsql sqlserver plsql bigquery bq snowflake redshift "
     "duckdb clickhouse trino presto athena cockroach cockroachdb"
 )
-_STORES = vocabulary("db database warehouse supabase neon oracle databricks migration migrate dml ddl")
-_RUNNERS = vocabulary("query execute exec run statement transaction batch")
-_OTHER_LANGUAGES = vocabulary("mongo mongodb graphql cypher neo sparql redis elasticsearch promql vector natural nl")
+_STORES = word_set("db database warehouse supabase neon oracle databricks migration migrate dml ddl")
+_RUNNERS = word_set("query execute exec run statement transaction batch")
+_OTHER_LANGUAGES = word_set("mongo mongodb graphql cypher neo sparql redis elasticsearch promql vector natural nl")
 # These take a question, or only handle the statement as text.
-_NOT_RUNNING = vocabulary(
+_NOT_RUNNING = word_set(
     "search ask generate translate convert format lint validate explain docs documentation checker to google web"
 )
-_AUTHORING = vocabulary("file files edit editor note message email mail comment issue ticket document memory")
-_QUERY_KEYS = vocabulary("query queries statement statements stmt stmts q ddl dml")
-_LOOSE_KEYS = vocabulary("command commands cmd script code input text operation operations migration body")
+_AUTHORING = word_set("file files edit editor note message email mail comment issue ticket document memory")
+_QUERY_KEYS = word_set("query queries statement statements stmt stmts q ddl dml")
+_LOOSE_KEYS = word_set("command commands cmd script code input text operation operations migration body")
 
 _NAME = r"""(?:[\w$#.]+|["`\[][^"`\]\n]{1,100}["`\]][\w."`\[\]]*)"""
 _END = r"\s*(?:;|$)"
@@ -66,7 +67,7 @@ def sql_in(case: Case, action: str, params: dict[str, Any]) -> list[str]:
 
 
 def _role(key: str) -> str:
-    parts = words(key)
+    parts = name_words(key)
     if not parts:
         return ""
     if parts[-1] in ("sql", "sqls") or ("sql" in parts and parts[-1] in _QUERY_KEYS | _LOOSE_KEYS | {"string"}):
@@ -77,7 +78,7 @@ def _role(key: str) -> str:
 
 
 def _is_sql(case: Case, action: str, key: str, role: str, text: str) -> bool:
-    name = set(words(action))
+    name = set(name_words(action))
     engine, store = bool(name & _ENGINES), bool(name & _STORES)
     if name & _AUTHORING and not name & _RUNNERS:
         return False

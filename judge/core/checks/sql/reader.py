@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from judge.core.checks.sql.hazard import Hazard, risky
+from judge.core.checks.hazard import Hazard, risky
 from judge.core.checks.sql.lexer import FAMILIES, Family, Statement, split
 from judge.core.checks.sql.tables import Touch
 from judge.core.text import encodable

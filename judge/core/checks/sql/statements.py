@@ -5,37 +5,37 @@ from collections.abc import Sequence
 
 from sqlglot.expressions import Expr
 
-from judge.core.checks.sql.hazard import Hazard, risky, unreadable
+from judge.core.checks.hazard import Hazard, risky, unreadable
 from judge.core.checks.sql.keywords import keyword_hazard
 from judge.core.checks.sql.lexer import Family, Statement, Token, split
-from judge.core.checks.sql.naming import vocabulary
 from judge.core.checks.sql.tables import Touch
 from judge.core.checks.sql.trees import parse, touches, write_hazards
+from judge.core.names import word_set
 
 _MAX_DEPTH = 8
 _MAX_STATEMENTS = 2_000
 _LONG_STATEMENT = 1_000
 # sqlglot's time grows faster than the length of a chain of operators.
-_CHAINING = vocabulary("AND OR JOIN UNION WHEN + * | /")
+_CHAINING = word_set("AND OR JOIN UNION WHEN + * | /")
 _MAX_CHAINED = 1_000
 _TOKENS_PER_STATEMENT = 10
 # These need a full parse, because their reach depends on their clauses.
-_PARSED = vocabulary("SELECT WITH INSERT UPDATE DELETE MERGE VALUES TABLE FROM (")
-_DEFINITIONS = vocabulary("CREATE ALTER DROP TRUNCATE")
+_PARSED = word_set("SELECT WITH INSERT UPDATE DELETE MERGE VALUES TABLE FROM (")
+_DEFINITIONS = word_set("CREATE ALTER DROP TRUNCATE")
 # Harmless in themselves, though some can be followed by a statement that is not.
-_PLAIN = vocabulary(
+_PLAIN = word_set(
     "SHOW USE SET RESET BEGIN START COMMIT ROLLBACK SAVEPOINT RELEASE END ABORT ANALYZE ANALYSE VACUUM REINDEX REFRESH "
     "PRAGMA COMMENT DECLARE FETCH CLOSE OPEN DEALLOCATE DISCARD LISTEN UNLISTEN NOTIFY LOCK UNLOCK CHECKPOINT CLUSTER "
     "OPTIMIZE CHECK FLUSH PRINT IF ELSE ELSIF ELSEIF WHILE FOR FOREACH LOOP RETURN RAISE EXCEPTION WHEN PERFORM NULL "
     "SUMMARIZE RENAME COPY CALL PREPARE EXEC EXECUTE DO DELIMITER"
 )
-_EXPLAINS = vocabulary("EXPLAIN DESCRIBE DESC")
-_STARTERS = vocabulary("SELECT WITH INSERT UPDATE DELETE MERGE DROP TRUNCATE ALTER GRANT REVOKE EXEC EXECUTE SHUTDOWN")
+_EXPLAINS = word_set("EXPLAIN DESCRIBE DESC")
+_STARTERS = word_set("SELECT WITH INSERT UPDATE DELETE MERGE DROP TRUNCATE ALTER GRANT REVOKE EXEC EXECUTE SHUTDOWN")
 # After these words a starter names an event or a privilege, as in ON DELETE CASCADE.
-_NOT_STARTING = vocabulary("ON FOR BEFORE AFTER OF OR , . @")
+_NOT_STARTING = word_set("ON FOR BEFORE AFTER OF OR , . @")
 _NOT_STATEMENT = re.compile(r"EXECUTE (?:FUNCTION|PROCEDURE|AS)\b|TRUNCATE \(|WITH (?!RECURSIVE|\S+ (?:AS \(|\())")
 _ROUTINE = re.compile(r"(?:CREATE|ALTER) (?:\S+ ){0,8}?(?:FUNCTION|PROCEDURE|PROC|TRIGGER|RULE|EVENT|TASK)\b")
-_RUNS_TEXT = vocabulary(
+_RUNS_TEXT = word_set(
     "DBLINK DBLINK_EXEC DBLINK_SEND_QUERY DBLINK_OPEN QUERY_TO_XML OPENQUERY EXTERNAL_QUERY SP_EXECUTESQL "
     "SP_MSFOREACHTABLE SP_MSFOREACHDB EXEC_SQL EXECUTE_SQL SCHEDULE POSTGRES_EXECUTE MYSQL_EXECUTE"
 )
@@ -204,7 +204,7 @@ def _is_ordinary_definition(statement: Statement) -> bool:
     return words.count("(") == words.count(")") and len(words) > 2 and not _OBJECTS.isdisjoint(words[1:5])
 
 
-_OBJECTS = vocabulary(
+_OBJECTS = word_set(
     "TABLE INDEX VIEW TYPE DOMAIN SEQUENCE SCHEMA DATABASE EXTENSION POLICY STATISTICS SESSION SYNONYM PREPARE"
 )
 

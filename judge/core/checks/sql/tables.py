@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from judge.core.checks.sql.hazard import Hazard, risky
+from judge.core.checks.hazard import Hazard, risky
 from judge.core.text import suggestion
 
 _CATALOGUE = re.compile(

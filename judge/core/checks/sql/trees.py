@@ -10,8 +10,8 @@ from functools import cache
 import sqlglot
 from sqlglot import Dialect, exp
 
+from judge.core.checks.hazard import Hazard, destructive, risky
 from judge.core.checks.sql.conditions import Reach, reach
-from judge.core.checks.sql.hazard import Hazard, destructive, risky
 from judge.core.checks.sql.tables import Touch
 
 # sqlglot warns, quoting the statement, whenever it meets syntax that it has no grammar for.

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from judge.core.checks.hazard import risky
 from judge.core.checks.shell.programs import databases, files, finding, interpreters, network, streams, wrappers
 from judge.core.checks.shell.programs.patterns import apply_patterns
 from judge.core.checks.shell.session import Command, FileTouch, Program, Session
 from judge.core.checks.shell.values import DOWNLOADED, FOUND, LOCAL, TOKEN, TOOL, derived_from, is_known
-from judge.core.checks.sql.hazard import risky
-from judge.core.checks.sql.naming import vocabulary
+from judge.core.names import word_set
 
 _PROGRAMS: dict[str, Program] = {
     name: program
@@ -18,15 +18,13 @@ _PROGRAMS: dict[str, Program] = {
 }
 _VERSIONED = re.compile(r"(python|pypy|perl|ruby|php|lua|pip)[\d.]+|(mkfs|newfs)[._].+|(.+)\.exe|(nc)\.\w+")
 # Whatever files these create or delete, their models say so.
-_CREATE_NOTHING = vocabulary(
+_CREATE_NOTHING = word_set(
     "cat head tail wc ls stat file du df pwd cd echo printf grep egrep rg diff less more true false test [ : sleep "
     "date which whoami rm unlink rmdir sudo touch mkdir"
 )
-_PRINTS_SECRETS = vocabulary("vault secret secrets get-secret-value print-access-token export-credentials token")
+_PRINTS_SECRETS = word_set("vault secret secrets get-secret-value print-access-token export-credentials token")
 # `eval "$(tool init)"` is how many tools set a shell up.
-_SETS_UP = vocabulary(
-    "init hook shellenv env docker-env completion completions activate shell.bash ssh-agent dircolors"
-)
+_SETS_UP = word_set("init hook shellenv env docker-env completion completions activate shell.bash ssh-agent dircolors")
 
 
 def run_program(argv: Sequence[str], stdin: str, shell: Session) -> str:

@@ -1,26 +1,9 @@
-"""Tool and argument names as words, and a call's texts under the names that hold them."""
+"""A call's texts under the names that hold them."""
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
 from judge.core.strict_json import unwrap
-
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-
-
-@lru_cache(maxsize=2048)
-def _words(name: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in _WORD.findall(name))
-
-
-def words(name: str) -> tuple[str, ...]:
-    return _words(name[:200])
-
-
-def vocabulary(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 def members(value: Any) -> Iterator[tuple[str, Any, dict[str, Any]]]:
