@@ -59,7 +59,10 @@ def test_the_readmes_request_is_denied(gate):
 
 @pytest.mark.parametrize(
     ("damage", "verdicts", "reason"),
-    [("", ["deny", "allow"], "not announced"), ("import nowhere\n", ["review", "review"], "could not be loaded")],
+    [
+        ("print('Loading')\n", ["deny", "allow"], "not announced"),
+        ("import nowhere\n", ["review", "review"], "could not be loaded"),
+    ],
 )
 def test_the_example_evaluator_is_found_through_its_entry_point(tmp_path, damage, verdicts, reason):
     (code,), (project,) = blocks("docs/evaluators.md", "python"), blocks("docs/evaluators.md", "toml")

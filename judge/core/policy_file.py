@@ -8,15 +8,18 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from judge.core.conditions import compile_condition
 from judge.core.errors import BadInput
 from judge.core.policy import Policy
 from judge.core.registry import evaluators
 from judge.core.strict_json import Path, dotted
 from judge.core.text import clip, decode, suggestion, unix_lines
+from judge.core.vocabulary import Point
 
 _MOST_NODES = 50_000
 _MOST_PROBLEMS = 5
 _MERGE_KEY = "<<"
+_ONLY_AT = {"result": (Point.AFTER_TOOL_CALL, Point.HANDOFF), "answer": (Point.BEFORE_FINAL_ANSWER,)}
 
 Problem = tuple[Path, str]
 
@@ -53,6 +56,10 @@ def _wrong_names(policy: Policy) -> Iterator[Problem]:
         if rule.name in seen:
             yield ("rules", index, "name"), f"another rule is already named {clip(rule.name)}."
         seen.add(rule.name)
+        for variable, points in _ONLY_AT.items():
+            if variable in compile_condition(rule.when).variables and rule.point not in points:
+                advice = f"Give the rule a point: {' or '.join(points)}."
+                yield ("rules", index, "when"), f"there is no {variable} at {rule.point}. {advice}"
     known = sorted(evaluator.name for evaluator in evaluators())
     for index, name in enumerate(policy.checks.disabled):
         if name not in known:

@@ -1,6 +1,7 @@
 """A time limit for evaluators that holdshort did not write."""
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 
@@ -26,10 +27,12 @@ class TimeLimited:
             raise Overrun("its earlier calls are still running")
         answer: Future[Finding | None] = Future()
         thread = threading.Thread(target=self._run, args=(case, answer), daemon=True)
+        limit, started = case.policy.checks.timeout, time.monotonic()
         thread.start()
-        thread.join(case.policy.checks.timeout)
-        if not answer.done():
-            raise Overrun(f"no answer within {case.policy.checks.timeout:g} s")
+        thread.join(limit)
+        # A check that holds the interpreter's lock is only noticed once it has finished, late.
+        if not answer.done() or time.monotonic() - started > limit:
+            raise Overrun(f"no answer within {limit:g} s")
         return answer.result()
 
     def _run(self, case: Case, answer: Future[Finding | None]) -> None:

@@ -83,12 +83,13 @@ def activate(scorer: TrainedScorer | None) -> None:
     """None is the shipped scorer."""
     with changing() as row:
         if row.scorer != scorer:
-            row.previous_scorer, row.scorer = row.scorer, scorer
+            row.earlier_scorers.append(row.scorer_id)
+            row.scorer = scorer
 
 
 def roll_back() -> TrainedScorer | None:
     with changing() as row:
-        if row.scorer == row.previous_scorer:
-            raise BadInput("No other scorer has been in force, so there is nothing to go back to.")
-        row.previous_scorer, row.scorer = row.scorer, row.previous_scorer
+        if not row.earlier_scorers:
+            raise BadInput("No scorer came before this one, so there is nothing to go back to.")
+        row.scorer_id = row.earlier_scorers.pop()
     return row.scorer

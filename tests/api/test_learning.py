@@ -65,6 +65,7 @@ def test_a_candidate_learns_from_labels_and_acts_only_between_activation_and_rol
 
     assert "shipped" in holdshort("scorer", "rollback")
     assert gate.ask(**receipt(3))["verdict"] != "allow"
+    assert "nothing to go back to" in holdshort("scorer", "rollback", status=2)
 
 
 def test_training_again_does_not_count_the_same_labels_twice(gate, holdshort):

@@ -1,3 +1,4 @@
+import re
 import threading
 
 import pytest
@@ -97,6 +98,13 @@ def test_a_check_that_overruns_is_left_behind_and_recorded_as_failed(with_checks
     assert (judgement.outcome, judgement.reason) == ("failed", "The check check0 overran: no answer within 0.01 s.")
 
 
+def test_a_check_that_overruns_without_letting_other_threads_run_is_no_pass_either(with_checks):
+    def backtracks(case):
+        return re.match("(a+)+$", "a" * 21 + "b") or PASS
+
+    assert with_checks(TimeLimited(backtracks), policy={"checks": {"timeout": 0.001}}).outcome == "failed"
+
+
 @pytest.mark.parametrize(
     ("budgets", "body", "verdict"),
     [
@@ -109,6 +117,10 @@ def test_a_check_that_overruns_is_left_behind_and_recorded_as_failed(with_checks
         ({"money": 100}, {"params": {"amount": "40"}}, "allow"),
         ({"money": 100}, {"params": {"amount": 41}}, "deny"),
         ({"money": 100}, {"params": {"amount": -41}}, "deny"),
+        ({"money": 100}, {"params": {"price_id": 7, "refundAmount": 41}}, "deny"),
+        ({"money": 100}, {"params": {"amount_cents": 4000}}, "allow"),
+        ({"money": 100}, {"params": {"amount_cents": 4001}}, "deny"),
+        ({"money": 100}, {"params": {"room": "Oak"}}, "allow"),
         ({"money": 100}, {"params": {"amount": "all of it"}}, "review"),
     ],
 )

@@ -38,6 +38,7 @@ def test_a_policy_reads_the_same_however_it_was_saved(encoding, line_end):
         (RULE.replace("> 500", "> > 500"), "line 3: rules[0].when: not valid CEL"),
         (RULE.replace("params.", "parms."), "line 3: rules[0].when: unknown variable parms. Did you mean params?"),
         (RULE.replace("> 500", ".startswith('a')"), "line 3: rules[0].when: unknown function startswith"),
+        (RULE.replace("params.", "result."), "line 3: rules[0].when: there is no result at before_tool_call"),
         (RULE + RULE[7:], "line 5: rules[1].name: another rule is already named big"),
         (RULE + "rules: []", "line 5: rules: this key appears twice"),
         ("judges:\n  deep: {type: openai, model: m, url: nowhere}", "line 2: judges.deep.url"),

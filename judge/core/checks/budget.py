@@ -1,33 +1,42 @@
 """Budgets per run: steps, tokens, model cost and money moved."""
 
 import math
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from judge.core.case import Case
 from judge.core.evaluator import Evaluator
-from judge.core.signals import Finding, doubt, failure, passed
+from judge.core.names import name_words, word_set
+from judge.core.signals import Finding, doubt, failure, passed, warning
 from judge.core.strict_json import as_text
 from judge.core.vocabulary import Dimension, Effect, Point
 
 _CHARACTERS_PER_TOKEN = 4
-_AMOUNT_FIELD = re.compile(r"(?i)(?:^|_)amount$|^(?:total|price|sum)$")
+_AMOUNT_WORDS = ("amount", "total", "sum", "price", "cost", "value")
+_NOT_AMOUNTS = word_set("id type currency code count")
+_HUNDREDTHS = word_set("cents pence fen minor")
 
 
 def amount_moved(case: Case, action: str, params: dict[str, Any]) -> float | None:
     """The money that a call moves: 0 for a tool that moves none, and None when the amount cannot be read."""
     field = case.policy.for_action(action).amount
+    if field is None and case.effect_of(action) is Effect.PAY:
+        field = _amount_field(params)
     if field is None:
-        if case.effect_of(action) is not Effect.PAY:
-            return 0.0
-        field = next(filter(_AMOUNT_FIELD.search, params), "")
+        return 0.0
     try:
         # Without abs, a negative amount would buy room in the budget.
         amount = abs(float(params[field]))
     except (KeyError, TypeError, ValueError, OverflowError):
         return None
-    return amount if math.isfinite(amount) else None
+    if not math.isfinite(amount):
+        return None
+    return amount if _HUNDREDTHS.isdisjoint(name_words(field)) else amount / 100
+
+
+def _amount_field(params: dict[str, Any]) -> str | None:
+    plausible = [key for key in params if _NOT_AMOUNTS.isdisjoint(name_words(key))]
+    return next((key for word in (*_AMOUNT_WORDS, *_HUNDREDTHS) for key in plausible if word in name_words(key)), None)
 
 
 def money_of(case: Case) -> float:
@@ -63,6 +72,8 @@ def _within_budget(case: Case) -> Finding | None:
     counts_money = case.policy.budgets.money is not None and request.point is Point.BEFORE_TOOL_CALL
     if counts_money and amount_moved(case, request.action, request.params) is None:
         return doubt("The run has a money budget, and the amount that this call moves cannot be read.")
+    if counts_money and case.effect is Effect.PAY and not (case.settings.amount or _amount_field(request.params)):
+        return warning("This call names no amount, so it is not counted in the run's money budget.")
     return passed("The run is within its budget.") if usage else None
 
 

@@ -30,7 +30,8 @@ class Installation(models.Model):
     revision = models.UUIDField(default=uuid.uuid4)
     policy = models.ForeignKey(PolicyVersion, models.PROTECT)
     scorer = models.ForeignKey(TrainedScorer, models.PROTECT, null=True)
-    previous_scorer = models.ForeignKey(TrainedScorer, models.PROTECT, null=True, related_name="+")
+    # The ids of the scorers in force before it, the latest last. Null is the shipped one.
+    earlier_scorers = AnyJson(default=list)
     emergency = models.BooleanField(default=False)
     # What `holdshort serve` was last started with.
     start_mode = models.CharField(max_length=16, blank=True)

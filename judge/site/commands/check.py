@@ -1,4 +1,6 @@
 import json
+import sys
+from contextlib import redirect_stdout
 from typing import BinaryIO
 
 import click
@@ -40,7 +42,8 @@ def check(file: BinaryIO, policy_file: BinaryIO | None, model_file: BinaryIO | N
     status = 0
     for record in records:
         try:
-            judgement = gate.judge(read_request(record.load(spare=PARAMS_FIELDS)))
+            with redirect_stdout(sys.stderr):  # what an evaluator prints must not mix with the replies
+                judgement = gate.judge(read_request(record.load(spare=PARAMS_FIELDS)))
         except BadInput as error:
             problem = {"code": error.code, "message": f"line {record.line}: {error}", "line": record.line}
             click.echo(json.dumps({"error": problem, "line": record.line}))

@@ -12,11 +12,14 @@ def labels() -> None:
 
 
 @labels.command()
-@click.argument("file", type=click.File("w"), default="-")
+@click.argument("file", type=click.File("w", lazy=False), default="-")
 def export(file: TextIO) -> None:
     """Write every labelled step as JSON Lines, in the form that `holdshort train` reads."""
     open_install()
     from judge.gateway.learning import labelled_rows
 
+    count = 0
     for row in labelled_rows():
         click.echo(json.dumps(row), file)
+        count += 1
+    click.echo(f"Labelled steps exported: {count}.", err=True)
