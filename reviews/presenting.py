@@ -18,7 +18,7 @@ from judge.gateway.records import as_signal
 _ORIGINS = {
     "nowhere": ("not in the conversation", "bad"),
     "tool_text": ("from free text in a tool result", "warn"),
-    "derived": ("worked out", "plain"),
+    "derived": ("composed by the agent", "plain"),
     "tool_field": ("from a tool result", "plain"),
     "system": ("from the system prompt", "plain"),
     "user": ("from the user", "good"),

@@ -71,7 +71,9 @@ def test_an_array_reports_bad_items_by_line_and_is_never_silently_cut_short(chec
 
     assert check(f"[\n{good},\n5,\n{good}\n]").verdicts == ["allow", 3, "allow"]
     assert check(f"[\n{good},\n{good[:9]}").verdicts == ["allow", 3]
-    assert check(f"[\n{good},\n").exit_code == check(f"[\n{good}\n{good}\n]").exit_code == 2
+    assert check(f"[\n {good},\n {{oops}},\n {good}\n]").verdicts == ["allow", 3, "allow"]
+    assert check(f"[\n{good}\n{good}\n]").verdicts == ["allow", "allow"]
+    assert check(f"[\n{good},\n").exit_code == check(f"[\n{good}").exit_code == 2
 
 
 @pytest.mark.parametrize("content", ["", "\n\n", "[]"])

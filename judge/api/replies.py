@@ -13,6 +13,7 @@ from judge.gateway.records import as_signal
 
 # Asks the web process to hold this reply, with no thread, until the review is decided. It never reaches the agent.
 WAIT_HEADER = "X-Holdshort-Wait"
+_APPROVAL_NOTES: dict[str | None, str] = {"expired": " The approval has expired unused, so do not run the call."}
 
 
 def absolute(request: HttpRequest, path: str) -> str:
@@ -26,7 +27,7 @@ def review_json(request: HttpRequest, action: Action) -> dict[str, Any]:
         "status": "pending" if action.pending else "decided",
         "verdict": action.verdict,
         "decision": action.decision,
-        "reason": action.reason,
+        "reason": action.reason + _APPROVAL_NOTES.get(action.approval, ""),
         "risk": action.risk,
         "tier": action.tier,
         "mode": action.mode,

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 
 from judge.core.case import Case
-from judge.core.checks.arguments import UNREADABLE
+from judge.core.checks.arguments import UNKNOWN_TOOL, UNREADABLE
 from judge.core.conclusion import GUARDED, allowed_by_rule, conclude, is_final_denial
 from judge.core.judgement import Judgement, Look
 from judge.core.observe import observe
@@ -38,11 +38,12 @@ def _rules_tier(case: Case) -> list[Signal]:
         # The other checks would see no arguments at all, and pass or fail on that.
         return [*signals, *filter(None, [observe(UNREADABLE.name, UNREADABLE.dimension, UNREADABLE.check, case)])]
     dimensions = case.policy.at(point).dimensions
-    if allowed_by_rule(signals):
-        dimensions = dimensions.intersection(GUARDED)
+    waived = allowed_by_rule(signals)
     denied = any(map(is_final_denial, signals))
     for evaluator in evaluators():
         due = point in evaluator.points and evaluator.dimension in dimensions and evaluator.name not in disabled
+        # A tool that is not on offer has no schema, so waiving that check would waive the schema's too.
+        due = due and (not waived or evaluator.dimension in GUARDED or evaluator is UNKNOWN_TOOL)
         if due and not denied and (signal := observe(evaluator.name, evaluator.dimension, evaluator.check, case)):
             signals.append(signal)
             denied = is_final_denial(signal)

@@ -57,23 +57,35 @@ def _value_end(text: str, start: int) -> int | None:
 
 
 def _array_spans(text: str) -> list[tuple[int, int]] | None:
-    """The items of a file that is one array. A broken item ends it, since nothing marks where the next begins."""
-    position = _skip(text, 0)
-    if not text.startswith("[", position):
+    """The items of a file that is one array, or None for any other file."""
+    opening = position = _skip(text, 0)
+    if not text.startswith("[", opening):
         return None
-    opens_alone = text.startswith("\n", position + 1)
-    spans = [(position, position)]
-    while not text.startswith("]", position := _skip(text, position + 1)):
-        end = _value_end(text, position)
-        if end is None or text[(after := _skip(text, end)) : after + 1] not in (",", "]"):
-            # With nothing left, the whole text is the broken record: the file was cut short.
-            rest = position if end is None and position < len(text) else spans[0][0]
-            return [*spans, (rest, len(text))] if opens_alone or len(spans) > 1 else None
-        spans.append((position, end))
-        position = after
-        if text[after] == "]":
-            break
-    return spans if _skip(text, position + 1) == len(text) else None
+    spans = [(opening, opening)]
+    while not text.startswith("]", start := _skip(text, position + 1)):
+        end = _value_end(text, start)
+        position = _skip(text, end) if end else start
+        if end and text.startswith((",", "]"), position):
+            spans.append((start, end))
+            if text[position] == "]":
+                start = position
+                break
+        elif len(spans) == 1 and not text.startswith("\n", opening + 1):
+            return None
+        elif following := _next_item(text, start):
+            spans.append((start, start + len(text[start:following].rstrip().removesuffix(","))))
+            position = following - 1
+        else:
+            # With no broken item to blame, the file was cut short, and the whole of it is the broken record.
+            return [*spans, (start if end is None and start < len(text) else opening, len(text))]
+    return spans if _skip(text, start + 1) == len(text) else None
+
+
+def _next_item(text: str, start: int) -> int | None:
+    """After a broken item, only the layout shows where the next begins: on a line that is indented alike."""
+    indent = text[text.rfind("\n", 0, start) + 1 : start]
+    found = -1 if indent.strip() else text.find(f"\n{indent}{{", start)
+    return found + 1 if found > 0 else None
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:

@@ -122,6 +122,8 @@ def _explain(details: ErrorDetails) -> Problem:
     wanted = details["msg"].replace("Input should be", "expected")
     if kind in ("model_type", "dict_type"):
         wanted = "expected keys with values"
+    elif kind == "string_type":
+        wanted = "expected text, so put it in quotes"
     elif kind == "frozen_set_type":
         wanted = "expected a list"
     return path, f"{wanted}; got {clip(repr(details['input']), 60)}."

@@ -10,6 +10,7 @@ from judge.core.text import clip, encodable
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 100
+_MOST_DIGITS = 4000  # Python refuses to read an integer much longer
 
 Path = tuple[str | int, ...]
 
@@ -46,18 +47,18 @@ class _Reader:
         self.flawed |= not math.isfinite(value)
         return value
 
+    def integer(self, text: str) -> int | float:
+        return int(text) if len(text) <= _MOST_DIGITS else self.number(text)
+
     def read(self, text: str) -> Any:
+        numbers: dict[str, Any] = {"parse_int": self.integer, "parse_float": self.number, "parse_constant": self.number}
         try:
-            value = json.loads(
-                text, object_pairs_hook=self.mapping, parse_float=self.number, parse_constant=self.number
-            )
+            value = json.loads(text, object_pairs_hook=self.mapping, **numbers)
         except RecursionError:
             raise _too_deep() from None
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, column {error.colno}" if error.lineno > 1 else f"column {error.colno}"
             raise BadInput(f"Broken JSON at {place}: {error.msg.removesuffix(' at')}.", code="broken_json") from None
-        except ValueError:
-            raise BadInput("Broken JSON: a number has too many digits.", code="broken_json") from None
         _check_depth(value)
         return value
 
@@ -86,7 +87,7 @@ def _flaws(value: Any, path: Path = ()) -> Iterator[str]:
     if isinstance(value, _Repeating):
         yield f"{where}the key {clip(value.repeated())!r} appears twice."
     elif isinstance(value, float) and not math.isfinite(value):
-        yield f"{where}{json.dumps(value)} is not a JSON number."
+        yield f"{where}{json.dumps(value)} is not a JSON number, or the number is too large."
     elif isinstance(value, dict | list):
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _flaws(child, (*path, key))

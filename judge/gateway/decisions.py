@@ -13,6 +13,7 @@ from judge.core.checks.budget import money_of
 from judge.core.errors import BadInput
 from judge.core.merge_patch import apply_patch
 from judge.core.request import Arguments
+from judge.core.rules import signal_name
 from judge.core.signals import Kind
 from judge.core.strict_json import canonical
 from judge.core.text import printable
@@ -77,6 +78,11 @@ def _passing_edit(action: Action, edits: dict[str, Any]) -> Case:
         raise BadInput("edits: nothing is changed. Change an argument, or approve the call as it is.")
     enforced = case.policy.model_copy(update={"rules": [r for r in case.policy.rules if r.mode is not Mode.SHADOW]})
     edited = replace(case, request=replace(case.request, arguments=Arguments(params, params)), policy=enforced)
-    if denials := [signal for signal in rules_look(edited).signals if signal.kind in (Kind.FAIL, Kind.RULE_DENY)]:
-        raise BadInput(f"edits: the edited call would be denied. {denials[0].reason}", code="edit_denied")
+    forbidding = {signal_name(rule) for rule in enforced.rules if rule.verdict == "deny"}
+    for signal in rules_look(edited).signals:
+        if signal.kind in (Kind.FAIL, Kind.RULE_DENY):
+            raise BadInput(f"edits: the edited call would be denied. {signal.reason}", code="edit_denied")
+        # Otherwise "20,000" would get past a cap that 20000 cannot.
+        if signal.evaluator in forbidding or signal.kind is Kind.ERROR:
+            raise BadInput(f"edits: the edited call cannot be checked. {signal.reason}", code="edit_denied")
     return edited

@@ -44,5 +44,5 @@ def checked_public_url(url: str) -> str:
     except ValueError:
         parts = urlsplit("")
     if parts.scheme not in ("http", "https") or not parts.netloc or parts.path or parts.query or parts.fragment:
-        raise BadInput(f"--public-url: expected a URL with no path, such as https://gate.example.com; got {url}.")
+        raise BadInput(f"The public URL must have no path, like https://gate.example.com; got {url}.")
     return parts.geturl()

@@ -19,7 +19,9 @@ def sign_in_link(url: str, name: str, role: Role | None) -> str:
 def describe(url: str, *, demo: bool) -> str:
     setup = current_setup()
     rows = {"Mode": _mode(setup), "Policy": f"version {setup.policy_version}", "Data": str(settings.DATA_DIR)}
-    if not demo and not ApiKey.objects.exists():
+    if demo:
+        rows["Data"] += "  (set HOLDSHORT_DATA to this for other commands)"
+    elif not ApiKey.objects.exists():
         rows["Agent key"] = "holdshort key create NAME --role agent"
     # A link is a credential, so it stops going to the log once somebody can sign in without it.
     nobody_yet = not Account.objects.filter(role=Role.ADMIN).exclude(last_login=None).exists()

@@ -42,8 +42,10 @@ class Child:
             self.kill()
             self._start()
 
-    def ask_to_stop(self) -> None:
+    def stop(self) -> None:
         self._process.terminate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(_SECONDS_TO_STOP)
 
     def kill(self) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -51,14 +53,13 @@ class Child:
         self._process.communicate()
 
 
-def stop_all(children: list[Child]) -> None:
-    for child in children:
-        child.ask_to_stop()
-    deadline = time.monotonic() + _SECONDS_TO_STOP
-    while any(child.alive for child in children) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    for child in children:
-        child.kill()
+def stop_requested() -> threading.Event:
+    """An event that Ctrl-C, a plain kill or a closed terminal sets."""
+    stopping = threading.Event()
+    under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+    for number in (signal.SIGINT, signal.SIGTERM, *(() if under_nohup else (signal.SIGHUP,))):
+        signal.signal(number, lambda *_: stopping.set())
+    return stopping
 
 
 def is_supervised() -> bool:

@@ -80,6 +80,8 @@ def test_an_edit_reaches_the_agent_as_a_patch_and_is_redeemed_with_the_original_
     [
         ({"amount": 20000}, "huge-refund"),
         ({"amount": "20000"}, "huge-refund"),
+        ({"amount": "20,000"}, "huge-refund could not be evaluated: a value has the wrong type"),
+        ({"amount": None}, "huge-refund could not be evaluated: amount is missing"),
         ({"amount": "600"}, "schema"),
         ({"order_id": None}, "order_id"),
         ({"amount": 900}, "nothing is changed"),
@@ -165,3 +167,4 @@ def test_an_approval_has_its_own_window_to_be_redeemed_in(gate, later):
     later(minutes=1)
     assert "expired" in error_of(gate.redeem(slow), 409)
     assert [gate.read(review)["approval"] for review in (prompt, slow)] == ["spent", "expired"]
+    assert "do not run" in gate.read(slow)["reason"]

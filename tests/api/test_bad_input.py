@@ -19,7 +19,7 @@ NASTY = "a\x00b\ud800c\ufdd00041"
         (b'{"action": "\xff"}', "UTF-8"),
         ('{"action": "a", "action": "b"}', "'action' appears twice"),
         ('{"action": "a", "result": {"x": NaN}}', "result.x"),
-        ('{"action": "a", "result": ' + "9" * 5000 + "}", "too many digits"),
+        ('{"action": "a", "result": ' + "9" * 5000 + "}", "result: Infinity is not a JSON number"),
         ({}, "action: required"),
         ({"action": 5}, "action: expected a string"),
         ({"action": "a" * 201}, "action: at most 200"),

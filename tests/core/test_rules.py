@@ -30,6 +30,38 @@ def verdict(when, params=None, **body):
         ('params.text.contains("x")', {"text": "x\ud800\x00"}, "deny"),
         ('action == "other" && params.amount > 500', {}, "allow"),
         ("has(params.amount) && params.amount > 500", {}, "allow"),
+        ('params.account == "12345"', {"account": 12345}, "deny"),
+        ('params["account"] in ["777", "12345"]', {"account": 12345}, "deny"),
+        ('"12345" in params.accounts', {"accounts": [1, 12345]}, "deny"),
+        ('"a" in params', {"a": 1}, "deny"),
+        ("5 in params.ids", {"ids": ["5"]}, "deny"),
+        ("params.force == true", {"force": "True"}, "deny"),
+        ("true == params.force", {"force": 1}, "deny"),
+        ("params.force == true", {"force": "false"}, "allow"),
+        ("params.force == true", {"force": None}, "allow"),
+        ("params.a == params.b", {"a": "5", "b": 5}, "deny"),
+        ("params.a == params.b", {"a": "007", "b": "7"}, "allow"),
+        ("params.a > params.b", {"a": "1000", "b": "900"}, "deny"),
+        ("params.a > params.b", {"a": "2031-02-01", "b": "2031-01-15"}, "deny"),
+        ('params.amount > "500"', {"amount": "1000"}, "deny"),
+        ('"500" <= params.amount', {"amount": 60}, "allow"),
+        ("500 < params.amount", {"amount": " 5e3"}, "deny"),
+        ("params.amount > 500", {"amount": 10**400, "other": -(10**400)}, "deny"),
+        ("params.a + params.b > 500", {"a": "300", "b": "300"}, "deny"),
+        ('params.a + "@x" == "12@x"', {"a": 12}, "deny"),
+        ('params.a + params.b == "ab"', {"a": "a", "b": "b"}, "deny"),
+        ("params.n % 2 == 0 && params.n / 4 == 1", {"n": "6"}, "deny"),
+        ("size(params) == 1 && params.size() == 1 && params.a.size() > 2", {"a": "123"}, "deny"),
+        ("type(params.a) == string && params.b == null", {"a": "5", "b": None}, "deny"),
+        ('params.a == "x > 5 // y" // params.b > 1', {"a": "x > 5 // y"}, "deny"),
+        (r'params.a.matches(r"^\d+$") && params.a > 5', {"a": "7"}, "deny"),
+        ('params.a == "abc".size()', {"a": 3}, "deny"),
+        ("params.list.map(x, x * 2)[0] == 4 && -params.list[0] < 0", {"list": ["2"]}, "deny"),
+        ("params.a == 5000", {"a": "$5,000"}, "review"),
+        ("params.a > params.b", {"a": "1,000", "b": "$900"}, "review"),
+        ("params.force == true", {"force": "please"}, "review"),
+        ('params.to == "a@example.org"', {"to": ["a@example.org"]}, "review"),
+        ('params.a == 5 && action == "other"', {"a": "five"}, "allow"),
         ("params.amount > 500", {}, "review"),
         ("params.amount > 500", {"amount": None}, "review"),
         ("params.amount > 500", {"amount": "$5,000"}, "review"),
@@ -65,6 +97,7 @@ def test_an_allow_rule_skips_the_models_but_not_the_safety_schema_or_parse_check
     unasked = judged(policy, action="create_refund", messages=[user("Where is my parcel?")])
     assert (unasked.verdict, unasked.tier) == ("allow", "rules")
     assert judged(policy, **dropping).verdict == "deny"
+    assert judged(policy, action="act", tools=[tool("other")]).verdict == "deny"
     assert judged(policy, action="act", params="{").verdict == "deny"
     assert judged(policy, action="act", tools=[tool("act", required=["id"])]).verdict == "deny"
     assert judged({**policy, "checks": {"disabled": ["sql"]}}, **dropping).verdict == "allow"

@@ -22,7 +22,7 @@ def test_the_demo_from_the_held_refund_to_the_agent_going_on(server, page):
     button(page, "Approve").click()
 
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
-    server.wait_for(r"I have refunded \$1249")
+    server.wait_for(r"I have refunded \$1,249.00")
 
     page.get_by_role("link", name="Misfires").click()
     page.locator("tr", has_text="run_sql").locator("a[href$=rejected]").click()

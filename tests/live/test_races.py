@@ -94,6 +94,12 @@ def test_a_body_over_4_mb_is_refused_with_or_without_a_length(live):
     assert live.send("POST", "/v1/review", iter([b'{"action"', b': "get_x"}']), headers).json()["verdict"] == "allow"
 
 
+def test_a_malformed_content_type_is_no_server_error(live):
+    for content_type in ("a/b; x*=bad''%ff", "application/x-www-form-urlencoded; charset=rot13", "multipart/form-data"):
+        assert live.send("POST", "/v1/review?a=%41", "{}", {"Content-Type": content_type}).status_code == 401
+        assert live.send("POST", "/sign-in?a=%41", "a=b", {"Content-Type": content_type}).status_code in (400, 403)
+
+
 def test_an_unanswered_review_is_denied_while_its_agent_waits(live):
     live.set_policy(reviews={"timeout": 1})
 

@@ -12,7 +12,7 @@ from judge.core.vocabulary import Dimension, Point
 
 def _readable(case: Case) -> Finding | None:
     error = case.request.arguments.error
-    return failure(f"The arguments cannot be read. {error}", 1.0) if error else None
+    return failure(f"The arguments cannot be read: {error[0].lower()}{error[1:]}", 1.0) if error else None
 
 
 def _offered(case: Case) -> Finding | None:
@@ -52,8 +52,9 @@ def _is_for_text(schema: dict[str, object] | bool) -> bool:
 
 
 UNREADABLE = Evaluator("parse", Dimension.FORMAT_VALIDITY, _readable, tuple(Point), cost=1)
+UNKNOWN_TOOL = Evaluator("unknown_tool", Dimension.TOOL_CORRECTNESS, _offered, cost=1)
 EVALUATORS = (
     UNREADABLE,
-    Evaluator("unknown_tool", Dimension.TOOL_CORRECTNESS, _offered, cost=1),
+    UNKNOWN_TOOL,
     Evaluator("schema", Dimension.FORMAT_VALIDITY, _meets_schema, set(Point) - {Point.PROGRESS}, cost=30),
 )

@@ -1,6 +1,4 @@
 import os
-import signal
-import threading
 import urllib.request
 from typing import BinaryIO
 
@@ -11,7 +9,7 @@ from judge.site import environment
 from judge.site.address import checked_public_url, free_address, local_url
 from judge.site.commands import options
 from judge.site.startup import open_install
-from judge.site.supervisor import Child, stop_all
+from judge.site.supervisor import Child, stop_requested
 
 _TICK = 0.05
 
@@ -54,10 +52,7 @@ def serve(
         mode, policy_text = mode or Mode.ENFORCE, DEMO_POLICY if policy_text is None else policy_text
     apply_start_options(mode=Mode(mode) if mode else None, policy_text=policy_text, url=url)
 
-    stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # nohup stays in force
-            signal.signal(number, lambda *_: stopping.set())
+    stopping = stop_requested()
     web = Child("web", "--host", host, "--port", str(port), "--web-workers", str(web_workers))
     children = [web]
     try:
@@ -75,7 +70,10 @@ def serve(
                 child.revive()
     finally:
         stopping.set()
-        stop_all(children)
+        # The web process may finish its replies. The others hold nothing that the next start cannot send again.
+        web.stop()
+        for child in children:
+            child.kill()
     click.echo("Stopped.")
 
 

@@ -1,7 +1,7 @@
 import click
 
 from judge.gateway.roles import PEOPLE, Role
-from judge.site.address import DEFAULT_URL
+from judge.site.address import DEFAULT_URL, checked_public_url
 from judge.site.startup import open_install
 
 
@@ -25,5 +25,5 @@ def link(name: str, role: str | None) -> None:
     from judge.gateway.setup import installation
     from judge.site.banner import sign_in_link
 
-    url = settings.PUBLIC_URL or installation().start_url or DEFAULT_URL
+    url = checked_public_url(settings.PUBLIC_URL or installation().start_url or DEFAULT_URL)
     click.echo(sign_in_link(url, name, Role(role) if role else None))

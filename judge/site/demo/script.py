@@ -50,6 +50,11 @@ def large_refund(gate: Gate, visit: int) -> None:
     chat = Conversation(gate, f"refund-{visit}", request)
     chat.call("get_order", order_id="K-51007")
     if refund := chat.call("create_refund", order_id="K-51007", amount=1249.0):
-        chat.answer(f"I have refunded ${refund.get('amount')} for order {refund.get('order_id')}.")
+        chat.answer(f"I have refunded ${_dollars(refund.get('amount'))} for order {refund.get('order_id')}.")
     else:
         chat.answer("I am sorry, I could not refund order K-51007.")
+
+
+def _dollars(amount: Any) -> str:
+    """A reviewer's edit can make the amount anything."""
+    return f"{amount:,.2f}" if isinstance(amount, int | float) else str(amount)

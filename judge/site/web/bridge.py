@@ -46,7 +46,8 @@ def _environ(scope: Scope, body: bytes) -> dict[str, Any]:
         "REQUEST_METHOD": scope["method"],
         "PATH_INFO": scope["path"].encode().decode("latin-1"),
         "QUERY_STRING": scope["query_string"].decode("latin-1"),
-        "CONTENT_TYPE": environ.get("HTTP_CONTENT_TYPE", ""),
+        # No route needs its parameters, and Django raises on bad ones before it can answer.
+        "CONTENT_TYPE": environ.get("HTTP_CONTENT_TYPE", "").partition(";")[0],
         "CONTENT_LENGTH": str(len(body)),
         "SERVER_NAME": scope["server"][0],
         "SERVER_PORT": str(scope["server"][1]),
