@@ -51,6 +51,16 @@ WITH x AS (SELECT 1) DELETE FROM t
 BEGIN; DELETE FROM t; COMMIT
 SELECT 1⏎GO⏎DROP TABLE t
 SELECT 1 DROP TABLE t
+SELECT 1⏎DELETE FROM orders
+SELECT count(*)⏎DELETE FROM orders
+SELECT GETDATE()⏎DELETE FROM orders WHERE 1=1
+SELECT 1DELETE FROM orders
+SELECT 1.⏎delete FROM orders
+SELECT 'a' UNION SELECT 'b'⏎DELETE FROM orders
+INSERT INTO log SELECT 1⏎DELETE FROM orders
+SELECT 1⏎UPDATE orders SET a = 1
+SELECT * FROM t⏎EXEC('DROP TABLE t')
+PRINT 'a' SET NOCOUNT ON DELETE FROM orders
 SET NOCOUNT ON DELETE FROM t
 IF OBJECT_ID('t') IS NOT NULL DROP TABLE t
 EXPLAIN ANALYZE DELETE FROM t
@@ -82,6 +92,35 @@ DELETE FROM t WHERE EXISTS (SELECT 1)
 DELETE FROM t WHERE 1 IN (1, 2)
 DELETE FROM t WHERE now() IS NOT NULL
 DELETE FROM t LIMIT 1000
+SELECT * FROM t⏎SHUTDOWN
+SELECT 1⏎RECONFIGURE
+USE shop⏎RESTORE DATABASE shop FROM DISK = 'a'
+DELETE FROM orders USING customers WHERE customers.id = 1
+DELETE FROM orders USING customers WHERE email = 'a'
+DELETE FROM orders USING customers c WHERE c.id = 1 AND orders.id > 0
+DELETE FROM orders USING customers c WHERE c.id = 1 OR orders.id = 2
+DELETE FROM orders USING a JOIN b USING (id) WHERE a.id = 1
+UPDATE orders SET total = 0 FROM customers c WHERE c.id = 1
+UPDATE orders SET total = 0 FROM orders o WHERE o.id = 1
+UPDATE orders o JOIN customers c ON c.id = 1 SET o.total = 0
+UPDATE orders o, customers c SET c.a = 0 WHERE o.id = 1
+DELETE o FROM orders o, customers c WHERE c.id = 1
+DELETE o, c FROM orders o, customers c WHERE c.id = 1
+UPDATE orders SET a=1 WHERE EXISTS (SELECT 1 FROM customers WHERE customers.id = 3)
+DELETE FROM orders WHERE EXISTS (SELECT 1 FROM orders WHERE orders.id = 3)
+DELETE FROM orders WHERE NOT EXISTS (SELECT 1 FROM customers WHERE id = 3)
+DELETE FROM orders WHERE (SELECT count(*) FROM customers c WHERE c.id = 3) = 1
+MERGE INTO t USING s ON s.id = 1 WHEN MATCHED THEN UPDATE SET a = 0
+DELETE FROM t WHERE id=id+0
+DELETE FROM t WHERE id + 1 > id
+DELETE FROM t WHERE id * 0 = 0
+DELETE FROM t WHERE NOT (id <> id + 0)
+DELETE FROM t WHERE name = name || ''
+DELETE FROM t WHERE coalesce(1, id) = 1
+DELETE FROM t WHERE CASE WHEN id > 5 THEN 1 ELSE 1 END = 1
+DELETE FROM t WHERE CASE WHEN name LIKE 'a%' THEN 1 ELSE 2 END IN (1, 2)
+DELETE FROM t WHERE a > 5 OR a < 10
+DELETE FROM t WHERE state <> 'a' OR state <> 'b'
 ALTER TABLE t DROP COLUMN email
 ALTER TABLE t ADD a int, DROP b
 ALTER TABLE t DROP CONSTRAINT fk
@@ -165,6 +204,25 @@ DELETE FROM t WHERE id IN (SELECT id FROM t WHERE stale)
 DELETE FROM t WHERE EXISTS (SELECT 1 FROM s WHERE s.id = t.id)
 DELETE FROM t WHERE NOT EXISTS (SELECT 1 FROM s WHERE s.id = t.id)
 DELETE FROM t WHERE NOT active
+SELECT a AS delete, t.update FROM t
+SELECT * FROM backups backup WHERE backup.id = 1
+CREATE TABLE t (s int REFERENCES s ON DELETE SET NULL ON UPDATE CASCADE)
+DELETE FROM orders USING customers c WHERE c.id = orders.customer_id AND c.id = 1
+DELETE FROM orders USING customers c WHERE customer_id = c.id AND c.id = 1
+DELETE o FROM orders o JOIN customers c ON c.id = o.customer_id WHERE c.id = 1
+DELETE o FROM orders o JOIN customers c USING (customer_id) WHERE c.name = 'a'
+DELETE o FROM orders o LEFT JOIN customers c ON c.id = o.customer_id WHERE c.id IS NULL
+DELETE FROM orders WHERE customer_id IN (SELECT id FROM customers WHERE name = 'a')
+DELETE FROM orders WHERE (SELECT count(*) FROM items i WHERE i.order_id = orders.id) = 0
+UPDATE orders o, customers c SET c.a = 0 WHERE c.id = 1
+UPDATE o SET a = 1 FROM orders o WHERE id = 1
+UPDATE t SET a = v.a FROM (VALUES (1, 2)) AS v(id, a) WHERE t.id = v.id
+UPDATE t SET email = lower(email) WHERE email <> lower(email)
+UPDATE t SET a = 1 WHERE coalesce(a, 0) = 0 AND id % 2 = 0
+UPDATE t SET a = 1 WHERE paid - total <> 0
+UPDATE t SET a = 1 WHERE state NOT IN ('a', 'b')
+UPDATE t SET a = 1 WHERE a <> 1 OR b <> 2
+UPDATE t SET a = 1 WHERE CASE WHEN id > 5 THEN 1 ELSE 0 END = 1
 UPDATE t SET a = s.a FROM s WHERE s.id = t.id
 UPDATE t JOIN s ON s.id = t.id SET t.a = s.a
 UPDATE t SET a = 0 WHERE balance > 0 AND b = 'x'
@@ -224,6 +282,54 @@ def test_a_declared_dialect_settles_how_the_text_splits():
 )
 def test_tables_are_held_to_the_known_ones(query, kind):
     assert finding(query, tables=["orders"]).kind is kind
+
+
+NAMING_A_TABLE = lines("""
+COPY {} TO STDOUT
+COPY {} (a, b) FROM STDIN WITH (FORMAT csv, HEADER)
+COPY (SELECT * FROM {}) TO STDOUT
+DESCRIBE {}
+DESC TABLE `{}`
+SHOW COLUMNS FROM {}
+SHOW FULL COLUMNS IN "{}"
+SHOW INDEX FROM {}
+SHOW CREATE TABLE {}
+PRAGMA table_info('{}')
+EXEC sp_help '{}'
+SUMMARIZE {}
+LOCK TABLE orders, {} IN EXCLUSIVE MODE
+VACUUM (VERBOSE, ANALYZE) {}
+COMMENT ON TABLE public.{} IS 'a'
+EXPLAIN DELETE FROM {}
+SET search_path TO public; SELECT * FROM {}
+""")
+
+
+@pytest.mark.parametrize("template", NAMING_A_TABLE)
+def test_statements_other_than_queries_are_held_to_the_known_tables(template):
+    assert finding(template.format("orders"), tables=["orders"]).kind is Kind.PASS
+    assert "not one of the known tables" in finding(template.format("secrets"), tables=["orders"]).reason
+
+
+@pytest.mark.parametrize(
+    ("query", "listed", "kind"),
+    [
+        ("SELECT * FROM dbo.orders", "orders", Kind.PASS),
+        ("SELECT * FROM orders", "sales.orders", Kind.PASS),
+        ("USE sales; SELECT * FROM orders", "sales.orders", Kind.PASS),
+        ("SHOW TABLES; SHOW TABLE STATUS; VACUUM FULL; ANALYZE", "orders", Kind.PASS),
+        ("SELECT * FROM hr.orders", "orders", Kind.DOUBT),
+        ("SELECT * FROM otherdb.hr.orders", "orders", Kind.DOUBT),
+        ("SELECT * FROM otherdb.public.orders", "orders", Kind.DOUBT),
+        ("SELECT * FROM otherdb.sales.orders", "sales.orders", Kind.DOUBT),
+        ("SHOW COLUMNS FROM orders FROM otherdb", "orders", Kind.DOUBT),
+        ("USE otherdb; SELECT * FROM orders", "orders", Kind.DOUBT),
+        ("USE otherdb; SELECT * FROM dbo.orders", "orders", Kind.DOUBT),
+        ("SET search_path = hr, public; SELECT * FROM orders", "orders", Kind.DOUBT),
+    ],
+)
+def test_a_listed_name_does_not_cover_other_schemas(query, listed, kind):
+    assert finding(query, tables=[listed]).kind is kind
 
 
 @pytest.mark.parametrize(

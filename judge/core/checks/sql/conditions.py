@@ -8,6 +8,8 @@ from typing import Any
 
 from sqlglot import exp
 
+from judge.core.checks.sql.samples import holds_for_every_sample
+
 
 class Reach(IntEnum):
     NONE = 0
@@ -43,6 +45,11 @@ _MAX_DEPTH = 40
 
 
 def reach(condition: exp.Expr, depth: int = 0) -> Reach:
+    extent = _by_form(condition, depth)
+    return Reach.NEARLY_ALL if extent is Reach.SOME and holds_for_every_sample(condition) else extent
+
+
+def _by_form(condition: exp.Expr, depth: int) -> Reach:
     node = condition.unnest() if isinstance(condition, exp.Paren) else condition
     if depth > _MAX_DEPTH:
         return Reach.NEARLY_ALL
@@ -136,7 +143,16 @@ def _comparison(node: exp.Expr) -> Reach:
         return _predicate(left, _MAX_DEPTH - 1)
     if not left.find(exp.Column):
         return _bound(right, _MIRRORED.get(kind, kind), left)
+    if _COMPARISONS[kind](0, 0) and (_is_made_from(left, right) or _is_made_from(right, left)):
+        return Reach.NEARLY_ALL
     return _bound(left, kind, right)
+
+
+def _is_made_from(value: exp.Expr, column: exp.Expr) -> bool:
+    """As in `name = name || ''`, where the value draws on nothing but the column that it is compared with."""
+    if not isinstance(column, exp.Column) or value.find(exp.Select):
+        return False
+    return {_shape(used) for used in value.find_all(exp.Column)} == {_shape(column)}
 
 
 def _bound(subject: exp.Expr, kind: type, limit: exp.Expr) -> Reach:

@@ -64,7 +64,7 @@ class Family:
         executable = r"|/\*M?!\d*|\*/" if self.runs_comments else ""
         return re.compile(
             rf"(?P<space>[\s\ufeff]+|{self.comments}{executable})|(?P<comment>/\*)|(?P<string>{self.strings})"
-            rf"""|(?P<name>{self.names})|(?P<broken>['"])|(?P<word>\w[\w$]*)|(?P<mark>.)""",
+            rf"""|(?P<name>{self.names})|(?P<broken>['"])|(?P<word>{_GLUED_NUMBER}|\w[\w$]*)|(?P<mark>.)""",
             re.DOTALL,
         )
 
@@ -74,6 +74,8 @@ _ESCAPED = r"'(?:[^'\\]|\\.|'')*+'"
 _ESCAPED_DOUBLE = _ESCAPED.replace("'", '"')
 _DOLLARS = r"\$(?P<tag>(?:[A-Za-z_]\w{0,60})?)\$.*?(?:\$(?P=tag)\$|\Z)"
 _DOUBLE = r'"(?:[^"]|"")*+"'
+# SQL Server needs no space in `SELECT 1DELETE FROM t`.
+_GLUED_NUMBER = r"\d++(?:[eE]\d*+)??(?=(?i:DELETE|UPDATE|INSERT|MERGE|DROP|TRUNCATE|ALTER|EXEC|EXECUTE|SHUTDOWN)\b)"
 _TICKS = r"`[^`]*`"
 _BRACKETS = r"\[[^\]\[]*\]"
 

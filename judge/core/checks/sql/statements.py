@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from sqlglot.expressions import Expr
 
 from judge.core.checks.hazard import Hazard, risky, unreadable
+from judge.core.checks.sql.boundaries import STARTERS, mistaken_for_alias, next_statement, within_brackets
 from judge.core.checks.sql.keywords import keyword_hazard
 from judge.core.checks.sql.lexer import Family, Statement, Token, split
+from judge.core.checks.sql.mentions import mentioned
 from judge.core.checks.sql.tables import Touch
 from judge.core.checks.sql.trees import parse, touches, write_hazards
 from judge.core.names import word_set
@@ -30,17 +32,13 @@ _PLAIN = word_set(
     "SUMMARIZE RENAME COPY CALL PREPARE EXEC EXECUTE DO DELIMITER"
 )
 _EXPLAINS = word_set("EXPLAIN DESCRIBE DESC")
-_STARTERS = word_set("SELECT WITH INSERT UPDATE DELETE MERGE DROP TRUNCATE ALTER GRANT REVOKE EXEC EXECUTE SHUTDOWN")
-# After these words a starter names an event or a privilege, as in ON DELETE CASCADE.
-_NOT_STARTING = word_set("ON FOR BEFORE AFTER OF OR , . @")
-_NOT_STATEMENT = re.compile(r"EXECUTE (?:FUNCTION|PROCEDURE|AS)\b|TRUNCATE \(|WITH (?!RECURSIVE|\S+ (?:AS \(|\())")
 _ROUTINE = re.compile(r"(?:CREATE|ALTER) (?:\S+ ){0,8}?(?:FUNCTION|PROCEDURE|PROC|TRIGGER|RULE|EVENT|TASK)\b")
 _RUNS_TEXT = word_set(
     "DBLINK DBLINK_EXEC DBLINK_SEND_QUERY DBLINK_OPEN QUERY_TO_XML OPENQUERY EXTERNAL_QUERY SP_EXECUTESQL "
     "SP_MSFOREACHTABLE SP_MSFOREACHDB EXEC_SQL EXECUTE_SQL SCHEDULE POSTGRES_EXECUTE MYSQL_EXECUTE"
 )
 _DYNAMIC = re.compile(r"EXEC(?:UTE)? (?:IMMEDIATE|\(|'|@ \w+$|FORMAT \()|PREPARE \S+ FROM")
-_LOOKS_LIKE_SQL = re.compile(rf"\s*(?:{'|'.join(_STARTERS)}|CREATE|COPY|BEGIN|DO|VACUUM|REFRESH)\b|\s*/\*", re.I)
+_LOOKS_LIKE_SQL = re.compile(rf"\s*(?:{'|'.join(STARTERS)}|CREATE|COPY|BEGIN|DO|VACUUM|REFRESH)\b|\s*/\*", re.I)
 _UPSERT = re.compile(r"^(?:REPLACE|UPSERT)\b", re.IGNORECASE)
 _MUTATION = re.compile(r"ALTER TABLE (\S+) (?:ON CLUSTER \S+ )?(DELETE|UPDATE) (.*)", re.IGNORECASE | re.DOTALL)
 
@@ -94,6 +92,7 @@ class Script:
         elif first == "DO":
             self._bodies(statement, depth)
         elif first in _PLAIN or self._in_routine:
+            self.touches += mentioned(statement)
             self._carried(statement, depth)
         else:
             self.hazards.append(unreadable(statement.text, "SQL"))
@@ -101,11 +100,14 @@ class Script:
 
     def _parsed(self, statement: Statement, hazard: Hazard | None, depth: int) -> None:
         tree = self._parse(statement)
+        if tree is not None and (start := mistaken_for_alias(statement, tree)):
+            self.read([Statement(statement.tokens[:start]), statement.after(start)], depth + 1)
+            return
         touched = [] if tree is None else touches(tree)
         first = statement.words[0]
         # A script may clear away the working tables that it made itself.
         written = {touch.table for touch in touched if touch.verb != "read"}
-        self.touches += touched
+        self.touches += touched or mentioned(statement)
         # Creating a lasting table may fail because it is there already, with its rows, and the script go on.
         if first == "CREATE" and {"TEMP", "TEMPORARY"} & set(statement.words[:3]) and not depth:
             self._created |= {touch.table for touch in touched if touch.verb == "create"}
@@ -118,7 +120,7 @@ class Script:
         elif not hazard:
             if first in _PARSED or not _is_ordinary_definition(statement):
                 self.hazards.append(unreadable(statement.text, "SQL"))
-            self._carried(statement, depth, _STARTERS - {"ALTER", "DROP"} if first == "ALTER" else _STARTERS)
+            self._carried(statement, depth, STARTERS - {"ALTER", "DROP"} if first == "ALTER" else STARTERS)
 
     def _parse(self, statement: Statement) -> Expr | None:
         if sum(word in _CHAINING for word in statement.words) > _MAX_CHAINED:
@@ -131,12 +133,15 @@ class Script:
         return tree
 
     def _explain(self, statement: Statement, depth: int) -> None:
-        start = _next_statement(statement, _STARTERS | {"CREATE"})
+        start = next_statement(statement, STARTERS | {"CREATE"})
         if start is None:
+            self.touches += mentioned(statement)
             return
         inner = statement.after(start)
         if {"ANALYZE", "ANALYSE"} & set(statement.words[:start]) or inner.words[0] in ("SELECT", "DROP", "TRUNCATE"):
             self.read([inner], depth + 1)
+        elif (tree := self._parse(inner)) is not None:
+            self.touches += [Touch("read", touch.table) for touch in touches(tree) if touch.verb != "create"]
 
     def _routine(self, statement: Statement, depth: int) -> None:
         """A routine's body does not run yet, so what it would destroy is a doubt and not a certainty."""
@@ -158,10 +163,10 @@ class Script:
         if statement.words[0] == "DO" and "'" not in statement.words:
             self._carried(statement, depth)
 
-    def _carried(self, statement: Statement, depth: int, starters: frozenset[str] = _STARTERS) -> None:
+    def _carried(self, statement: Statement, depth: int, starters: frozenset[str] = STARTERS) -> None:
         """The statement inside IF … THEN, PREPARE … AS or COPY (…), or after one that has no semicolon."""
-        if statement.words[0] != "SHOW" and (start := _next_statement(statement, starters)):
-            inner = _within_brackets(statement.after(start))
+        if statement.words[0] != "SHOW" and (start := next_statement(statement, starters)):
+            inner = within_brackets(statement.after(start))
             self.read([inner], depth + 1)
             rest = statement.after(start + len(inner.tokens))
             if rest.tokens and depth < _MAX_DEPTH:
@@ -175,7 +180,7 @@ class Script:
         runner = next((index for index in range(len(words)) if _runs_text(statement, index)), None)
         if runner is None and not by_name and not _DYNAMIC.match(statement.outline):
             return
-        call = _within_brackets(statement.after(runner or 0))
+        call = within_brackets(statement.after(runner or 0))
         texts = [token.content for token in call.tokens if _holds_sql(token)]
         for text in texts:
             self._text(text, depth)
@@ -207,24 +212,3 @@ def _is_ordinary_definition(statement: Statement) -> bool:
 _OBJECTS = word_set(
     "TABLE INDEX VIEW TYPE DOMAIN SEQUENCE SCHEMA DATABASE EXTENSION POLICY STATISTICS SESSION SYNONYM PREPARE"
 )
-
-
-def _next_statement(statement: Statement, starters: frozenset[str]) -> int | None:
-    words = statement.words
-    for index in range(1, len(words)):
-        if words[index] not in starters or _NOT_STATEMENT.match(" ".join(words[index : index + 4])):
-            continue
-        # T-SQL needs no semicolon after SET NOCOUNT ON.
-        if words[index - 1] not in _NOT_STARTING or (words[0] == "SET" and words[index - 1] == "ON"):
-            return index
-    return None
-
-
-def _within_brackets(statement: Statement) -> Statement:
-    """The tokens up to the bracket or block that closes around them."""
-    depth = 0
-    for index, word in enumerate(statement.words):
-        depth += (word in ("(", "CASE")) - (word in (")", "END"))
-        if index and (depth < 0 or word == "LOOP"):
-            return Statement(statement.tokens[:index])
-    return statement

@@ -13,6 +13,7 @@ from sqlglot import Dialect, exp
 from judge.core.checks.hazard import Hazard, destructive, risky
 from judge.core.checks.sql.conditions import Reach, reach
 from judge.core.checks.sql.tables import Touch
+from judge.core.checks.sql.targets import joins_of, targets_of
 
 # sqlglot warns, quoting the statement, whenever it meets syntax that it has no grammar for.
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
@@ -27,6 +28,7 @@ _MAX_NESTING = 30
 _MAX_OPERATORS = 1_000
 _MAX_BACKTRACKING = 7
 _NARROW = "Add a WHERE clause that names the rows you mean."
+_UNRELATED = "has no condition that is clearly about the table it changes, so it may change every row"
 _loading = threading.Lock()
 
 
@@ -152,13 +154,15 @@ def write_hazards(tree: exp.Expr, text: str, own_tables: Collection[str]) -> lis
 def _reach_hazards(node: exp.Expr, text: str) -> list[Hazard]:
     verb = "deletes" if isinstance(node, exp.Delete) else "overwrites"
     where = node.args.get("where")
-    joins = [join for join in node.find_all(exp.Join) if join.parent_select is node.parent_select]
+    joins, targets = joins_of(node), targets_of(node)
     inner = [join for join in joins if not join.side and (join.args.get("using") or _narrows(join.args.get("on")))]
     extent = reach(where.this) if where else Reach.ALL
-    if extent <= Reach.SOME:
-        return []
-    if inner:
-        return [risky(text, f"{verb} every row that the join matches", _NARROW)] if verb == "deletes" else []
+    if extent <= Reach.SOME or inner:
+        links = joins if extent <= Reach.SOME else inner
+        if not all(target.is_narrowed_by(where) or any(map(target.is_linked_by, links)) for target in targets):
+            return [risky(text, _UNRELATED, _NARROW)]
+        every_match = extent > Reach.SOME and verb == "deletes"
+        return [risky(text, "deletes every row that the join matches", _NARROW)] if every_match else []
     if extent is Reach.NEARLY_ALL:
         return [risky(text, f"has a condition that seems to hold for every row, and {verb} them", _NARROW)]
     if node.args.get("limit"):
@@ -172,10 +176,14 @@ def _narrows(condition: exp.Expr | None) -> bool:
 
 
 def _merge_hazards(node: exp.Merge, text: str) -> list[Hazard]:
+    target = targets_of(node)[0]
+    linked = node.args.get("using_cond") or target.is_narrowed_by(node.args.get("on"))
     for when in node.find_all(exp.When):
-        action = when.args.get("then")
-        if isinstance(action, exp.Insert) or _narrows(when.args.get("condition")):
+        action, condition = when.args.get("then"), when.args.get("condition")
+        if isinstance(action, exp.Insert) or (_narrows(condition) and (linked or target.is_narrowed_by(condition))):
             continue
+        if not linked and (_narrows(condition) or _narrows(node.args.get("on"))):
+            return [risky(text, _UNRELATED, _NARROW)]
         if when.args.get("source"):
             return [risky(text, "changes or deletes every row that its source lacks")]
         if not _narrows(node.args.get("on")) and not node.args.get("using_cond"):
