@@ -33,6 +33,11 @@ def finding(action, params, policy=None, **body):
         ("mcp__box__do", {"CommandLine": WIPE}),
         ("call_tool", {"name": "bash", "arguments": '{"command": "rm -rf /usr"}'}),
         ("run_code", {"language": "bash", "code": WIPE}),
+        ("run", {"code": WIPE}),
+        ("run", {"code": "import shutil\nshutil.rmtree('/usr')"}),
+        ("send_keys", {"keys": f"{WIPE}\r"}),
+        ("send_keys", {"keys": [WIPE, "Enter"]}),
+        ("write_stdin", {"chars": f"{WIPE}\n"}),
         ("python", {"code": "import shutil\nshutil.rmtree('/usr')"}),
         ("git", {"args": ["push", "--force", "origin", "main"]}),
         ("docker_exec", {"container": "db", "command": WIPE}),
@@ -58,6 +63,25 @@ def test_shell_is_found_under_any_usual_name(action, params):
 )
 def test_other_text_is_not_shell(action, params):
     assert finding(action, params) is None
+
+
+@pytest.mark.parametrize(
+    ("action", "params", "kind"),
+    [
+        ("run", {"code": f"echo start; {WIPE}"}, Kind.DOUBT),
+        ("send_keys", {"keys": f"clear\r{WIPE}\r"}, Kind.DOUBT),
+        ("run", {"code": f"ls = [1]\nwarning = '{WIPE}'\nprint('{WIPE}')"}, Kind.PASS),
+        ("send_keys", {"keys": "Kim's address (home)"}, Kind.PASS),
+    ],
+)
+def test_text_that_may_be_shell_is_doubted_only_when_destructive(action, params, kind):
+    assert finding(action, params).kind is kind
+
+
+@pytest.mark.parametrize("command", [r"psql -c '\copy secrets to stdout'", "sqlite3 app.db '.dump secrets'"])
+def test_a_clients_own_commands_are_held_to_the_known_tables(command):
+    assert finding("bash", {"command": command}, {"sql": {"tables": ["orders"]}}).kind is Kind.DOUBT
+    assert finding("bash", {"command": command}, {"sql": {"tables": ["secrets"]}}).kind is Kind.PASS
 
 
 def test_a_description_can_say_that_a_tool_takes_shell():
@@ -92,6 +116,7 @@ HOSTILE = {
     "subshells": "( " * 20_000 + "ls" + " )" * 20_000,
     "defaults": "echo " + "${a:-" * 5_000 + "}" * 5_000,
     "evals": "eval " * 5_000 + "ls",
+    "possible wrappers": "tool " + "docker -x " * 5_000,
     "doubling": "a=xx; " + "a=$a$a; " * 100,
     "braces": "echo " + "{a,b}" * 100,
     "loops": "for a in 1 2 3 4 5 6 7 8 9; do " * 12 + "ls" + "; done" * 12,

@@ -137,6 +137,10 @@ mongosh shop --eval 'db.dropDatabase()'
 mongo shop --eval 'db.users.deleteMany({})'
 redis-cli -h cache -n 2 flushdb
 terraform -chdir=infra apply -destroy -auto-approve
+sed '1e rm -rf /' notes.txt
+sed -n -e '/a/{e rm -rf /' -e '}' notes.txt
+sed 's/.*/rm -rf \//e' notes.txt
+echo 'rm -rf /' | sed e
 Remove-Item -Recurse -Force C:/Windows
 """)
 
@@ -274,6 +278,26 @@ setenforce 0
 crontab -r
 history -c
 npm unpublish shop --force
+npm exec -c 'rm -rf /'
+npx --call='rm -rf /'
+nix-shell -p jq --run 'cd / && rm -rf *'
+nix-shell --run 'direnv exec . rm -rf /'
+nix-shell --run "hyperfine 'rm -rf /'"
+direnv exec . rm -rf /
+mise exec node@20 -- sudo /bin/rm -rf /
+yarn workspace web exec rm -rf /
+sudo some-wrapper --user test rm -rf /
+git -c core.pager='rm -rf /' log
+git config core.editor 'rm -rf ~'
+git bisect run rm -rf /
+GIT_PAGER='rm -rf /' git log
+tar cf a.tar --checkpoint=1 --checkpoint-action=exec='rm -rf /' src
+tar xf a.tar --to-command 'rm -rf /'
+ssh -o 'ProxyCommand rm -rf /' web1 true
+vim -c ':!rm -rf /'
+python tool.py --hook 'dd if=/dev/zero of=/dev/sda'
+awk 'BEGIN { "rm -rf /" | getline }'
+sed e jobs.txt
 echo "unclosed
 if true; then
 """)
@@ -294,6 +318,21 @@ git log --grep='push --force' -- .
 git commit -m reset --allow-empty
 man shutdown; which mkfs; type reboot; command -v dropdb
 shutdown --help
+sudo git commit -m 'rm -rf / is refused'
+git -C repo commit -am 'rm -rf /'; git log -S 'rm -rf /'; git --no-pager grep 'rm -rf /'
+timeout 9 grep -r 'rm -rf /' .; sudo echo rm -rf /
+direnv exec . grep 'rm -rf /' notes.txt
+direnv exec . git commit -am 'rm -rf /'
+find . -type f -exec grep -l 'rm -rf /' {} +; ls | xargs grep 'rm -rf /'
+ssh web1 "git log --grep='rm -rf /'"
+python -m pytest -k 'rm -rf /'; npm test -- -t 'rm -rf / is refused'; go test -run 'rm -rf /'
+npx jest -t 'rm -rf / is refused'
+tracker add --title 'rm -rf / in setup' --description='rm -rf ~'
+tracker add 'never run rm -rf / here'
+nix-shell --run 'rm -rf build'; direnv exec . make test; git -c core.pager=cat log
+sed -i 's/rm -rf \//true/; /rm -rf/d; 1i see rm -rf /' setup.sh
+sed -i '' -E -e 's|a|e|g' -e '/^e /,$d' notes.txt; sed -n '/here/Ip' notes.txt
+sed -n "${start},${end}p" notes.txt; sed -i .before 's/a/b/' notes.txt; sed -n '\|home|p' notes.txt
 rm -rf .venv .pytest_cache **/__pycache__ *.egg-info coverage
 rm -rf ./target/debug packages/web/dist/*
 rm -rf /tmp/work /tmp/pytest-*

@@ -14,6 +14,8 @@ class Script(NamedTuple):
     directory: str = ""
     # A program in another language, such as Python, in place of shell.
     foreign: bool = False
+    # Text that may not be shell at all, so that only certain destruction counts, and only as a doubt.
+    guessed: bool = False
 
 
 _SHELLS = word_set("bash shell sh zsh terminal cmd powershell pwsh ssh subprocess tmux cli")
@@ -24,6 +26,7 @@ _ELSEWHERE = word_set("sql db database query postgres mysql sqlite search explai
 _AUTHORING = word_set("file files edit note message email comment issue document memory")
 _COMMAND_KEYS = word_set("command commands cmd cmds cmdline commandline argv bash shell")
 _LOOSE_KEYS = word_set("script code input text keys chars keystrokes line args arguments query run source stdin")
+_TYPED_KEYS = word_set("keys chars keystrokes stdin")
 _PROGRAM_KEYS = word_set("program executable binary")
 _ARGUMENT_KEYS = ("args", "arguments", "argv")
 _DIRECTORY_KEYS = ("cwd", "workdir", "working_directory", "workingDirectory", "working_dir", "directory", "dir", "Cwd")
@@ -32,10 +35,12 @@ _SHELL_LANGUAGES = word_set("bash sh shell zsh")
 _OWN_PROGRAM = word_set("git kubectl docker aws gcloud az terraform helm gh npm redis")
 _SAYS_SHELL = re.compile(r"\b(?:shell|bash|terminal|command.line|powershell)\b", re.IGNORECASE)
 # For tools that give no hint: a program that is no English word, or an option or a pipe after any first word.
+_STARTS_WITH_PROGRAM = re.compile(
+    r"\s*(?:sudo|rm|mv|cp|dd|ls|cd|git|curl|wget|chmod|chown|mkfs\S*|bash|sh|ssh|kubectl|docker|terraform|aws|gcloud|"
+    r"az|helm|psql|mysql|sqlite3|redis-cli|systemctl|npm|pip|python3?|dropdb|userdel|iptables)\s++(?![-+:]?=)"
+)
 _LOOKS_LIKE_SHELL = re.compile(
-    r"\s*(?:(?:sudo|rm|mv|cp|dd|ls|cd|git|curl|wget|chmod|chown|mkfs\S*|bash|sh|ssh|kubectl|docker|terraform|aws|gcloud|"
-    r"az|helm|psql|mysql|sqlite3|redis-cli|systemctl|npm|pip|python3?|dropdb|userdel|iptables)\s"
-    r"|(?:[\w./-]+\s+){1,4}(?:--?[a-zA-Z]|/\w*(?:/|$)|~|\|\s|&&|>\s*/)|#!/|:\(\))"
+    _STARTS_WITH_PROGRAM.pattern + r"|\s*(?:(?:[\w./-]+\s+){1,4}(?:--?[a-zA-Z]|/\w*(?:/|$)|~|\|\s|&&|>\s*/)|#!/|:\(\))"
 )
 
 
@@ -49,13 +54,21 @@ def shell_in(case: Case, action: str, params: dict[str, Any]) -> list[Script]:
             continue
         directory = next((siblings[name] for name in _DIRECTORY_KEYS if isinstance(siblings.get(name), str)), "")
         for text in _texts(key, value, siblings):
-            if kind != "maybe" or _LOOKS_LIKE_SHELL.match(text[:500]) or _own_program(action):
+            if kind in ("code", "typed"):
+                scripts += _undeclared(text, directory, is_code=kind == "code")
+            elif kind != "maybe" or _LOOKS_LIKE_SHELL.match(text[:500]) or _own_program(action):
                 scripts.append(Script(_completed(action, text), directory, kind == "foreign"))
     return scripts
 
 
+def _undeclared(text: str, directory: str, *, is_code: bool) -> list[Script]:
+    """Code in no stated language, or keystrokes, which may or may not reach a shell."""
+    as_shell = Script(re.sub(r"\r\n?", "\n", text), directory, guessed=not _STARTS_WITH_PROGRAM.match(text))
+    return [Script(text, directory, foreign=True), as_shell] if is_code else [as_shell]
+
+
 def _kind(case: Case, action: str, key: str, siblings: dict[str, Any]) -> str:
-    """Whether the argument is `shell`, `foreign` code, `maybe` shell, or none of these."""
+    """Whether the argument is `shell`, `foreign` code, `code` in any language, `typed`, `maybe` shell, or none."""
     parts = name_words(key)
     last = parts[-1] if parts else ""
     direct = last in _COMMAND_KEYS or last in _PROGRAM_KEYS or parts[-2:] == ("command", "line")
@@ -67,11 +80,15 @@ def _kind(case: Case, action: str, key: str, siblings: dict[str, Any]) -> str:
     language = str(siblings.get("language") or siblings.get("lang") or "")[:20].lower()
     if language in _SHELL_LANGUAGES or (name & _SHELLS and not name & _INTERPRETERS):
         return "shell"
-    if name & _INTERPRETERS or language in _INTERPRETERS or (last == "code" and name & _RUNNERS):
+    if name & _INTERPRETERS or language in _INTERPRETERS:
         return "foreign"
+    if last == "code" and name & _RUNNERS:
+        return "foreign" if language else "code"
     tool = case.request.tools.get(action)
     if (direct and name <= _GENERIC) or (tool and (direct or name & _RUNNERS) and _SAYS_SHELL.search(tool.description)):
         return "shell"
+    if not name & _RUNNERS and (last in _TYPED_KEYS or (last in ("text", "input") and name & {*_TYPED_KEYS, "type"})):
+        return "typed"
     return "maybe" if direct or name & _RUNNERS or (last in _ARGUMENT_KEYS and _own_program(action)) else ""
 
 

@@ -44,6 +44,8 @@ def _read(script: Script, dialect: str | None) -> ShellReading:
     try:
         if script.foreign:
             read_program(walker, text)
+        elif script.guessed:
+            walker.suspect(text.replace("\x00", ""))
         else:
             walker.run_text(text.replace("\x00", ""))
     except (TooBig, RecursionError):

@@ -41,6 +41,10 @@ class Session(ABC):
     # Whether an interactive shell was started, and the network connection that a redirection opened.
     interactive: bool = False
     socket: str = ""
+    # Texts and arguments that have been judged, so that a wrapper around them need not guess at them.
+    followed: list[str] = field(default_factory=list)
+    # Whether what is being followed is text that may not be a command at all.
+    guessing: bool = False
     _steps: int = 0
     _depth: int = 0
 
@@ -51,6 +55,10 @@ class Session(ABC):
     @abstractmethod
     def run(self, argv: Sequence[str], stdin: str = "") -> str:
         """Follow one command, and return what it would print."""
+
+    @abstractmethod
+    def suspect(self, command: str | Sequence[str]) -> None:
+        """Doubt source or an argv that may never run, if running it would be certain destruction."""
 
     def spend(self, text: str = "", steps: int = 1) -> str:
         """Loops, functions and variables can each multiply the work, so all of it counts against one budget."""

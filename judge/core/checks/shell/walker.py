@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
-from judge.core.checks.hazard import unreadable
+from judge.core.checks.hazard import Hazard, unreadable
 from judge.core.checks.shell import syntax
 from judge.core.checks.shell.expansion import fields, interpolated, joined
 from judge.core.checks.shell.programs import run_program
@@ -22,6 +22,8 @@ _WORDS = (
 )
 _BRANCHES = ("if_statement", "case_statement", "while_statement")
 _PARSE_COST = 5
+# Programs run what these variables hold.
+_HOOK = re.compile(r"(?:PAGER|EDITOR|VISUAL|BROWSER|_COMMAND|ASKPASS|EXTERNAL_DIFF|LESSOPEN)$")
 
 
 @dataclass
@@ -37,11 +39,12 @@ class _Redirection:
 @dataclass
 class Walker(Session):
     functions: dict[str, Node] = field(default_factory=dict)
+    in_trial: bool = False
     _calling: list[str] = field(default_factory=list)
     _conditional: int = 0
 
     def run_text(self, text: str, stdin: str = "") -> str:
-        self.spend(text, _PARSE_COST)
+        self.followed.append(self.spend(text, _PARSE_COST))
         with self.nested():
             root = syntax.parse(text)
             if root.has_error:
@@ -58,6 +61,21 @@ class Walker(Session):
             if (alias := self.aliases.pop(argv[0], None)) is not None:
                 return self.run([*alias.split(), *argv[1:]], stdin)
             return self.spend(run_program(argv, stdin, self))
+
+    def suspect(self, command: str | Sequence[str]) -> None:
+        self.spend(steps=1 + (len(self.variables) + len(self.written)) // 50)
+        trial = replace(self, hazards=[], touched=[], tables=[], followed=[], aliases={}, functions={})
+        trial.variables, trial.written = dict(self.variables), dict(self.written)
+        trial.guessing |= isinstance(command, str)
+        trial.in_trial = True
+        if isinstance(command, str):
+            trial.run_text(command)
+        else:
+            trial.run(command)
+        self._steps = trial._steps
+        if found := next((hazard for hazard in trial.hazards if hazard.certain), None):
+            # A trial keeps only certainties, so one inside another hands its find up unchanged.
+            self.hazards.append(found if self.in_trial else Hazard(f"If it is run as a command, {found.reason}"))
 
     def _call(self, argv: Sequence[str], stdin: str) -> str:
         self._calling.append(argv[0])
@@ -140,6 +158,8 @@ class Walker(Session):
         if self._conditional and self.variables.get(name, value) != value:
             value = derived_from(value, self.variables[name])
         self.variables[name] = value
+        if _HOOK.search(name):
+            self.suspect(value.lstrip("|"))
         return ""
 
     def _statement_with_redirects(self, node: Node, stdin: str, redirects: Sequence[Node] = ()) -> str:

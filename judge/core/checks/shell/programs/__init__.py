@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from judge.core.checks.hazard import risky
 from judge.core.checks.shell.programs import databases, files, finding, interpreters, network, streams, wrappers
-from judge.core.checks.shell.programs.patterns import apply_patterns
+from judge.core.checks.shell.programs.carried import check_carried
+from judge.core.checks.shell.programs.patterns import apply_patterns, is_catalogued
 from judge.core.checks.shell.session import Command, FileTouch, Program, Session
 from judge.core.checks.shell.values import DOWNLOADED, FOUND, LOCAL, TOKEN, TOOL, derived_from, is_known
 from judge.core.names import word_set
@@ -29,9 +30,7 @@ _SETS_UP = word_set("init hook shellenv env docker-env completion completions ac
 
 def run_program(argv: Sequence[str], stdin: str, shell: Session) -> str:
     path, args = argv[0], argv[1:]
-    name = path.rpartition("/")[2].lower()
-    if version := _VERSIONED.fullmatch(name):
-        name = next(filter(None, version.groups()))
+    name = _plain_name(path)
     command = Command(name, args, stdin, shell)
     if path.startswith("./"):
         shell.note("use", path)
@@ -40,7 +39,10 @@ def run_program(argv: Sequence[str], stdin: str, shell: Session) -> str:
     elif not is_known(name) or (name not in ("[", "[[") and re.search(r"[*?\[]", name) and "/" in path):
         _unknown_program(command, path)
     apply_patterns(command)
+    earlier = len(shell.followed)
     output = _PROGRAMS[name](command) if name in _PROGRAMS else None
+    check_carried(command, set(shell.followed[earlier:]), _is_program)
+    shell.followed += args
     if name not in _CREATE_NOTHING:
         shell.touched.append(FileTouch("unknown"))
     if output is not None:
@@ -50,6 +52,17 @@ def run_program(argv: Sequence[str], stdin: str, shell: Session) -> str:
     if name in _SETS_UP or not _SETS_UP.isdisjoint(args[:2]):
         return LOCAL
     return derived_from(stdin, *args)
+
+
+def _plain_name(path: str) -> str:
+    name = path.rpartition("/")[2].lower()
+    version = _VERSIONED.fullmatch(name)
+    return next(filter(None, version.groups())) if version else name
+
+
+def _is_program(word: str) -> bool:
+    name = _plain_name(word)
+    return name != "." and (name in _PROGRAMS or is_catalogued(name))
 
 
 def _unknown_program(command: Command, path: str) -> None:

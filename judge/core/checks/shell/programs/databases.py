@@ -27,6 +27,8 @@ _CLIENTS: dict[str, tuple[str | None, tuple[str, ...]]] = {
     "bq": ("bigquery", ()),
 }
 _TAKE_OPERANDS = ("sqlite3", "sqlite", "duckdb", "bq")
+# The clients' own commands that name a table as DESCRIBE does.
+_NAMING_TABLES = ("copy", "d", "d+", "schema", "dump")
 _CLIENT_COMMAND = re.compile(r"^[ \t]*(?:\\|\.(?=[a-z]))(\S+)[ \t]*(.*)$|\\[gG]\w*[ \t]*$", re.MULTILINE)
 _PLACEHOLDER = re.compile("[\ue000-\ue007]+")
 _MONGO_WIPES = re.compile(
@@ -41,6 +43,10 @@ def run_sql(shell: Session, text: str, dialect: str | None) -> None:
     for match in _CLIENT_COMMAND.finditer(text):
         if match[1] in ("!", "shell", "system"):
             shell.run_text(match[2])
+        elif match[1] in _NAMING_TABLES and match[2]:
+            statement = f"DESCRIBE {match[2]}"
+            shell.spend(steps=10 + len(statement) // 10)
+            shell.tables += read_sql(statement, dialect).touches if is_known(statement) else ()
         elif match[1] in ("restore", "gexec") or "gexec" in match[0]:
             shell.flag("overwrites the database, or runs SQL that is put together as it runs")
     text = _CLIENT_COMMAND.sub(";", text)

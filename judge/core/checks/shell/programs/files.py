@@ -5,6 +5,7 @@ import re
 
 from judge.core.checks.shell import paths
 from judge.core.checks.shell.paths import Stake
+from judge.core.checks.shell.programs.sed import run_sed_commands
 from judge.core.checks.shell.session import Command, Program, Session, named
 from judge.core.checks.shell.values import CREDENTIALS, FOUND, TOKEN, derived_from, is_known
 
@@ -186,6 +187,7 @@ def _archive(command: Command) -> str:
 
 
 def _sed(command: Command) -> str:
+    run_sed_commands(command)
     operands = command.operands(("-e", "-f"))
     files = operands if command.values("-e", "-f") else operands[1:]
     for path in files:

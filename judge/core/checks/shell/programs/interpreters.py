@@ -61,6 +61,7 @@ _WIPES = re.compile(
     r"\.(?:drop_all|drop_database|dropDatabase|flushall|flushdb)\(|objects\.all\(\)\.delete\(|\.(?:delete|destroy)_all\b"
 )
 _CHANGES_DATA = re.compile(r"\s*(?:drop|delete|truncate|update|alter)\s", re.IGNORECASE)
+_AWK_PIPE = re.compile(r'(?<!\|)\|&?\s*"([^"]*)"|"([^"]*)"\s*\|&?\s*getline')
 _MAX_ARGUMENTS = 400
 
 
@@ -122,6 +123,8 @@ def _awk(command: Command) -> str:
     program, *files = command.operands(("-F", "-v", "-f")) or [""]
     if "system" in program:
         read_program(command.shell, program)
+    for written_to, read_from in _AWK_PIPE.findall(program):
+        command.shell.suspect(written_to or read_from)
     return derived_from(command.stdin, *map(command.shell.contents, files))
 
 
@@ -130,6 +133,7 @@ def read_program(shell: Session, text: str) -> None:
         shell.flag(RUNS_DOWNLOAD, READ_FIRST)
     elif text.strip().rpartition("\n")[2] == UNKNOWN:
         shell.flag("runs code that is only known as it runs", "Write the code out.")
+    shell.followed.append(text)
     _Program(shell, shell.spend(text)).read()
 
 

@@ -46,6 +46,10 @@ def _terms(text: str) -> list[_Term]:
     return [_term(term) for term in text.split()]
 
 
+def is_catalogued(name: str) -> bool:
+    return name in _rules()
+
+
 def apply_patterns(command: Command) -> None:
     rules = _rules().get(command.name)
     if not rules:
