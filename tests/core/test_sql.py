@@ -272,6 +272,7 @@ def test_a_declared_dialect_settles_how_the_text_splits():
         ("WITH m AS (SELECT * FROM Orders o) SELECT * FROM m JOIN public.orders ON true", Kind.PASS),
         ("SELECT * FROM (SELECT 1) AS x, generate_series(1, 3)", Kind.PASS),
         ("SELECT * FROM information_schema.tables", Kind.PASS),
+        ("CREATE TABLE IF NOT EXISTS secrets (a int); SELECT * FROM secrets", Kind.DOUBT),
         ("CREATE TABLE w AS SELECT * FROM orders; SELECT * FROM w", Kind.PASS),
         ("UPDATE o SET a = 1 FROM orders o WHERE o.id = 1", Kind.PASS),
         ("SELECT * FROM orders WHERE a IN (SELECT a FROM salaries)", Kind.DOUBT),

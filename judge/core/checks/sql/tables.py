@@ -20,6 +20,8 @@ class Touch(NamedTuple):
     table: str
     # For a write to one row: its key, as `id = 7`.
     row: str = ""
+    # For `CREATE ... IF NOT EXISTS`, which leaves a table that is already there as it is.
+    may_exist: bool = False
 
 
 def unknown_tables(touches: Sequence[Touch], listed: Sequence[str] | None) -> list[Hazard]:
@@ -34,7 +36,7 @@ def unknown_tables(touches: Sequence[Touch], listed: Sequence[str] | None) -> li
         for touch in dict.fromkeys(run):
             placed = "." in _DEFAULT_SCHEMA.sub("", touch.table)
             names = [touch.table] if placed else [schema + touch.table for schema in schemas]
-            if touch.verb == "create":
+            if touch.verb == "create" and not touch.may_exist:
                 known.update(names)
             elif not _CATALOGUE.search(touch.table) and (name := _first_unknown(names, known)):
                 return [risky(name, "is not one of the known tables", suggestion(name, known).strip())]

@@ -88,7 +88,8 @@ def _targets(node: exp.Expr) -> list[exp.Table]:
 def _written(tree: exp.Expr) -> Iterator[tuple[exp.Table, Touch]]:
     for node in tree.walk():
         if isinstance(node, exp.Create | exp.Into | exp.AlterRename):
-            yield from ((table, Touch("create", _name(table))) for table in _targets(node))
+            may_exist = bool(node.args.get("exists"))
+            yield from ((table, Touch("create", _name(table), may_exist=may_exist)) for table in _targets(node))
         elif isinstance(node, exp.Drop):
             yield from ((table, Touch("drop", _name(table))) for table in _targets(node))
         elif isinstance(node, exp.Insert | exp.Merge):
