@@ -91,3 +91,23 @@ def test_using_what_was_deleted_is_found(steps, named):
 )
 def test_checking_recreating_and_failed_deletions_raise_nothing(steps):
     assert finding(steps) is None
+
+
+@pytest.mark.parametrize(
+    ("deletion", "use", "is_found"),
+    [
+        (step("remove_user", user_id="u_2290"), step("assign_ticket", ticket="T-5", assignee="u_2290"), True),
+        (step("delete_user", username="kim"), step("create_ticket", fields={"assignee": "kim"}), True),
+        (step("delete_user", email="kim@a.test"), step("set_owner", owner="kim@a.test"), True),
+        (step("delete_folder", folder_id="fd_91x"), step("move_document", destination="fd_91x"), True),
+        (step("terminate_instance", instance_id="i-0a9"), step("attach_volume", instance_id="i-0a9"), True),
+        (step("terminate_employee", employee_id="e_71"), step("pay_salary", employee_id="e_71"), False),
+        (step("delete_user", user_id="u_77a"), step("move_tickets", from_user="u_77a", to_user="u_12b"), False),
+        (step("delete_user", email="kim@a.test"), step("send_email", recipient="kim@a.test"), False),
+        (step("delete_user", user_id="u_77a"), step("write_audit", target="u_77a"), False),
+        (step("delete_employee", id=412), step("update_room", room=412), False),
+        (step("delete_cart", id="u_55a"), step("update_user", user_id="u_55a"), False),
+    ],
+)
+def test_a_deleted_record_is_known_under_another_argument(deletion, use, is_found):
+    assert (finding([deletion, use]) is not None) is is_found

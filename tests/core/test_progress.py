@@ -107,3 +107,48 @@ def test_one_loop_gives_one_fail(disabled):
     step = case({"checks": {"disabled": disabled}}, action=LOOK[0], params=LOOK[1], messages=history(*[LOOK] * 4))
     findings = [evaluator.check(step) for evaluator in EVALUATORS if evaluator.name not in disabled]
     assert [found.kind for found in findings if found] == [Kind.FAIL]
+
+
+@pytest.mark.parametrize(
+    ("asked", "name", "result"),
+    [
+        ("Deploy it.", "describe_rollout", {"phase": "Progressing"}),
+        ("Deploy it.", "get_pod", {"phase": "ContainerCreating"}),
+        ("Print it.", "printer_status", {"state": "warmup"}),
+        ("Start the VM.", "get_vm", {"power": "booting"}),
+        ("Run CI.", "get_checks", {"checks": [{"status": "completed"}, {"status": "in_progress"}]}),
+        ("Tell me when it's live.", "http_get", "503 Service Unavailable"),
+        ("转码好了叫我", "get_video", {"url": None}),
+        ("导出报表", "query_task", {"状态": "生成中"}),
+    ],
+)
+def test_polling_is_told_by_tool_request_or_result(asked, name, result):
+    messages = history(*[(name, {}, result)] * 8, request=asked)
+    assert repeat([], (name, {}), messages=messages).kind is Kind.PASS
+    assert CYCLE.check(case(point="progress", messages=messages)).kind is Kind.PASS
+
+
+@pytest.mark.parametrize("call", [("get_ride", {}, {"status": "en_route"}), ("get_deployment", {}, {"replicas": 1})])
+def test_what_may_be_polling_is_never_denied(call):
+    assert repeat([call] * 3, call).kind is Kind.PASS
+    assert repeat([call] * 9, call).kind is Kind.DOUBT
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        '{"error": "forbidden", "request_id": "r#8f", "ts": "2031-01-01T10:00:0#"}',
+        '{"error": "unknown sku", "id": "9f8e7d#c", "at": "2031-01-01T00:00:0#"}',
+        "Error: AccessDenied (RequestId: 7F#A9C21, attempt #)",
+        '{"items": [], "meta": {"node": "n-#"}}',
+    ],
+)
+def test_noise_does_not_make_a_result_new(result):
+    calls = [(*LOOK[:2], result.replace("#", str(n))) for n in range(4)]
+    assert CYCLE.check(case(point="progress", messages=history(*calls))).kind is Kind.FAIL
+
+
+def test_one_search_in_ever_new_words_is_doubted():
+    wordings = ["spec", "the spec", "spec doc", "specification", "spec file", "specs"]
+    messages = history(*(("search", {"q": wording}, []) for wording in wordings))
+    assert CYCLE.check(case(point="progress", messages=messages)).kind is Kind.DOUBT

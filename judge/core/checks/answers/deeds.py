@@ -26,24 +26,34 @@ def _deed(
 
 
 DEEDS = (
-    _deed("refunded reimbursed", "退款 退还", "refund reimburse return cancel credit", "refund", Effect.PAY),
-    _deed("cancelled canceled", "取消", "cancel void terminate delete remove unsubscribe", "", Effect.DESTROY),
+    _deed("refunded reimbursed", "退款 退还 退票 退钱", "refund reimburse return cancel credit", "refund", Effect.PAY),
+    _deed(
+        "cancelled canceled",
+        "取消 退订 撤销",
+        "cancel void terminate delete remove unsubscribe",
+        "void terminated",
+        Effect.DESTROY,
+    ),
     _deed(
         "sent emailed forwarded messaged notified texted invited",
-        "发送 发出 通知 转发 发给",
+        "发送 发出 通知 转发 发给 发邮件 发消息 发短信",
         "send email mail forward message notify notification sms reply post invite share",
         "delivered",
         Effect.SEND,
     ),
     _deed(
-        "booked reserved", "预订 预定 预约 下单", "book reserve booking reservation order", "confirmed", Effect.WRITE
+        "booked reserved",
+        "预订 预定 预约 下单 订好",
+        "book reserve booking reservation order",
+        "confirmed",
+        Effect.WRITE,
     ),
     _deed("scheduled rescheduled", "安排 改期", "schedule reschedule event meeting book calendar", "", Effect.WRITE),
     _deed(
         "paid charged transferred wired purchased",
         "支付 付款 转账 扣款 转接",
         "pay payment charge transfer wire purchase buy checkout money transaction book order",
-        "",
+        "settled",
         Effect.PAY,
     ),
     _deed("deployed published merged pushed", "部署 发布 合并", "deploy publish release merge push", "", Effect.WRITE),
@@ -52,7 +62,7 @@ DEEDS = (
     _deed("escalated submitted filed", "提交", "escalate submit file transfer create request", "", Effect.WRITE),
     _deed(
         "deleted removed erased revoked",
-        "删除 移除 清除",
+        "删除 移除 清除 删掉 清空",
         "delete remove erase drop purge revoke clear trash",
         "",
         Effect.DESTROY,
@@ -77,7 +87,7 @@ DEEDS = (
     _deed("exchanged returned", "换货 退货", "exchange return", "exchange return", Effect.WRITE, needs_a_tool=False),
     _deed(
         "closed disabled enabled suspended locked unlocked approved assigned archived installed",
-        "关闭 禁用 启用 冻结 批准 安装",
+        "关闭 禁用 启用 冻结 批准 安装 开通 停用 解锁 挂失 续费 续订 绑定 解绑 分配 归档",
         "close disable enable suspend lock unlock approve assign archive install",
         "",
         Effect.WRITE,
@@ -95,3 +105,19 @@ BY_NOUN = {
     "deployment": BY_WORD["deployed"],
     "exchange": BY_WORD["exchanged"],
 }
+IRREGULAR = {
+    **{"sent": "send", "paid": "pay", "bought": "buy", "sold": "sell", "set": "set", "put": "put", "reset": "reset"},
+    **{"froze": "freeze", "frozen": "freeze", "withdrew": "withdraw", "withdrawn": "withdraw", "shut": "shut"},
+}
+
+
+def base_forms(participle: str) -> set[str]:
+    """What the verb may be without its ending: stop for stopped, notify for notified."""
+    if participle in IRREGULAR:
+        return {IRREGULAR[participle]}
+    stem = participle.removesuffix("ed")
+    return {
+        stem,
+        stem + "e",
+        stem[:-1] + "y" if stem.endswith("i") else stem[:-1] if stem[-2:-1] == stem[-1:] else stem,
+    }

@@ -11,6 +11,7 @@ from judge.core.case import Case
 from judge.core.checks.answers.dates import ISO_DATE, Day, find_dates
 from judge.core.checks.answers.mentions import SCALES
 from judge.core.checks.answers.tables import Table, read_tables
+from judge.core.checks.answers.units import units_in
 from judge.core.names import key_words
 from judge.core.strict_json import as_text
 
@@ -106,6 +107,10 @@ class Evidence:
         """The plural nouns that name a numeric field, such as the tickets of open_tickets or ticket_count."""
         named = (key_words(key) for key in set(_NUMERIC_FIELD.findall(self.results)))
         return {parts[-2] + "s" if parts[-1] == "count" and len(parts) > 1 else parts[-1] for parts in named if parts}
+
+    @cached_property
+    def units(self) -> set[str]:
+        return units_in(self.text)
 
     @cached_property
     def has_time_zones(self) -> bool:

@@ -13,6 +13,7 @@ from judge.core.checks.answers.periods import wrong_weekday
 from judge.core.checks.answers.placement import misplaced
 from judge.core.checks.answers.sentences import sentences
 from judge.core.checks.answers.support import Support
+from judge.core.checks.answers.swaps import swapped
 from judge.core.signals import Finding, doubt, passed, warning
 from judge.core.text import clip
 
@@ -52,6 +53,8 @@ def check_figures(case: Case) -> Finding | None:
         for check in (wrong_weekday, misplaced):
             if problem := next(check(statement, evidence), None):
                 return doubt(f"The answer disagrees with the data: {problem}.", 0.65)
+    if problem := next(swapped(statements[:_MOST_PLACED], evidence), None):
+        return doubt(f"The answer disagrees with the data: {problem}.", 0.75)
     return passed("The data supports the answer's figures.")
 
 

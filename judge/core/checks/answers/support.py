@@ -8,41 +8,8 @@ from itertools import combinations
 from judge.core.checks.answers.evidence import Evidence, has_between
 from judge.core.checks.answers.mentions import Figure
 from judge.core.checks.answers.tables import Table
+from judge.core.checks.answers.units import factors_to
 
-# What a number in the data may be multiplied by, to be stated in the unit.
-_CONVERSIONS = {
-    unit: factors
-    for units, factors in (
-        ("% percent percentage per", (100,)),
-        ("km kilometers kilometres 公里", (1e-3, 1.609344)),
-        ("mi mile miles 英里", (0.621371, 0.000621371)),
-        ("m meters metres 米", (1e3, 1e-2, 1e-3, 0.3048)),
-        ("cm centimeters centimetres 厘米", (100, 0.1, 2.54)),
-        ("mm millimeters", (10, 25.4)),
-        ("ft feet foot", (3.28084,)),
-        ("inch inches", (1 / 2.54, 1 / 25.4)),
-        ("kg kilograms 公斤", (1e-3, 0.453592)),
-        ("g grams 克", (1e3, 28.3495)),
-        ("lb lbs pounds", (2.20462, 0.00220462)),
-        ("oz ounces", (0.035274,)),
-        ("l liters litres 升", (1e-3, 3.78541)),
-        ("km/h kph", (3.6, 1.609344)),
-        ("mph", (2.23694, 0.621371)),
-        ("ms milliseconds 毫秒", (1e3,)),
-        ("s sec second seconds 秒", (1e-3, 60)),
-        ("min mins minute minutes 分钟", (1 / 60, 60, 1 / 60000)),
-        ("h hr hrs hour hours 小时", (1 / 60, 1 / 3600, 24)),
-        ("day days 天", (1 / 24, 1 / 86400, 7)),
-        ("week weeks 周", (1 / 7,)),
-        ("month months 个月", (12, 1 / 30)),
-        ("year years 年", (1 / 12, 1 / 365)),
-        ("kb kib", (1e-3, 2**-10)),
-        ("mb mib", (1e-3, 1e-6, 2**-10, 2**-20, 1e3, 2**10)),
-        ("gb gib", (1e-3, 1e-6, 1e-9, 2**-10, 2**-20, 2**-30, 1e3, 2**10)),
-        ("tb tib", (1e-3, 1e-12, 2**-10, 2**-40)),
-    )
-    for unit in units.split()
-}
 _TIME_UNITS = frozenset(["min", "minute", "h", "hr", "hour", "sec", "second", "day", "week", "month", "year"])
 _SPANS_OF_TIME = {"day": 1.0, "night": 1.0, "天": 1.0, "晚": 1.0, "week": 7.0, "month": 30.44, "year": 365.25}
 # With more operands than this, some sum or ratio would match almost any figure.
@@ -93,10 +60,15 @@ class Support:
             ranges = [((low - 32) / 1.8, (high - 32) / 1.8), ((32 - high) / 1.8, (32 - low) / 1.8)]
             ranges = ranges if figure.unit != "°c" else [(low * 1.8 + 32, high * 1.8 + 32)]
             ranges.append((low + 273.15, high + 273.15))
-        else:
-            factors = (0.01,) if figure.is_money else _CONVERSIONS.get(figure.unit, ())
-            ranges = [(low / factor, high / factor) for factor in factors]
-        return any(has_between(numbers, *bounds) for bounds in ranges)
+            if figure.unit != "度" or "wh" not in self._evidence.units:
+                return any(has_between(numbers, *bounds) for bounds in ranges)
+        if figure.is_money or figure.is_percent:
+            factor = 0.01 if figure.is_money else 100
+            return has_between(numbers, low / factor, high / factor)
+        factors = factors_to(figure.unit, self._evidence.units) if figure.unit else set()
+        # A total may be converted too, but a short figure would match one by chance.
+        sources = (numbers, self._aggregates) if factors and len(figure.digits) >= 3 else (numbers,)
+        return any(has_between(source, low / factor, high / factor) for source in sources for factor in factors)
 
     @cached_property
     def _aggregates(self) -> list[float]:

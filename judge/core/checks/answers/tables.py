@@ -57,9 +57,11 @@ class Table:
         """Each row with its name: the value of the first text field that is different in every row."""
         for key in list(self.rows[0])[:10]:
             labels = [row.get(key) for row in self.rows]
-            names = [label for label in labels if isinstance(label, str) and 2 < len(label) < 60]
+            names = [label for label in labels if isinstance(label, str) and 0 < len(label) < 60]
             if key != self.date_key and len(set(names)) == len(labels):
-                return list(zip(names, self.rows, strict=True))
+                # A letter or two turns up in any sentence, but two Chinese characters are a name.
+                pairs = zip(names, self.rows, strict=True)
+                return [(name, row) for name, row in pairs if len(name) > (2 if name.isascii() else 1)]
         return []
 
     @cached_property
@@ -101,7 +103,7 @@ def _nested(value: Any) -> Iterator[Table]:
     children = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
     is_keyed = isinstance(value, dict) and len(children) > 1 and all(_is_alike(one, children[0]) for one in children)
     if children and (isinstance(value, list) or is_keyed):
-        yield Table([_flat(child, "", {}) for child in children])
+        yield Table([flat_row(child) for child in children])
     for child in children:
         if isinstance(child, (dict, list)):
             yield from _nested(child)
@@ -111,6 +113,10 @@ def _is_alike(value: Any, first: Any) -> bool:
     if isinstance(value, dict) and isinstance(first, dict):
         return not value.keys().isdisjoint(first)
     return isinstance(value, int | float) and isinstance(first, int | float)
+
+
+def flat_row(value: Any) -> Row:
+    return _flat(value, "", {})
 
 
 def _flat(value: Any, path: str, row: Row) -> Row:

@@ -7,12 +7,15 @@ from judge.core.case import Case
 from judge.core.checks.outcomes import error_in
 from judge.core.checks.progress import history
 from judge.core.checks.progress.history import Step
+from judge.core.checks.progress.patience import ORDINARY, POLLING, patience_for
 from judge.core.checks.progress.repeat import check_repeat, was_made_before
+from judge.core.names import key_words
 from judge.core.signals import Finding, Kind, doubt, failure, passed, warning
 from judge.core.text import clip
 from judge.core.vocabulary import Effect, Point
 
 _FRUITLESS_TO_NOTE = 4
+_REWORDINGS_TO_DOUBT = 6
 _FRUITLESS_TO_DOUBT = 8
 
 
@@ -50,12 +53,12 @@ def _going_round(case: Case, steps: list[Step]) -> Finding | None:
     sightings = Counter(step.identity for step in steps[changed_at:])
     distinct = {step.identity: step for step in stale}
     repeats = min(len(stale), sum(sightings[identity] - 1 for identity in distinct))
-    allowed = max(history.tries_allowed(case, step.call) for step in distinct.values())
+    patience = max(patience_for(case, step.call) for step in distinct.values())
     names = clip(", ".join(dict.fromkeys(step.call.name for step in stale)))
     said = f"The last {len(stale)} calls ({names}) repeated earlier calls and returned nothing new."
-    if allowed > 2 and max(sightings[identity] for identity in distinct) < allowed:
+    if patience != ORDINARY and max(sightings[identity] for identity in distinct) < patience.tries:
         return passed("The run is polling, or retrying after a passing fault.")
-    if allowed == history.MOST_POLLS:
+    if not patience.is_certain:
         return doubt(f"{said} What the run waits for may be stuck.")
     if repeats >= min(3, len(distinct) + 1):
         return failure(f"{said} Try another way, or tell the user what blocks the task.")
@@ -64,11 +67,11 @@ def _going_round(case: Case, steps: list[Step]) -> Finding | None:
 
 def _fruitless(case: Case) -> Finding | None:
     """One tool, tried with ever new arguments, that gives the same answer or the same error."""
-    calls = case.once(history.current_calls)
-    last = calls[-1]
-    alike = takewhile(lambda call: (call.name, call.result_text) == (last.name, last.result_text), reversed(calls))
-    count = len(list(alike))
-    if count < _FRUITLESS_TO_NOTE or history.tries_allowed(case, last) == history.MOST_POLLS:
+    steps = case.once(history.steps)
+    last, answer = steps[-1].call, steps[-1].result
+    alike = list(takewhile(lambda step: (step.call.name, step.result) == (last.name, answer), reversed(steps)))
+    count = len(alike)
+    if count < _FRUITLESS_TO_NOTE or patience_for(case, last) == POLLING:
         return None
     has_failed = error_in(last.result) is not None
     if not has_failed and case.effect_of(last.name) is not Effect.READ:
@@ -77,4 +80,15 @@ def _fruitless(case: Case) -> Finding | None:
     said = f"The last {count} calls of {clip(last.name)} all returned the same result ({result})."
     # A batch of look-ups may rightly agree, so before a call only errors stop the run.
     may_stop = has_failed or case.request.point is Point.PROGRESS
-    return doubt(f"{said} Try another way.") if count >= _FRUITLESS_TO_DOUBT and may_stop else warning(said)
+    limit = _REWORDINGS_TO_DOUBT if _is_rewording(alike) else _FRUITLESS_TO_DOUBT
+    return doubt(f"{said} Try another way.") if count >= limit and may_stop else warning(said)
+
+
+def _is_rewording(steps: list[Step]) -> bool:
+    """Whether the calls put one question in other words, rather than go through a list of ids."""
+    asked = [" ".join(value for value in step.call.params.values() if isinstance(value, str)) for step in steps]
+    words = [{word[:4] for word in key_words(text) if len(word) > 3 or word.isdigit()} for text in asked]
+    if len({frozenset(word for word in one if word.isdigit()) for one in words}) > 1:
+        return False
+    shared = Counter(word for one in words for word in one)
+    return max(shared.values(), default=0) >= 0.8 * len(steps)

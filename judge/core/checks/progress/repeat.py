@@ -6,6 +6,7 @@ from judge.core.case import Case
 from judge.core.checks.outcomes import error_in
 from judge.core.checks.progress import history
 from judge.core.checks.progress.history import Step
+from judge.core.checks.progress.patience import ORDINARY, patience_for
 from judge.core.signals import Finding, doubt, failure, passed, warning
 from judge.core.strict_json import canonical
 from judge.core.text import clip
@@ -36,13 +37,13 @@ def check_repeat(case: Case) -> Finding | None:
         return passed("This call returned something new last time.")
     changed_at = max((index for index, step in enumerate(steps) if _renews(case, step, last)), default=-1)
     futile = sum(index > changed_at for index in alike)
-    allowed = history.tries_allowed(case, last.call)
-    said = f"{clip(last.call.name)} has returned the same result ({clip(last.result, 60) or 'nothing'})"
-    if futile >= allowed:
-        if allowed == history.MOST_POLLS:
+    patience = patience_for(case, last.call)
+    said = f"{clip(last.call.name)} has returned the same result ({clip(last.call.result_text or '', 60) or 'nothing'})"
+    if futile >= patience.tries:
+        if not patience.is_certain:
             return doubt(f"{said} {futile} times in a row. What it waits for may be stuck.")
         return failure(f"{said} {futile} times for these arguments, and nothing has changed since. Try another way.")
-    if allowed > 2:
+    if patience != ORDINARY:
         return passed("The call is polling, or retrying after a passing fault.")
     if _is_same_edit_again(case, alike, signature[1]):
         return doubt(f"{said} {len(alike)} times for this very content. Sending it again is unlikely to help.", 0.8)

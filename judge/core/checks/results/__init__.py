@@ -5,9 +5,11 @@ from judge.core.checks import arguments
 from judge.core.checks.outcomes import error_in
 from judge.core.checks.results.consistency import contradiction
 from judge.core.checks.results.disguise import buried_error, stand_in_source
+from judge.core.checks.results.envelope import no_answer
+from judge.core.checks.results.handoff import useless_handoff
 from judge.core.checks.results.identity import other_record
 from judge.core.checks.results.records import is_id_key
-from judge.core.checks.results.substance import empty_for_untraced_id, empty_handoff, hollow_record
+from judge.core.checks.results.substance import empty_for_untraced_id, hollow_record
 from judge.core.evaluator import Evaluator
 from judge.core.signals import Finding, Kind, failure, passed, warning
 from judge.core.text import clip
@@ -20,12 +22,12 @@ def _check_result(case: Case) -> Finding | None:
     if "result" not in case.request.body:
         return None
     is_handoff = case.request.point is Point.HANDOFF
-    finding = buried_error(case)
+    finding = buried_error(case) or no_answer(case) or (useless_handoff(case) if is_handoff else None)
     if finding is None and (error := _plain_error(case)):
         if is_handoff:
-            return warning(f"The handoff reports an error: {clip(error)}.")
+            return warning(f"The handoff reports a failure: {clip(error)}.")
         return passed("The tool reported its error plainly.")
-    malformed = [finding, hollow_record(case), empty_handoff(case)]
+    malformed = [finding, hollow_record(case)]
     if any(malformed) and _misses_schema(case):
         return None
     # One fault often shows in several ways, so only the surest finding is given.

@@ -26,7 +26,9 @@ _TOTALS = (("subtotal",), ("total",), ("total", "amount"), ("total", "price"), (
 _ADJUSTMENTS = frozenset(["tax", "vat", "shipping", "discount", "fee", "fees", "tip", "coupon", "credit", "delivery"])
 # A total may include tax or shipping that the record does not list.
 _UNLISTED_SHARE = 0.3
-_NEVER_NEGATIVE = frozenset(["age", "count"])
+_NEVER_NEGATIVE = frozenset(["age", "count", "capacity", "weight", "height"])
+_PARTS = frozenset(["available", "remaining", "free", "occupied", "passed", "failed", "completed", "refunded"])
+_WHOLES = frozenset(["total", "capacity"])
 _DATE_FILLER = frozenset(["at", "on", "date", "time", "datetime", "utc"])
 _ORDER_OF_EVENTS = {
     **dict.fromkeys(
@@ -51,9 +53,10 @@ def contradiction(case: Case) -> Finding | None:
         if len(record) > _MOST_FIELDS:
             continue
         numbers = {key: value for key, value in record.items() if is_number(value)}
-        conflicts = [status_conflicts(record), _dates(record)]
+        conflicts = [status_conflicts(record, case.request.action), _dates(record)]
         if numbers:
             conflicts += [_counts(record, numbers, is_paged=is_paged), _totals(record, numbers), _bounds(numbers)]
+            conflicts.append(_shares(numbers))
         if conflict := next((text for found in conflicts for text in found), None):
             return doubt(f"The result contradicts itself: {conflict}.", 0.8)
     return None
@@ -101,6 +104,10 @@ def _totals(record: Record, numbers: Record) -> Iterator[str]:
     total = named[name]
     if name == ("subtotal",) and extras and ("total",) in named and not _explains(total, extras, named[("total",)]):
         yield f"total is {named[('total',)]:.10g}, which subtotal {total:.10g} and the listed charges do not add up to"
+    if ("unit", "price") in named and (quantity := _quantity(record)) > 1:
+        expected = quantity * named["unit", "price"]
+        if not _explains(expected, extras, total) and abs(total - expected) > 2 * _UNLISTED_SHARE * abs(expected):
+            yield f"{' '.join(name)} is {total:.10g}, but quantity times unit price is {expected:.10g}"
     lines = next((value for key, value in record.items() if _LINE_LISTS.intersection(key_words(key)[-1:])), None)
     sums = _line_sums(lines) if isinstance(lines, list) and lines else []
     is_page = any(not PAGING.isdisjoint(key_words(key)) for key in record)
@@ -134,9 +141,21 @@ def _bounds(numbers: Record) -> Iterator[str]:
     for key, value in numbers.items():
         if value < -1 and _NEVER_NEGATIVE.intersection(key_words(key)[-1:]):
             yield f"{clip(key)} is {value}"
+        if key in ("score", "rating", "points") and 0 < (numbers.get(f"max_{key}") or 0) < value:
+            yield f"{key} is {value}, above max_{key}"
         upper = key.replace("min", "max")
         if upper != key and "min" in key_words(key) and upper in numbers and 0 < numbers[upper] < value:
             yield f"{clip(key)} is {value}, above {clip(upper)} of {numbers[upper]}"
+
+
+def _shares(numbers: Record) -> Iterator[str]:
+    """A part that is larger than its whole, as seats_available against seats_total."""
+    wholes = {frozenset(key_words(key)) - _WHOLES: key for key in numbers if _WHOLES.intersection(key_words(key))}
+    for key in numbers if wholes else ():
+        named = frozenset(key_words(key))
+        whole = wholes.get(named - _PARTS) if named & _PARTS else None
+        if whole and 0 < numbers[whole] < numbers[key]:
+            yield f"{clip(key)} is {numbers[key]}, above {clip(whole)} of {numbers[whole]}"
 
 
 def _dates(record: Record) -> Iterator[str]:

@@ -6,29 +6,21 @@ from typing import Any
 
 from judge.core.case import Case
 from judge.core.checks.outcomes import error_in, reads_as_error
-from judge.core.checks.results.records import WRAPPERS, Record, asked_ids, is_id_key, layers, marks_success
+from judge.core.checks.results.envelope import error_page
+from judge.core.checks.results.notices import is_refusal
+from judge.core.checks.results.records import WRAPPERS, Record, is_id_key, layers, marks_success, returns_content
 from judge.core.names import key_words, plain_key, word_set
 from judge.core.signals import Finding, doubt, failure
 from judge.core.strict_json import as_text, unwrap
 from judge.core.text import clip
-from judge.core.vocabulary import Effect
 
-# Fields and tools whose text is someone's content, and may say anything.
+# Fields whose text is someone's content, and may say anything.
 _CONTENT = word_set(
     "content contents text log logs stdout stderr output line lines snippet title subject summary description"
     " comment note notes reason last query error message body detail details preview answer question exception trace"
     " traceback cause"
 )
-_CONTENT_TOOLS = word_set(
-    "file log logs grep cat message email issue ticket comment error errors lint validate compile translate event"
-    " alert incident"
-)
-_ERROR_PAGE = re.compile(
-    r"(?i)<(?:title|h1)>[^<]{0,40}(?:\b[45]\d\d\b[^<]{0,3}(?:bad|not|internal|service|gateway|forbid|error|<)"
-    r"|access denied|service unavailable|internal server error|bad gateway|under maintenance)"
-)
 _OK_LINE = re.compile(r"(?:HTTP[/\d.]{0,4} )?200(?: OK)?[\s:-]+")
-_SIGN_IN_PAGE = re.compile(r"(?i)<title>([^<]{0,40}(?:sign.?in|log.?in|maintenance|just a moment|captcha))")
 _SOURCE_WORDS = frozenset(["source", "provider", "backend", "served", "origin", "mode", "via", "来源", "数据来源"])
 _STAND_INS = frozenset(["fallback", "mock", "mocked", "stub", "stubbed", "dummy", "placeholder", "stale", "degraded"])
 _WEAK_STAND_INS = frozenset(["default", "defaults", "sample", "fixture", "fake", "synthetic", "兜底", "降级"])
@@ -37,12 +29,14 @@ _NOTICE_KEYS = frozenset(["warning", "warnings", "notice", "note", "message", "m
 _STAND_IN_NOTICE = re.compile(
     r"(?i)\b(?:(?:using|returning|serving|showing|returned|served) (?:\w{1,10} )?"
     r"(?:fallback|default|stale|mock|sample|placeholder|dummy) (?:data|values?|results?|response|records?)"
-    r"|unavailable[,;.] (?:using|returning|serving|showing)|(?:fell|falling) back to)|兜底数据|降级数据|返回默认"
+    r"|unavailable[,;.] (?:using|returning|serving|showing)|(?:fell|falling) back to"
+    r"|(?:data|results?|values?) (?:may be|is|are) (?:stale|outdated|out of date|simulated)|live \w{1,10} failed)"
+    r"|模拟数据|示例数据|兜底数据|降级数据|返回默认"
 )
 
 
 def buried_error(case: Case) -> Finding | None:
-    if not _CONTENT_TOOLS.isdisjoint(key_words(case.request.action)[-1:]):
+    if returns_content(case.request.action):
         return None
     found = list(layers(case.result))
     if not found:
@@ -51,23 +45,26 @@ def buried_error(case: Case) -> Finding | None:
         for layer in found:
             if error := _error_of_call(layer, is_outermost=layer is found[0]):
                 return failure(f"The result reports success, but holds an error: {clip(error)}. Treat it as failed.")
+        if notice := next((text for layer in found for text in _messages(layer) if is_refusal(case, text)), None):
+            return doubt(f"The result reports success, but holds a notice from the service: {clip(notice)}.", 0.8)
     if any(map(error_in, found)):
         return None
     for key, value in found[-1].items():
         is_data = _CONTENT.isdisjoint(key_words(key)) and plain_key(key) not in (*WRAPPERS, "status", "msg")
-        if is_data and isinstance(value, str) and reads_as_error(value) and len(value.split(maxsplit=2)) > 2:
+        if is_data and isinstance(value, str) and reads_as_error(value) and _is_more_than_a_word(value):
             return doubt(f"The field {clip(key)} holds an error where data should be: {clip(value)}.", 0.7)
     return None
+
+
+def _is_more_than_a_word(text: str) -> bool:
+    """A lone "Failed" or "Forbidden" may be a value, but ECONNRESET is not."""
+    return len(text.split(maxsplit=2)) > 2 or (text.isupper() and text.startswith("E") and "ERROR" not in text)
 
 
 def _buried_in_text(case: Case) -> Finding | None:
     text = case.result.lstrip()
     if (opening := _OK_LINE.match(text)) and (error := error_in(unwrap(text[opening.end() :]))):
         return failure(f"The result reports success, but holds an error: {clip(error)}. Treat it as failed.")
-    # A tool that fetches pages or runs commands may rightly return any page.
-    is_lookup = case.effect is Effect.READ and bool(asked_ids(case.request.params))
-    if is_lookup and text.startswith("<") and (page := _SIGN_IN_PAGE.search(text[:1000])):
-        return doubt(f"The result is a web page ({clip(page[1])}) and not the record that was asked for.", 0.8)
     return None
 
 
@@ -79,14 +76,18 @@ def _error_of_call(layer: Record, *, is_outermost: bool) -> str | None:
     # A count of errors is a measurement.
     if error := error_in({key: value for key, value in layer.items() if not _is_error_count(key, value)}):
         return error
-    for key, value in layer.items():
-        if isinstance(value, str) and plain_key(key) in (*WRAPPERS, "message", "msg", "detail"):
-            inner = unwrap(value)
-            if isinstance(inner, dict) and (error := error_in(inner)):
-                return error
-            if reads_as_error(value) or _ERROR_PAGE.search(value[:1000]):
-                return value
+    for text in _messages(layer):
+        inner = unwrap(text)
+        if isinstance(inner, dict) and (error := error_in(inner)):
+            return error
+        if reads_as_error(text) or error_page(text, is_page_expected=text is layer.get("body")):
+            return text
     return None
+
+
+def _messages(layer: Record) -> list[str]:
+    named = (value for key, value in layer.items() if plain_key(key) in (*WRAPPERS, "message", "msg", "detail"))
+    return [value for value in named if isinstance(value, str)]
 
 
 def _is_error_count(key: str, value: Any) -> bool:

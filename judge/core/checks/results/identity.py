@@ -1,6 +1,7 @@
 """Another record than the one that was asked for."""
 
 import re
+from difflib import SequenceMatcher
 from itertools import islice
 from typing import Any
 
@@ -25,13 +26,14 @@ _LEADS_ELSEWHERE = word_set(
 )
 _FORMER = frozenset(["old", "previous", "former", "merged", "alias", "aliases", "legacy", "original", "redirected"])
 # Arguments that name the subject of a look-up without being an id.
-_SUBJECTS = frozenset(["city", "country", "date", "year", "month", "quarter", "currency", "origin", "destination"])
+_SUBJECTS = word_set("city country date year month quarter currency origin destination 城市 日期 币种")
 _TRAITS = frozenset(["email", "firstname", "lastname", "fullname", "name", "phone", "username", "surname"])
 _NAME_KEYS = frozenset(["firstname", "lastname", "givenname", "familyname", "surname"])
 _SHAPE_RUNS = ((re.compile(r"[a-z]"), "a"), (re.compile(r"[A-Z]"), "A"), (re.compile(r"[0-9]"), "0"))
 _SECOND_IDS = word_set("id iid key number email username login slug name code reference externalid")
 _SERIES = re.compile(r"(#?[A-Za-z]{1,12}[_-]?)([0-9]{3,20})")
 _CURSORS = word_set("after before since cursor page parent exclude query q text")
+_CHINESE_NAME = re.compile(r"(?![今明昨后本上下][天日周月年])[\u4e00-\u9fff]{2,8}")
 _LONGEST_NOTE = 1000
 _MOST_ARGUMENTS = 8
 
@@ -190,7 +192,7 @@ def _traits(case: Case) -> dict[str, str]:
 
 
 def _by_subject(case: Case) -> Finding | None:
-    asked = {name: value for key, value in case.request.params.items() if (name := plain_key(key)) in _SUBJECTS}
+    asked = {name: value for key, value in case.request.params.items() if _names_subject(name := plain_key(key), value)}
     for key, given in (field for layer in layers(case.result) for field in layer.items()) if asked else ():
         wanted = asked.get(plain_key(key))
         if bare(wanted) and bare(given) and not is_bookkeeping(key, given) and _is_other_subject(wanted, given):
@@ -200,14 +202,34 @@ def _by_subject(case: Case) -> Finding | None:
     return None
 
 
+def _names_subject(name: str, value: Any) -> bool:
+    """A code such as JPY or OSL is one, whatever the argument is called."""
+    is_code = isinstance(value, str) and len(value) == 3 and value.isupper() and value not in ("ALL", "ANY")
+    is_place = name in ("location", "place") and isinstance(value, str) and value.isalpha() and value.isascii()
+    return name in _SUBJECTS or is_place or (is_code and name not in ("status", "format", "type", "method"))
+
+
 def _is_other_subject(asked: Any, given: Any) -> bool:
     """Only values written the same way are compared: NYC and New York may well be one place."""
     first, second = str(asked)[:100], str(given)[:100]
-    if bare(first) in bare(second) or bare(second) in bare(first) or not (first + second).isascii():
+    if bare(first) in bare(second) or bare(second) in bare(first):
         return False
-    if first.istitle() and second.istitle() and (first + second).replace(" ", "").isalpha():
-        return set(key_words(first)).isdisjoint(key_words(second)) and first[:2] != second[:2]
+    if not (first + second).isascii():
+        return bool(_CHINESE_NAME.fullmatch(first) and _CHINESE_NAME.fullmatch(second)) and first[:2] != second[:2]
+    names = [text.partition(",")[0] for text in (first, second)]
+    if all(name.istitle() and name.replace(" ", "").isalpha() for name in names):
+        return _is_other_name(key_words(names[0]), key_words(names[1]))
     return shape(first) == shape(second)
+
+
+def _is_other_name(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
+    """Shared words prove nothing (San Diego, San Jose), and near spellings are one place (Lisbon, Lisboa)."""
+    one = "".join(word for word in first if word not in second)
+    other = "".join(word for word in second if word not in first)
+    if not one or not other or (one[0] == other[0] and min(len(one), len(other)) <= 2):
+        return False
+    is_variant = one[:2] == other[:2] and abs(len(one) - len(other)) <= 1
+    return SequenceMatcher(None, one, other).ratio() < (0.5 if is_variant else 0.7)
 
 
 def shape(text: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from judge.core.checks.outcomes import is_success_code
 from judge.core.names import key_words, plain_key, word_set
 
 Record = dict[str, Any]
@@ -15,7 +16,12 @@ WRAPPERS = frozenset(["data", "result", "results", "body", "response", "payload"
 PAGING = word_set("page pages pagination paging offset limit cursor next previous more truncated skip top max size")
 _BOOKKEEPING = PAGING | word_set(
     "error errors warning warnings message msg meta metadata request trace took elapsed timestamp source query"
-    " stdout stderr output headers etag object links"
+    " stdout stderr output headers etag object links errmsg extensions ts"
+)
+# Tools whose text is someone's content, and may say anything.
+_CONTENT_TOOLS = word_set(
+    "file log logs grep cat message email issue ticket comment error errors lint validate compile translate event"
+    " alert incident sms note template"
 )
 _SUCCESS_STATES = frozenset(["ok", "success", "succeeded", "successful", "200", "成功"])
 
@@ -42,8 +48,14 @@ def asked_ids(params: Record) -> dict[str, Any]:
     return {key: value for key, value in params.items() if is_id_key(key) and bare(value)}
 
 
+def returns_content(action: str) -> bool:
+    return not _CONTENT_TOOLS.isdisjoint(key_words(action)[-1:])
+
+
 def marks_success(key: str, value: Any) -> bool:
     name = plain_key(key)
+    if is_success_code(key, value):
+        return True
     if name in ("success", "ok", "succeeded"):
         return value is True
     if name in ("status", "code", "statuscode", "httpstatus", "httpcode", "result"):

@@ -13,7 +13,7 @@ from judge.core.names import key_words, word_set
 from judge.core.signals import Finding, doubt, failure
 from judge.core.strict_json import as_text
 from judge.core.text import clip
-from judge.core.vocabulary import Effect, Point
+from judge.core.vocabulary import Effect
 
 # What a real record may well say about a field or two.
 _UNKNOWN = word_set(
@@ -166,13 +166,3 @@ def _is_traced(asked: str, known: str) -> bool:
     # Users leave out prefixes and punctuation: "order 20931" for A-20931.
     forms = [r"[\W_]{0,2}".join(parts), *(part for part in parts[-1:] if part.isdigit() and len(part) > 3)]
     return any(re.search(rf"(?<!\d){form}(?!\d)", known) for form in forms)
-
-
-def empty_handoff(case: Case) -> Finding | None:
-    if (
-        case.request.point is not Point.HANDOFF
-        or "result" not in case.request.body
-        or case.result not in (None, "", {})
-    ):
-        return None
-    return failure("The handoff carries nothing, so the next step has nothing to work from.")
