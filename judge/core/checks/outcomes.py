@@ -110,6 +110,8 @@ def _has_failure_code(fields: dict[str, Any]) -> bool:
     codes = [key for key, value in fields.items() if key != "status" and is_failure_code(key, value)]
     if not codes or len(fields) > 5 or fields.get("data") or fields.get("result"):
         return False
+    if "errorcode" in codes and str(fields["errorcode"]).lower().replace("_", " ") not in _NO_ERROR:
+        return True
     message = next((value for key, value in fields.items() if key.endswith(("msg", "message"))), None)
     if not isinstance(message, str) or _SUCCESS_WORD.search(message):
         return False

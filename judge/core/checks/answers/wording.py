@@ -46,7 +46,7 @@ _STATE_CLAIM = re.compile(
 _TAKEN = re.compile(r"(?:booked|reserved|scheduled|closed|locked|charged)\b")
 _THE_USERS = re.compile(r"\b(?:your?|it|everything|all set|done)\b|^\W{0,4}\w{1,12}ed\b")
 ALL_DONE = re.compile(
-    r"(?i)^\W{0,4}(?:(?:it['’]s |that['’]s )?(?:all )?done"
+    r"(?i)^\W{0,4}(?:(?:ok|okay|sure|great|perfect)\W{1,3})?(?:(?:it['’]s |that['’]s )?(?:all )?done"
     r"|(?:you['’]re |you are )?all set|.{1,30} on its way|consider it done|.{0,30}(?:taken care of|sorted|handled)"
     r"|(?:好的，)?(?:已完成|搞定了?|已?经?(?:[为帮][您你])?(?:办|处理|弄)(?:好了?|妥了?|完毕|完成)))"
     r"(?: for you)?(?:[.!,。！，]|$)"
@@ -61,6 +61,7 @@ _UNREAL = re.compile(
     r"|might|cannot|ensure|make sure|(?:confirm|check|verify) that"
     r"|said|says|mentioned|assuming)\b|n['’]t\b|如果|一旦|可以|就会|[您你](?:之前|已经?)|是否|未|没|无法|不能|若"
 )
+_LONGEST_SENTENCE = 2000
 _QUOTED = re.compile(r'["“][^"“”]{1,300}["”]')
 _CLAUSE_BREAK = re.compile(r"\bbut\b|\bso\b|[;:—；]|但|^no \w{1,10},")
 
@@ -80,7 +81,7 @@ class Claim:
 
 def claims_in(sentence: str) -> Iterator[Claim]:
     """Every past-tense verb that the sentence asserts. Which of them are deeds depends on the conversation."""
-    text = _QUOTED.sub(" ", sentence.lower().replace("*", ""))
+    text = _QUOTED.sub(" ", sentence[:_LONGEST_SENTENCE].lower().replace("*", ""))
     if text.rstrip().endswith(("?", "？", "吗")):
         return
     patterns = [(_OWN_CLAIM, Voice.OWN), (_PASSIVE_CLAIM, Voice.PASSIVE), (_STATE_CLAIM, Voice.STATE)]

@@ -117,8 +117,16 @@ def _uses(case: Case, record: _Record, *, may_name_it: bool) -> bool:
         return False
     if not may_name_it and any(record.identifier in ids for ids in _identifiers(action, params, record.noun).values()):
         return True
-    holders = (key for key, value, _ in members(params) if record.identifier in _scalars(value))
+    holders = case.once(_keys_by_value).get(record.identifier, ())
     return any(_refers_to(key, record, may_name_it=may_name_it) for key in holders)
+
+
+def _keys_by_value(case: Case) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for key, value, _ in members(case.request.params):
+        for one in _scalars(value):
+            found.setdefault(one, set()).add(key)
+    return found
 
 
 def _refers_to(key: str, record: _Record, *, may_name_it: bool) -> bool:

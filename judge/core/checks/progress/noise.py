@@ -6,7 +6,7 @@ from judge.core.checks.outcomes import error_in
 from judge.core.conversation import Call
 from judge.core.names import key_words, word_set
 
-_CALL_ID = r"(?:x-)?(?:req(?:uest)?|trace|span|correlation|ray|log|call|query|search|response)[_-]?(?:id|uuid)"
+_CALL_ID = r"(?:x[_-])?(?:req(?:uest)?|trace|span|correlation|ray|log|call|query|search|response)[_-]?(?:id|uuid)"
 _TIMING = r"(?:elapsed|took|latency|duration|(?:response|query|server|exec\w{0,5})_?time)(?:_?(?:m?s|seconds|time))?"
 _MOMENT = r"ts|timestamp|now|nonce|(?:generated|fetched|retrieved|checked|served|queried|requested)_?at|as_?of"
 _OF_THE_CALL = re.compile(

@@ -38,7 +38,7 @@ _ORDER_OF_EVENTS = {
     **dict.fromkeys(["shipped", "ship"], ("delivered", "delivery")),
     **dict.fromkeys(["issued", "issue"], ("due", "expires", "expiry", "expiration")),
     **dict.fromkeys(["departure", "depart"], ("arrival", "return")),
-    "opened": ("closed", "resolved"),
+    **dict.fromkeys(["opened", "filed", "submitted", "requested"], ("closed", "resolved", "approved", "settled")),
     "checkin": ("checkout",),
     "pickup": ("dropoff", "return"),
     "birth": ("death",),

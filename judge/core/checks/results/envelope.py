@@ -76,7 +76,11 @@ def _is_message(key: str) -> bool:
 
 
 def _is_void(value: Any) -> bool:
-    return all(not child and child != 0 for child in value.values()) if isinstance(value, dict) else value in (None, "")
+    return (
+        all(not child and child != 0 for child in value.values())
+        if isinstance(value, dict)
+        else value in (None, "", "null")
+    )
 
 
 def _has_data(result: dict[str, Any]) -> bool:
@@ -116,7 +120,7 @@ def _failed_batch(case: Case, result: dict[str, Any]) -> str | None:
 
 
 def _empty_envelope(case: Case, result: dict[str, Any]) -> str | None:
-    void = [key for key, value in result.items() if plain_key(key) in _PAYLOADS and value in (None, "", {})]
+    void = [key for key, value in result.items() if plain_key(key) in _PAYLOADS and value in (None, "", "null", {})]
     if (
         not void
         or _has_data({key: value for key, value in result.items() if value not in _FINISHED})

@@ -29,6 +29,9 @@ _REPRIEVES = word_set("period until reopened reactivated resumed restored reinst
 
 
 def status_conflicts(record: Record, action: str) -> Iterator[str]:
+    for key in record:
+        if key.startswith("has_") and record[key] is True and record.get(key[4:]) == []:
+            yield f"{clip(key)} is true, but {clip(key[4:])} is []"
     states = read_states(record)
     fields = read_fields(record) if states else []
     for state in states:
@@ -93,7 +96,7 @@ def _opposites(state: State, states: list[State], fields: list[Field], record: R
 
 def _is_same_subject(state: State, other: State) -> bool:
     # A shop that is closed for the night is still an active one.
-    if other.word == "closed" and not other.subject:
+    if other.word == "closed" and not other.subject and state.word != "open":
         return False
     return state.subject == other.subject or {state.subject, other.subject} <= _THE_RECORD
 
