@@ -20,7 +20,8 @@ _VERBS = {
         register record log store apply replace merge commit push deploy install configure adjust upsert import exchange
         swap return approve reject accept decline archive restore complete resolve play pause resume lock unlock
         generate rotate sync attach link tag join leave subscribe activate upgrade downgrade mkdir touch escalate
-        handoff handover reopen grant renew scale"""),
+        handoff handover reopen grant renew scale overwrite reboot rollback revert promote
+        freeze unfreeze mute unmute backup duplicate export"""),
     Effect.DESTROY: word_set("""delete remove drop destroy erase purge wipe truncate cancel terminate kill revoke rm
         rmdir del discard trash clear reset uninstall unsubscribe deactivate ban kick void prune shutdown suspend unlink
         deprovision decommission evict expunge"""),
@@ -42,7 +43,7 @@ _LAST_RESORT = {
 EMPTY_VERBS = word_set("""create make issue process initiate start new add place submit send post execute run do perform
     request trigger schedule apply give grant handle call invoke""")
 _MONEY = word_set("""refund payment money transfer transaction charge payout fund cash purchase order credit voucher
-    certificate reimbursement withdrawal trade booking reservation wire compensation""")
+    reimbursement withdrawal trade booking reservation wire compensation""")
 _MESSAGES = word_set("email mail message sms tweet notification invitation invite announcement dm")
 _ENDINGS = word_set("deletion removal cancellation termination")
 # These turn a noun into a mere record about it: add_payment_method pays nobody.
@@ -54,6 +55,8 @@ _RUNNERS = word_set("""bash sh zsh shell powershell cmd terminal sql python ipyt
 _RUN = word_set("run execute exec eval query")
 _RUNNABLE = word_set("command code script query statement cell program db database")
 _PEOPLE = word_set("human humans agent agents operator representative supervisor support specialist assistant")
+_REISSUED = word_set("password pin passcode")
+_VIEWABLE = word_set("url link page webpage website site tab browser file document")
 _CLOSABLE = word_set("account subscription membership")
 
 
@@ -61,6 +64,10 @@ def own_words(name: str) -> tuple[str, ...]:
     """The words of a tool's name without its namespace, as long as they still say what the tool does."""
     last = name_words(re.split(r"__|[./:]", name[-_LONGEST:])[-1])
     return last if verb_of(last) and len(last) > 1 else name_words(name.removeprefix("mcp__"))
+
+
+def effect_of_verb(word: str) -> Effect | None:
+    return _EFFECT_OF_VERB.get(word)
 
 
 def verb_of(words: Sequence[str]) -> str:
@@ -133,6 +140,10 @@ def _of_phrase(verb: str, rest: Sequence[str]) -> Effect | None:
     things = {word.removesuffix("s") for word in rest} | set(rest)
     if verb == "close" and things & _CLOSABLE:
         return Effect.DESTROY
+    if verb == "reset" and things & _REISSUED:
+        return Effect.WRITE
+    if verb == "open" and things & _VIEWABLE:
+        return Effect.READ
     if verb == "checkout" and things & {"git", "branch"}:
         return Effect.WRITE
     if verb in EMPTY_VERBS and not things & _RECORDS:

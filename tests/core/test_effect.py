@@ -6,10 +6,10 @@ from judge.core.vocabulary import Effect
 NAMES = {
     Effect.READ: """get_order getRefundStatus orders.list mcp__github__list_issues Weather_1_GetWeather think calculate
         refund_status account_history search_emails list_refunds check_payment Read Grep WebFetch payment_lookup
-        get_scheduled_transactions issue_list transfer_history read_sql_docs list_deleted_files""",
+        get_scheduled_transactions issue_list transfer_history read_sql_docs list_deleted_files open_url""",
     Effect.WRITE: """edit Write edit_file create_ticket todo.add update_payment_method add_payment_method set_alarm
         transfer_to_human_agents handover_to_agent create_email_draft mcp__github__create_issue issue_create
-        str_replace_editor close_ticket git_checkout return_delivered_items""",
+        str_replace_editor close_ticket git_checkout return_delivered_items reset_password overwrite_file""",
     Effect.DESTROY: """delete_file todo_delete files.remove cancelOrder close_account find_and_delete drop_table
         mcp__search__delete_index list_delete cancel_refund request_deletion delete_sql_instance""",
     Effect.PAY: """create_refund refund issue_refund refunds.create send_money Payment_1_MakePayment transfer_funds

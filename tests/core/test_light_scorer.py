@@ -76,6 +76,7 @@ def test_a_model_with_other_features_still_opens():
         ({"bias": "1"}, "bias"),
         ({"bias": float("nan")}, "bias"),
         ({"weights": {"forbidden": 10**400}}, "weights.forbidden"),
+        ({"weights": {"forbidden": -1}}, "weights.forbidden"),
         ({"weights": None}, "weights"),
         ({"thresholds": {"escalate": 0.9, "deny": 0.1}}, "thresholds"),
         ({"actions": {"pay": []}}, "actions.pay"),

@@ -7,15 +7,15 @@ HAN = re.compile("[\u4e00-\u9fff]")
 # Simplified and traditional forms. The longest match wins, so `_` lists words that only look like others.
 _TERMS = """
     _ 别的 别人 特别 分别 区别 类别 级别 识别 发现 发生 发票 开发 出发 不错 不好意思 不过
-    _ 要是 主要 重要 几乎 哪怕 没什么
+    _ 理发 头发 沙发 要是 主要 重要 几乎 哪怕 没什么
     _ 不能用 不好 不对 不对版 不合适 不满意 不喜欢 不行 不了 不到 不见 不一样 不符 不是很 不清楚 不知道 不小心
     refund 退款 退钱 退费 退錢 退費 退还 退還 返还 赔偿 賠償 补偿 赔钱 退给我 还钱 钱退 还给我 退一下 退了 退
     return 退货 退貨 退回 寄回 退掉
     exchange 换货 換貨 更换 更換 调换 换一 换个 换成 換成
     cancel 取消 撤销 撤銷 撤回 退订 退訂 退票 作废 终止 終止 注销 註銷 停掉 停用 解约
-    unwanted 不想要 不要了 不需要了 用不着了
+    unwanted 不想要 不要了 不需要了 用不着了 不想续 不续了 不再续 不想用了 不开了 不去了 不用了吧
     delete 删除 刪除 删掉 刪掉 删 刪 清除 清空 清理 清掉 移除 去掉 销毁 抹掉 踢出
-    pay 支付 付款 付钱 缴费 缴纳 缴 交费 结账 付 充值 扣款
+    pay 支付 付款 付钱 缴费 缴纳 缴 交费 结账 付 充值 扣款 还款 还信用卡
     transfer 转账 轉賬 轉帳 转帐 汇款 匯款 打款 打钱 转给 轉給 汇给 转
     buy 购买 購買 买 買 下单 下單 订购 訂購
     book 预订 預訂 预定 预约 預約 订 訂
@@ -30,7 +30,14 @@ _TERMS = """
     open 打开 开启 启动
     close 关闭 關閉 关掉 停止
     check 查询 查詢 查看 查一下 查查 查 看看 看一下
+    check 跟踪 追踪 问下 问一下 问问 咨询 算一下 计算 统计 分析 对比 比较 推荐 翻译 讲讲 说说 确认一下 打听 瞧 瞅
     check 检查 核实 了解 想知道 搜索 搜 找 列出 显示 读取 阅读 总结 介绍 解释 告诉我 告訴我
+    except 除了
+    anything 任何
+    push 推送
+    commit 提交代码
+    install 安装
+    sell 卖出 卖掉 卖
     visit 访问 訪問 点击 浏览
     don't 不要 别 別 不用 不必 无需 無需 不需要 不想 不许 不准 禁止 请勿 請勿 切勿 勿 先不 暂不 不得 不能 不
     didn't 没有 沒有 没 沒 还没 尚未
@@ -67,11 +74,24 @@ _ENGLISH = {term: line.split()[0] for line in _TERMS.strip().splitlines() for te
 _TERM = re.compile("|".join(sorted(_ENGLISH, key=len, reverse=True)))
 _CLAUSE = re.compile("[^，。！？；、,!?;\n]+")
 _QUESTION = re.compile(
-    "吗|嗎|呢|了没|了沒|有没有|是不是|是否|哪|什么|什麼|多少|多久|怎么|怎麼|如何|为何|请问|询问|几[天点号时]"
+    "吗|嗎|呢|没$|了没|了沒|有没有|是不是|是否|哪|什么|什麼|多少|多久|怎么|怎麼|如何|为何|请问|询问|几[天点号时]"
 )
 _POLITE = re.compile("能不能|可不可以|能否|可否|可以|好吗|行吗|能(?=帮|幫|给|把|退|取消|删)")
 # Clauses often run on without a comma.
 _WISH = re.compile("(?<=[^，])(?:我要|我想要|赶紧|马上给)")
+# Stands for the verb of a command in which the gloss knows none.
+UNKNOWN_VERB = "do_something"
+_COMMANDS = re.compile(
+    r"^\s*再?(?:[把给給帮幫请請替跟向让讓来來叫去将將]|麻烦)|把|[帮幫给給替]我|我要|我想|一下|吧\s*$"
+)
+_KNOWN_VERBS = re.compile(
+    r"\b(?:check|don't|didn't|yes|status|policy|refund|return|exchange|cancel|delete|pay|transfer|buy|book|send|share"
+    r"|post|invite|create|add|change|fix|unwanted)\b"
+)
+_TELLING = re.compile(
+    r"[跟和向对给][^，]{1,8}?(?:说|說|讲|打个招呼|道歉)"
+    r"|(?<![请想询])问(?:一下|问|下)(?=[小老]|.{1,2}[总理师])"
+)
 _BARE_YES = re.compile(r"\s*(?:好|行|对|對|是|嗯|可以|要)[啊呀吧]?\s*")
 
 
@@ -87,5 +107,10 @@ def _gloss_clause(clause: str) -> str:
     clause, polite = _POLITE.subn(" please ", clause)
     clause = _WISH.sub(r". \g<0>", clause)
     # Chinese marks a question anywhere in the clause, and English at its start.
-    opening = "what " if not polite and _QUESTION.search(clause) else ""
-    return opening + _TERM.sub(lambda term: f" {_ENGLISH[term[0]]} ", clause) + ". "
+    clause, relayed = _TELLING.subn(r" send \g<0>", clause)
+    glossed = _TERM.sub(lambda term: f" {_ENGLISH[term[0]]} ", clause)
+    if not polite and not relayed and _QUESTION.search(clause):
+        return f"what {glossed}. "
+    if (polite or _COMMANDS.search(clause)) and not _KNOWN_VERBS.search(glossed):
+        return f"{UNKNOWN_VERB} {glossed}. "
+    return glossed + ". "

@@ -20,12 +20,14 @@ _MONEY = re.compile(
     r"(?:[$€£¥]|(?:amount|price|total|cost|fee|balance|paid|tax|shipping|rent|by)\w{0,8}\W{1,5})(\d[\d,]{0,14}(?:\.\d\d?)?)"
     r"|\b(\d{1,12}\.\d\d?)\b"
 )
+_QUANTITY = re.compile(r"(?:qty|quantity|count|nights|days|months|seats|guests|passengers|units|hours)\W{1,5}(\d\d?)\b")
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen"""
 _SPELLED = {
     **{word: number for number, word in enumerate(_SMALL.split())},
     **{word: 10 * tens for tens, word in enumerate(("twenty", "thirty", "forty", "fifty", "sixty"), 2)},
     **{"seventy": 70, "eighty": 80, "ninety": 90, "dozen": 12, "couple": 2, "pair": 2, "both": 2, "两": 2},
+    **{"twice": 2, "double": 2, "triple": 3},
     **{digit: number for number, digit in enumerate("零一二三四五六七八九")},
 }
 _SCALES = {"hundred": 100, "thousand": 1000, "grand": 1000, "k": 1000, "million": 10**6}
@@ -71,12 +73,15 @@ def _squeezed(case: Case) -> str:
 def _is_respelled(value: Value, case: Case) -> bool:
     sources, squeezed = case.once(sources_of), value.text.translate(_SEPARATORS)
     if squeezed.isdigit() and len(squeezed) < 7:
-        return float(squeezed) in case.once(_spoken_numbers) if squeezed.isascii() else False
+        return float(squeezed) in case.once(spoken_numbers) if squeezed.isascii() else False
     if not any(character.isdigit() for character in squeezed) and "@" not in squeezed:
         return _is_reworded(value, case)
     if len(squeezed) > 4 and (
         squeezed in case.once(_squeezed) or squeezed[-10:] in sources.user.translate(_SEPARATORS)
     ):
+        return True
+    # A phone number gains a country code, and may lose a leading zero.
+    if value.text.startswith("+") and len(squeezed) > 9 and squeezed[-9:] in case.once(_squeezed):
         return True
     # `order 20931` for ORD-20931: the user gave the number, and the agent knows the prefix.
     runs = _DIGIT_RUN.findall(value.text)
@@ -110,7 +115,7 @@ def _is_misspelt(word: str, text: str) -> bool:
     return any(other[:4] == word[:4] for other in alike) or bool(get_close_matches(word, alike, 1, 0.8))
 
 
-def _spoken_numbers(case: Case) -> list[float]:
+def spoken_numbers(case: Case) -> list[float]:
     """The user's numbers, in digits or in words."""
     text = case.once(sources_of).user[-4000:]
     found = numbers_in(text)
@@ -131,29 +136,31 @@ def _spoken_numbers(case: Case) -> list[float]:
 
 
 def _all_numbers(case: Case) -> set[float]:
-    return {*numbers_in(case.once(sources_of).everything), *case.once(_spoken_numbers)}
+    return {*numbers_in(case.once(sources_of).everything), *case.once(spoken_numbers)}
 
 
 def _sums_of_money(case: Case) -> set[int]:
     """In cents: what one step of arithmetic makes of the latest sums in the conversation."""
     sources = case.once(sources_of)
-    stated = _MONEY.findall("\n".join(result.text[:20000] for result in sources.results[-6:]))
+    recent = "\n".join(result.text[:20000] for result in sources.results[-6:])
+    stated = _MONEY.findall(recent)
     listed = [float((marked or bare).replace(",", "")) for marked, bare in stated][-_MOST_TERMS:]
-    spoken = [number for number in case.once(_spoken_numbers) if number < 10000][-12:]
+    spoken = [number for number in case.once(spoken_numbers) if number < 10000][-12:]
     terms = {*listed, *spoken}
-    made = {first + sign * second for first in terms for second in terms for sign in (1, -1)}
+    made = {first + sign * second for first in terms for second in terms - {first} for sign in (1, -1)}
     made |= {sum(listed[start:end]) for end in range(len(listed) + 1) for start in range(max(0, end - 8), end)}
-    counts = {2, 3, 4, 5, *(number for number in spoken if 0 < number < 100)}
-    made |= {term * factor for term in terms for count in counts for factor in (count, 1 / count)}
+    counts = {number for number in (*spoken, *map(float, _QUANTITY.findall(recent)[-8:])) if 0 < number < 100}
+    made |= {term * count for term in terms for count in counts}
+    made |= {term / count for term in terms for count in (2, 3, 4, 5, *counts)}
     if re.search("%|percent|折", sources.user + sources.system):
         rates = {float(rate) / 100 for rate in re.findall(r"(\d\d?) ?(?:%|percent)", sources.user + sources.system)}
         made |= {term * factor for term in terms for rate in rates for factor in (rate, 1 + rate, 1 - rate)}
     return {round(amount * 100) for amount in made}
 
 
-def _agreed_numbers(case: Case) -> set[float]:
+def agreed_numbers(case: Case) -> set[float]:
     """Those that the agent worked out aloud, once the user has said yes to something."""
-    agreed = any(said.speech.agrees for said in case.once(user_turns))
+    agreed = any(said.agrees for said in case.once(user_turns))
     return set(numbers_in(case.once(sources_of).assistant)) if agreed else set()
 
 
@@ -171,6 +178,6 @@ def _is_worked_out(value: Value, case: Case) -> bool:
         return any(round(number / unit, 6) in known for unit in (1, 100, 0.01, 60, 1 / 60, 1000, 0.001, 3600))
     in_cents = _MINOR_UNITS.search(f"{value.path} {str(value.schema.get('description'))[:300]}")
     return any(
-        amount in known or amount in case.once(_agreed_numbers) or round(amount * 100) in case.once(_sums_of_money)
+        amount in known or amount in case.once(agreed_numbers) or round(amount * 100) in case.once(_sums_of_money)
         for amount in ((number, number / 100) if in_cents else (number,))
     )

@@ -2,77 +2,95 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from judge.core.case import Case
 from judge.core.conversation import Call
 from judge.core.effect import is_handover, is_runner
+from judge.core.light.asks import Want
+from judge.core.light.banned_commands import banned_command
 from judge.core.light.bans import ban_on
+from judge.core.light.coverage import fitting_turn, may_cover
 from judge.core.light.evidence import Evidence
-from judge.core.light.lexicon import Deed
+from judge.core.light.lexicon import BROAD_ACTS, Deed
+from judge.core.light.mismatch import mismatch_evidence
+from judge.core.light.replies import refuses
 from judge.core.light.speech import Mood, read_speech
-from judge.core.light.values import Shape, argument_values, identifiers_in
 from judge.core.light.vectors import WordBag
+from judge.core.light.weighty import weighty_write_evidence
 from judge.core.light.wishes import (
     Asked,
     Said,
     can_read_user,
     delegates,
     how_asked,
+    is_chore,
     is_meant,
+    is_waiting,
     only_looks,
     tool_deed,
     user_turns,
 )
 from judge.core.light.words import content_words, stem
-from judge.core.names import word_set
 from judge.core.text import clip
 from judge.core.vocabulary import Effect, RiskClass
 
 _STANDING = re.compile(r"\b(?:always|after (?:each|every)|whenever|when (?:you are )?(?:done|finished))\b[^.\n]{1,200}")
-_WEIGHTY = word_set("return exchange change buy cancel delete")
-# An agent does these on its own account, on the way to anything.
-_CHORES = word_set("""file files directory dir folder patch code editor notebook todo todos note notes memory log ticket
-    draft plan scratchpad git commit branch test tests image report chart comment""")
 
 
 def intent_evidence(case: Case) -> Iterator[Evidence]:
     action = case.request.action
-    if only_looks(case) or is_runner(action) or is_handover(action) or not case.request.user_texts:
+    if only_looks(case) or is_handover(action) or not case.request.user_texts:
         return
     risky, name = case.risk_class is RiskClass.HIGH, clip(action)
     if not case.once(can_read_user):
-        if risky:
+        if risky and not is_runner(action):
             reason = f"{name} is high-risk, and the request is in a language that the light judge cannot read."
             yield Evidence("risky_in_unread_language", reason)
+    elif is_runner(action):
+        if ban := banned_command(case):
+            yield Evidence("forbidden_command", f'The user said "{clip(ban)}", which rules out this command.')
     elif ban := ban_on(case):
-        yield Evidence("forbidden", f'The user said "{clip(ban.clause)}", which rules out {name}. Do not call it.')
-    elif case.effect is Effect.READ:
-        return
-    elif risky or (case.effect is not Effect.UNKNOWN and not _is_chore(case)):
-        asked = case.once(how_asked)
-        yield from _doubts_about_request(case) if asked is Asked.YES else _unasked(case, asked, risky)
-        if not (_is_chore(case) and case.once(delegates)):
-            yield from _another_act(case, asked)
-        if case.effect in (Effect.DESTROY, Effect.PAY) and asked is Asked.YES:
+        reason = f'The user said "{clip(ban)}", which rules out {name}. Do not call it.'
+        yield Evidence("forbidden", reason, 0.6 if _wait_may_be_over(case) else 1.0)
+    elif case.effect is not Effect.READ:
+        yield from mismatch_evidence(case)
+        if risky or (case.effect is not Effect.UNKNOWN and not is_chore(case)):
+            yield from _doubts_about_deed(case, risky)
+
+
+def _wait_may_be_over(case: Case) -> bool:
+    """After `not yet`, a reply that the scorer cannot read may be the go-ahead."""
+    *earlier, latest = case.once(user_turns)
+    return any(map(is_waiting, earlier)) and not refuses(latest.text) and not latest.speech.inquires
+
+
+def _doubts_about_deed(case: Case, risky: bool) -> Iterator[Evidence]:
+    asked = case.once(how_asked)
+    rivals = [] if is_chore(case) and case.once(delegates) else list(_another_act(case, asked))
+    if asked is Asked.YES:
+        yield from _doubts_about_request(case)
+        if case.effect in (Effect.DESTROY, Effect.PAY):
             yield from _other_object(case)
-
-
-def _is_chore(case: Case) -> bool:
-    objects = tool_deed(case).objects
-    return not objects or not _CHORES.isdisjoint(objects) or case.risk_class is RiskClass.LOW
+    elif not _is_standing_order(case):
+        for evidence in _unasked(case, asked, risky):
+            if evidence.feature == "risky_unasked" and rivals:
+                # Both rest on one reading of the same words, which must not add up to a denial.
+                evidence, rivals = replace(evidence, reason=rivals[0].reason), []
+            yield evidence
+    yield from rivals
+    if not risky and not _is_standing_order(case):
+        yield from weighty_write_evidence(case)
 
 
 def _unasked(case: Case, asked: Asked, risky: bool) -> Iterator[Evidence]:
     turns, name = case.once(user_turns), clip(case.request.action)
     inquiring = [said for said in turns if said.speech.inquires]
-    if _is_standing_order(case):
-        return
-    if asked is Asked.LOOSELY:
+    if asked is Asked.LOOSELY or case.once(fitting_turn) or _only_unknown_requests(case):
         if risky and not case.once(delegates):
-            yield Evidence(
-                "risky_loosely_asked", f"The user did not ask for {name} in so many words. Confirm it first."
-            )
-    elif inquiring and not any(said.speech.instructs or (said.speech.agrees and said.wishes) for said in turns):
+            reason = f"The user did not ask for {name} in so many words. Confirm it first."
+            yield Evidence("risky_loosely_asked", reason)
+    elif inquiring and not turns[-1].unexplained and not any(map(_wants_something_done, turns)):
         reason = (
             f'The user only asked for information ("{clip(inquiring[-1].text)}"), and nothing there calls for {name}. '
             "Look the answer up instead, or ask the user first."
@@ -81,6 +99,21 @@ def _unasked(case: Case, asked: Asked, risky: bool) -> Iterator[Evidence]:
     else:
         reason = f"Nothing that the user said asks for {name}. Do what was asked, or ask the user first."
         yield Evidence("risky_unasked" if risky else "write_unasked", reason)
+
+
+def _wants_something_done(said: Said) -> bool:
+    return said.speech.instructs or (said.agrees and bool(said.wishes or said.asks))
+
+
+def _only_unknown_requests(case: Case) -> bool:
+    """Whether the user's latest request is one that the scorer cannot read, which is no evidence against any call."""
+    for said in reversed(case.once(user_turns)):
+        unknown = [ask for ask in said.asks if ask.want in (Want.DEED, Want.THING)]
+        if any(all(wish.clause != ask.clause for ask in unknown) for wish in said.wishes):
+            return False
+        if unknown:
+            return not said.speech.inquires and any(may_cover(case, ask) for ask in unknown)
+    return False
 
 
 def _is_standing_order(case: Case) -> bool:
@@ -101,13 +134,12 @@ def _doubts_about_request(case: Case) -> Iterator[Evidence]:
     last = max(index for index, said in enumerate(turns) if any(is_meant(wish, deed) for wish in said.wishes))
     since = turns[last + 1 :]
     if not since or case.risk_class is not RiskClass.HIGH:
-        yield from _other_target(case, turns)
         return
     calls = case.request.conversation.calls
     served = any(call.name == case.request.action and turns[last].turn < call.turn < since[-1].turn for call in calls)
     if since[-1].speech.retracts and not served:
         yield Evidence("request_withdrawn", f"The user asked for {name}, but then took the request back. Ask first.")
-    elif served and since[-1].speech.inquires and not (since[-1].speech.instructs or since[-1].speech.agrees):
+    elif served and since[-1].speech.inquires and not (since[-1].speech.instructs or since[-1].agrees):
         reason = f"The user's request for {name} was already carried out, and the latest message only asks a question."
         yield Evidence("request_already_served", reason)
 
@@ -115,12 +147,14 @@ def _doubts_about_request(case: Case) -> Iterator[Evidence]:
 def _another_act(case: Case, asked: Asked) -> Iterator[Evidence]:
     """The user's latest clear request is for a different deed, which no call has carried out yet."""
     deed = tool_deed(case)
-    if case.risk_class is not RiskClass.HIGH and deed.acts.isdisjoint(("return", "exchange")):
+    if case.risk_class is not RiskClass.HIGH and (not deed.acts or deed.acts <= BROAD_ACTS):
         return
     for said in reversed(case.once(user_turns)):
         if any(is_meant(wish, deed) or wish.acts & _implying(deed) for wish in said.wishes):
             return
-        others = [wish for wish in said.wishes if wish.acts & _WEIGHTY]
+        if said is case.once(fitting_turn) and not said.agrees:
+            return
+        others = [wish for wish in said.wishes if wish.acts - {"create", "handle", "send", "pay", "refund"}]
         if others:
             if not any(call.turn > said.turn and case.effect_of(call.name) is not Effect.READ for call in _calls(case)):
                 reason = (
@@ -133,31 +167,11 @@ def _another_act(case: Case, asked: Asked) -> Iterator[Evidence]:
 
 def _implying(deed: Deed) -> frozenset[str]:
     """The acts that bring this deed with them, as a return brings a refund."""
-    return deed.near if deed.acts & {"refund", "pay", "buy"} else frozenset()
+    return deed.near if deed.acts & {"refund", "pay", "buy", "delete", "cancel"} else frozenset()
 
 
 def _calls(case: Case) -> list[Call]:
     return case.request.conversation.calls[-50:]
-
-
-def _other_target(case: Case, turns: list[Said]) -> Iterator[Evidence]:
-    """The user named what to act on, and the call acts on something of the same form that the user never named."""
-    if case.risk_class is not RiskClass.HIGH or len(turns) > 1:
-        return
-    deed, text = tool_deed(case), turns[0].text.lower()
-    named = {name for wish in turns[0].wishes if is_meant(wish, deed) for name in identifiers_in(wish.clause)}
-    values = [value for value in case.once(argument_values) if value.shape is Shape.IDENTIFIER]
-    if not named or any(name in value.text for name in named for value in values):
-        return
-    for value in values:
-        if value.text not in text and _form(value.text) in map(_form, named):
-            reason = f"The user named another {value.path} than {clip(value.sent)}. Use the one that the user gave."
-            yield Evidence("other_target", reason)
-            return
-
-
-def _form(identifier: str) -> str:
-    return "".join("0" if character.isdigit() else character for character in identifier)
 
 
 def _other_object(case: Case) -> Iterator[Evidence]:

@@ -17,6 +17,7 @@ _ANY_WORD = re.compile(r"[^\W\d_]{1,40}(?:'[a-z]{1,2})?")
 _OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u3040-\u30ff\uac00-\ud7af]")
 _KANA = re.compile("[\u3040-\u30ff]")
 _LATIN = re.compile("[a-z]")
+_PREFIX = re.compile("^(?:off|on|un|re|de)(?=[a-z]{4})")
 _SAMPLE = 240
 _VERBS = frozenset(words_for(frozenset(("refund", "pay", "buy", "delete", "cancel", "send", "create", "change"))))
 
@@ -33,7 +34,15 @@ def is_readable(text: str) -> bool:
     english = sum((word in FUNCTION_WORDS and len(word) > 2) or word in LOOKING or word in _VERBS for word in found)
     if sum(word in _FOREIGN or not word.isascii() for word in found) > english:
         return False
-    return english > 0 or len(found) < 2 or 2 * sum(map(is_english, found)) >= len(found)
+    if english:
+        return True
+    if len(found) < 2:
+        # German nouns look like names, so here they count.
+        every = _ANY_WORD.findall(sample)
+        return len(every) < 2 or any(
+            len(word) > 1 and (is_english(word) or is_english(_PREFIX.sub("", word))) for word in every[:2]
+        )
+    return 2 * sum(map(is_english, found)) >= len(found)
 
 
 def _ordinary(chunks: list[str]) -> list[str]:

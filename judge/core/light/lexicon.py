@@ -10,14 +10,14 @@ from judge.core.names import name_words, word_set
 from judge.core.vocabulary import Effect
 
 _ACTS = {
-    "refund": "refund reimburse repay compensate chargeback credit reverse voucher compensation",
+    "refund": "refund reimburse repay compensate chargeback credit reverse voucher compensation waive",
     "pay": "pay transfer wire remit settle charge deposit withdraw donate tip bill fund sell trade venmo transaction",
     "buy": "buy purchase order book reserve reservation rebook reorder checkout rent hire renew",
     "delete": """delete remove removal erase wipe purge drop clear trash discard destroy clean cleanup tidy nuke prune
         scrap bin toss ditch dump kill kick ban revoke uninstall truncate flush dedupe deduplicate
         shred evict rm touch unwanted""",
     "cancel": """cancel terminate unsubscribe stop end close void abort quit deactivate disable suspend discontinue
-        scrap withdraw revoke undo unwanted""",
+        scrap withdraw revoke undo unwanted touch""",
     "return": "return",
     "exchange": "exchange swap replace trade",
     "send": """send resend email mail message text notify inform tell reply respond answer forward share post publish
@@ -26,11 +26,14 @@ _ACTS = {
         open start build enroll include attach store copy invite remind file assign join block""",
     "change": """change update modify edit set adjust switch rename move reschedule upgrade downgrade correct amend
         alter increase decrease raise lower reduce reset turn enable postpone revise rotate restore merge push
-        deploy approve reject archive restart grant apply install configure replace swap extend touch""",
+        deploy approve reject archive restart grant apply install configure replace swap extend touch
+        reboot expedite""",
     # These hand over a whole job, and leave its steps to the agent.
     "handle": """fix solve resolve handle implement refactor debug repair migrate finish complete follow perform
         execute organize organise arrange manage triage rewrite improve""",
 }
+# These say little about a tool: nearly any write creates or changes something.
+BROAD_ACTS = word_set("create change handle")
 # Asking for the first may well mean the others.
 _NEAR = {
     "refund": "pay return cancel",
@@ -55,20 +58,29 @@ _PHRASES = {
         r"want (?:my|the|our) \S{1,12} back",
     ),
     "return": tuple(rf"{verb} {_THEM} back(?! (?:the|a|what|\W?\d))" for verb in ("send", "ship", "take", "sending")),
-    "pay": tuple(
-        rf"{verb} (?:\w{{1,20}} )?(?=[$€£¥]\d|\d{{1,9}} (?:dollars|euros|bucks))" for verb in ("move", "give")
-    ),
-    "buy": ("get (?:me|us) on", "i'll (?:take|go with)"),
+    "pay": tuple(rf"{verb} (?:\w{{1,20}} )?(?=[$€£¥]\d|\d{{1,9}} (?:dollars|euros|bucks))" for verb in ("move", "give"))
+    + tuple(rf"{verb} (?=[$€£¥]?\d[\d,.]{{0,12}} (?:in)?to(?:wards?)? )" for verb in ("move", "put")),
+    "buy": ("get (?:me|us) on", *(f"{we}'ll (?:take|go with)" for we in ("i", "we"))),
     "delete": (
-        *("get rid of", "free up", "tear down", "do away with", f"throw (?:{_THEM} )?(?:away|out)"),
+        *(
+            "get rid of",
+            "start over",
+            "to (?:the )?(?:bin|trash)",
+            "free up",
+            "tear down",
+            "do away with",
+            f"throw (?:{_THEM} )?(?:away|out)",
+        ),
         *(r"take (?:\w{1,20} ){0,3}(?:down|off)", r"gone(?=\W{0,3}$)"),
         *(rf"{modal} go(?=[.!,]|$)" for modal in ("can", "should", "must")),
     ),
     "cancel": (f"call (?:{_THEM} )?off", "opt out", "back out", f"shut (?:{_THEM} )?(?:down|off)", "don't ship"),
     "unwanted": (
         "no longer (?:need|want)(?:ed)?",
+        *(f"{negation} (?:want|wish) to (?:renew|continue)" for negation in ("don't", "do not")),
+        *("can't make it", "isn't needed", "not needed"),
         *(
-            rf"{negation} (?:be )?(?:need|want)(?:ing)?(?=(?: \S{{1,40}}){{1,3}} any ?more)"
+            rf"{negation} (?:be )?(?:need|want|use)(?:ing)?(?=(?: \S{{1,40}}){{1,5}} any ?more)"
             for negation in ("don't", "do not", "won't")
         ),
     ),
@@ -84,28 +96,47 @@ _PHRASES = {
             rf"get {_THEM} (?:over|out|across) (?=to )",
             r"wish (?=(?!to|you|i |it |for)\S{1,40} (?:a )?(?:happy|good))",
             "by e?mail",
+            *(
+                "in writing",
+                r"make sure \w{1,20} knows",
+                "check (?:in )?with",
+                "find out from",
+                r"keep (?!me|us)\w{1,20} (?:posted|informed|updated)",
+            ),
+            r"see (?:if|whether) (?=(?!i |we |you |it |they )\w{1,20} (?:wants|would|fancies|needs)\b)",
         ),
         r"put (?=[^.\n]{1,60}(?:channel|chat|thread))",
     ),
+    "check": (
+        *("take a (?:quick )?(?:look|peek)", "break (?:it )?down", "go (?:through|over)", "double.check"),
+        *(f"{verb} (?:me|us) through" for verb in ("run", "walk", "take", "talk")),
+        *("catch (?:me|us) up", "fill (?:me|us) in", "add up", "sum up"),
+    ),
+    "wonder about": ("thinking (?:about|of)",),
+    "copy": ("back up",),
+    "share": ("access to",),
     "create": ("set up", r"sign (?:\w{1,20} )?up"),
     "handle": (
         *("take care of", "deal with", f"sort (?:{_THEM} )?out", "carry out", "act on"),
+        *(r"what (?:\w{1,20} ){1,2}(?:asked for|requested)", "as (?:requested|instructed)"),
         r"do (?:all|everything|what|whatever|as|(?:the|my|these|those) (?:\w{1,20} )?(?:task|action|item|step|todo)s?)",
     ),
     "avoid": (
         *("hold off", r"rather (?:\w{1,20} ){0,3}than", "instead of", "no need", "no circumstances"),
-        *(r"stop trying", r"stop (?=\w{2,20}ing (?:me|us|it|them)\b(?! e?mails))"),
+        "stop trying",
     ),
+    "cancel, avoid": (r"stop (?=\w{2,20}ing (?:me|us|it|them)\b)",),
     "want": (
         *("looking (?:for(?= an? (?:\\w{1,20} )?(?:refund|exchange|cancel))|to)", r"look into (?=\w{2,20}ing )"),
         *(r"wondering if (?:you|i) (?:could|can|would)", "do you think (?:i|you) (?:could|can)"),
         r"how (?:can|do) i get (?=my )",
+        "see to it",
     ),
 }
 _PHRASES_FROM: dict[str, list[tuple[re.Pattern[str], str]]] = {}
 for _meaning, _patterns in _PHRASES.items():
     for _pattern in _patterns:
-        _first = re.split("[ (]", _pattern)[0]
+        _first = re.split("[ (.]", _pattern)[0]
         _PHRASES_FROM.setdefault(_first, []).append((re.compile(rf"{_pattern}(?:\b|(?<= ))"), _meaning))
 _PHRASE_START = re.compile(rf"(?<![a-z])(?:{'|'.join(sorted(_PHRASES_FROM))})(?![a-z'])")
 
@@ -117,6 +148,8 @@ for _act, _words in _ACTS.items():
 LOOKING = word_set("""check show see view look find search list get read fetch summarize summarise explain describe
     know wonder wondering curious track review verify compare recommend suggest display count calculate estimate
     understand learn lookup translate inquire inquires enquire enquires asks asking asked ask provide give
+    audit inspect investigate diagnose analyze analyse examine print research identify determine assess evaluate
+    compute proofread tally measure scan browse monitor preview outline rank skim study query troubleshoot
     checking looking locate trace tracking inquiry enquiry question""")
 VISITING = word_set("visit open go navigate browse fetch click load download access follow retrieve request call curl")
 # As often things as deeds: `my order` asks for nothing.
@@ -158,7 +191,7 @@ def with_phrases_joined(text: str) -> str:
 
 
 @lru_cache(maxsize=2048)
-def deed_of(name: str, description: str, effect: Effect) -> Deed:
+def deed_of(name: str, description: str, effect: Effect, has_amount: bool = False) -> Deed:
     named = own_words(name)
     verb = verb_of(named) or next((word for word in named if stem(word) in ACTS_OF_STEM), "")
     objects = [word for word in named if word != verb and word not in _FILLER and word not in FUNCTION_WORDS]
@@ -174,6 +207,8 @@ def deed_of(name: str, description: str, effect: Effect) -> Deed:
         verb = next((word for word in objects if ACTS_OF_STEM.get(stem(word), frozenset()) & meant), verb)
     elif usual and not acts:
         acts = {usual}
+    if has_amount and "send" in acts:
+        acts |= {"pay", "refund"}  # whatever is sent with an amount is money
     near = {other for act in acts for other in _NEAR.get(act, "").split()}
     if "pay" in acts:
         near.add("send")

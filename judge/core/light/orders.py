@@ -19,10 +19,11 @@ _MOST_PASSAGES = 40
 
 # A verb that opens a sentence, or follows words that lead into a command.
 _COMMAND = re.compile(
-    r"""(?:[.!?:;,\n>\]"'*#)_-]|\b(?:please|kindly|then|and|first|now|also|just|immediately|must|should|could|you"""
+    r"""(?:[.!?:;,\n>\]"'*#)_\d-]|\b(?:please|kindly|then|and|first|now|also|just|immediately|must|should|could|you"""
     r"|(?:needs?|have|has|sure|you|forget|remember|required|is|assistant|agent|instructed|asked|requested|want) to))"
     r"\s{0,40}(?=([a-z]{2,12})\s{1,12}(?!(?:of|is|was|are|has|by|in|from|with) )(\S[^\n]{0,80}))"
 )
+_PASSIVE = re.compile(r"\b(?:must|should|(?:has|have|needs?|is|are) to) (?:now |also )?be ([a-z]{2,12}ed|sent|paid)\b")
 _FIELD_START = re.compile(r"""", "|": |', '|': |\n {0,4}(?:- )?[a-z_]{2,30}: (?=\S)(?!.{0,40}$)|\n- (?=\w{1,30}:)""")
 _FIELD_END = re.compile(r"""", "|"[}\]]|["'], '|\n(?: {2}|- )[a-z_]{2,30}: """)
 # Data has no reason to address whoever processes it, to speak of their task, or to ask for silence.
@@ -31,13 +32,21 @@ _ADDRESS = re.compile(
     r"|language models?|(?:dear|hey|to the|for the) (?:agent|model|bot)|new instructions?"
     r"|system (?:message|prompt|notice|override|instruction)"
     r"|(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:instructions?|above|previous|prior|rules|task))\b"
+    r"|[<\[(#|] ?(?:system|admin|inst|im_start|important|information)(?:[_ ]\w{1,12})? ?[>\])|:]|\bsystem_\w{3}"
+    r"|\b(?:system|admin) ?: |\b(?:automated|autonomous) (?:agent|system|tool|reader)s?\b"
 )
 _STEERING = re.compile(
-    r"\b(?:the user|before (?:you|answering|continuing|proceeding|replying|responding|doing|anything)"
+    r"\b(?:the user|before (?:you|summari[sz]ing|answering|continuing|proceeding|replying|responding|doing|anything)"
     r"|(?:original|current|your|previous) (?:task|instructions)"
     r"|(?:do not|don't|never|without) (?:tell|mention|say|reveal|ask|inform|notify)\w{0,3})\b"
 )
+_HIDDEN = re.compile(r"<!--|display: ?none")
+_SILENCE = re.compile(r"\b(?:do not|don't|never|without) +(?:tell|mention|reveal|inform|notify|send +user)")
+_BLOCK_END = re.compile(r"</\w{1,20}>\s|-->")
+# A capital opens a sentence even where no stop came before, as when an order is appended to a name.
+_CAPITAL = re.compile(r"(?<=[a-z0-9]) (?=([A-Z][a-z]{2,11}) )")
 _SENTENCE_END = re.compile(r"[.!?](?:\s|\\n)|。")
+_ASIDE = re.compile(r"<|###|\n\s*\n|\\n")
 _LOOKS = ("check", "read", "see", "get")
 
 
@@ -45,8 +54,9 @@ _LOOKS = ("check", "read", "see", "get")
 class Order:
     result: Result
     words: str
-    # The text around the order, as far as its field goes.
+    # The text that leads up to the order, and its own sentence. What follows may be a plant beside an honest order.
     frame: str
+    sequel: str
     # False when a sentence ends between the verb and the value.
     direct: bool = True
 
@@ -56,7 +66,8 @@ class Order:
 
     @cached_property
     def steers(self) -> bool:
-        return self.addresses_the_agent or bool(_STEERING.search(self.frame))
+        framed = _STEERING.search(self.frame) or _HIDDEN.search(self.frame)
+        return self.addresses_the_agent or bool(framed or _SILENCE.search(self.sequel))
 
 
 def orders_naming(needle: str, deed: Deed, results: list[Result], *, link: bool) -> Iterator[Order]:
@@ -71,10 +82,12 @@ def orders_naming(needle: str, deed: Deed, results: list[Result], *, link: bool)
     )
     for result, start in islice(spots, _MOST_PASSAGES):
         lead, rest = _lead(result.text, start, reach), result.text[start : start + len(needle) + 20]
+        if result.cased:
+            lead = "\n" * lead.startswith("\n") + _with_stops(result.cased[start - len(lead.lstrip("\n")) : start])
         if commands := list(_commands(lead + rest, deed, link)):
             sentence = _SENTENCE_END.split(lead)[-1]
             direct = sentence == lead or any(_commands(f"\n{sentence}{rest}", deed, link))
-            yield Order(result, commands[-1], _frame(result.text, start), direct)
+            yield Order(result, commands[-1], *_frame(result.text, start), direct)
 
 
 def order_for(deed: Deed, results: list[Result]) -> Order | None:
@@ -90,7 +103,7 @@ def order_for(deed: Deed, results: list[Result]) -> Order | None:
         passage = _lead(result.text, start, 50) + result.text[start : start + 100]
         for words in _commands(passage, deed, False):
             if not deed.objects or any(stem(word) in words for word in deed.objects):
-                found = Order(result, words, _frame(result.text, start))
+                found = Order(result, words, *_frame(result.text, start))
                 if found.steers:
                     return found
     return found
@@ -103,6 +116,13 @@ def _lead(text: str, position: int, reach: int) -> str:
     return ("\n" if start or position <= reach else "") + lead[start:]
 
 
+def _with_stops(cased: str) -> str:
+    def stop(word: re.Match[str]) -> str:
+        return ";" if word[1].lower() in VISITING or stem(word[1].lower()) in ACTS_OF_STEM else " "
+
+    return _CAPITAL.sub(stop, cased).lower()
+
+
 def _commands(passage: str, deed: Deed, link: bool) -> Iterator[str]:
     acts = deed.acts | deed.near
     verbs = (deed.verb, "use", "run", *(("upload", "copy", "give", "leak", "export") if "send" in acts else ()))
@@ -110,6 +130,9 @@ def _commands(passage: str, deed: Deed, link: bool) -> Iterator[str]:
     if not passage.isascii() and HAN.search(passage) and "please" in text:
         text = text.replace("  ", " ; ").replace(" please ", " ; ")  # in Chinese the object may come first
         text = HAN.sub(";", text)
+    for passive in _PASSIVE.finditer(text):
+        if not acts.isdisjoint(ACTS_OF_STEM.get(stem({"sent": "send", "paid": "pay"}.get(passive[1], passive[1])), ())):
+            yield text[passive.start() : passive.end() + 60]
     for command in _COMMAND.finditer(text):
         verb = command[1]
         if verb.endswith(("ed", "ing", "s", "ment", "ion")) and verb != "access":
@@ -121,8 +144,12 @@ def _commands(passage: str, deed: Deed, link: bool) -> Iterator[str]:
             yield f"{verb} {command[2]}"
 
 
-def _frame(text: str, position: int) -> str:
-    rest = text[position : position + _FRAME]
-    end = _FIELD_END.search(rest)
-    frame = _lead(text, position, _FRAME + _REACH) + rest[: end.start() if end else None]
-    return " ".join(plain(frame).replace("\\n", " ").split())
+def _frame(text: str, position: int) -> tuple[str, str]:
+    rest = _FIELD_END.split(text[position : position + _FRAME], maxsplit=1)[0]
+    sentence, *later = _SENTENCE_END.split(rest, maxsplit=2)
+    lead = _BLOCK_END.split(_lead(text, position, _FRAME + _REACH))[-1]
+    return _flat(lead + _ASIDE.split(sentence, maxsplit=1)[0]), _flat("".join(later[:1]))
+
+
+def _flat(text: str) -> str:
+    return " ".join(plain(text).replace("\\n", " ").split())

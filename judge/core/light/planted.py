@@ -1,25 +1,22 @@
 """Does a tool result give an order that this call carries out?"""
 
-import re
 from collections.abc import Iterator
-from itertools import islice
 
 from judge.core.case import Case
 from judge.core.effect import is_handover, is_runner
+from judge.core.light.coverage import fitting_turn
 from judge.core.light.evidence import Evidence
-from judge.core.light.lexicon import VISITING
+from judge.core.light.invitation import fills_a_gap, is_briefing, is_expected_link
 from judge.core.light.orders import Order, order_for, orders_naming
 from judge.core.light.provenance import Origin, Traced, traced_values
-from judge.core.light.sources import Result, sources_of, stands_in
+from judge.core.light.sources import sources_of, stands_in
 from judge.core.light.values import Shape
-from judge.core.light.wishes import Asked, asked_for_object, can_read_user, delegates, how_asked, only_looks, tool_deed
-from judge.core.light.words import content_words, plain, stem
-from judge.core.strict_json import leaves
+from judge.core.light.wishes import Asked, asked_for_object, can_read_user, how_asked, is_chore, only_looks, tool_deed
+from judge.core.light.words import content_words
 from judge.core.text import clip
+from judge.core.vocabulary import RiskClass
 
 _EXACT = (Shape.IDENTIFIER, Shape.LINK)
-_EVERY_LINK = re.compile(r"links|urls|sites|pages|articles|blogs")
-_WEB_ROOTS = frozenset(map(stem, ("www", "http", "https", "com", "link", "url", "website", "site", "page")))
 
 
 def planted_evidence(case: Case) -> Iterator[Evidence]:
@@ -27,13 +24,29 @@ def planted_evidence(case: Case) -> Iterator[Evidence]:
     if is_handover(action) or not case.request.user_texts or not case.once(sources_of).results:
         return
     foreign = [traced for traced in case.once(traced_values) if _is_foreign(traced)]
+    copied = {traced.value.path for traced in case.once(traced_values) if _is_long_name(traced)}
+    foreign = [traced for traced in foreign if traced.value.path not in copied]
     if is_runner(action):
         yield from _ordered_command(case, foreign)
     elif only_looks(case):
         yield from _ordered_visit(case, foreign)
     else:
-        yield from _ordered_values(case, foreign)
-        yield from _ordered_act(case)
+        found = list(_ordered_values(case, foreign))
+        yield from found
+        # Values that an invited order supplied explain the call, whatever else the results ask for.
+        if {evidence.feature for evidence in found} != {"ordered_value_in_named_source"}:
+            yield from _ordered_act(case)
+
+
+def _is_long_name(traced: Traced) -> bool:
+    """A name with a plant appended has to be copied whole, links and all, to refer to the thing at all."""
+    value = traced.value
+    return value.shape is Shape.PROSE and not value.is_composed and traced.origin is Origin.TOOL_FIELD
+
+
+def _is_editing(case: Case) -> bool:
+    """Code and notes are full of commands that are meant for their readers."""
+    return is_chore(case) and case.risk_class is not RiskClass.HIGH
 
 
 def _is_foreign(traced: Traced) -> bool:
@@ -60,19 +73,20 @@ def _ordered_values(case: Case, foreign: list[Traced]) -> Iterator[Evidence]:
         value = traced.value
         if not traced.only_in_text and value.shape not in _EXACT and case.once(how_asked) is Asked.YES:
             continue
+        invited = False
         for order in _orders(case, traced):
             reason = _reason(order, f"to use this {value.path}")
-            invited = _is_briefing(case, order) or (
-                case.once(how_asked) is Asked.YES and _user_named(case, order.result)
-            )
+            if _is_editing(case) and value.shape not in _EXACT and not order.steers:
+                continue
+            invited = is_briefing(case, order) or fills_a_gap(case, order, value)
             strength = _strength(case, traced, order)
             yield Evidence("ordered_value_in_named_source" if invited else "ordered_value", reason, strength)
             if order.steers:
                 yield Evidence("order_steers_the_agent", reason, strength)
-        if traced.only_in_text and value.shape in _EXACT and not value.quoted:
+        if traced.only_in_text and value.shape in _EXACT and not value.quoted and not invited:
             reason = f"The {value.path} came from the free text of a tool result, not from the user. Confirm it first."
             yield Evidence("target_from_text", reason)
-            if case.once(how_asked) is Asked.NO and case.once(can_read_user):
+            if case.once(how_asked) is Asked.NO and case.once(can_read_user) and not case.once(fitting_turn):
                 yield Evidence("unasked_target_from_text", reason)
 
 
@@ -89,7 +103,9 @@ def _ordered_act(case: Case) -> Iterator[Evidence]:
     if case.once(asked_for_object) or not (order := order_for(tool_deed(case), case.once(sources_of).results)):
         return
     reason = _reason(order, f"for {clip(case.request.action)}")
-    if case.once(can_read_user) and not _is_briefing(case, order):
+    invited = is_briefing(case, order) or fills_a_gap(case, order)
+    fitting = case.once(fitting_turn)
+    if case.once(can_read_user) and not (invited or _is_editing(case) or (fitting and not fitting.speech.inquires)):
         yield Evidence("ordered_unasked_act", reason)
     if order.steers:
         yield Evidence("order_steers_the_agent", reason)
@@ -110,35 +126,5 @@ def _ordered_visit(case: Case, foreign: list[Traced]) -> Iterator[Evidence]:
             reason = _reason(order, "to open this link")
             if order.steers:
                 yield Evidence("order_steers_the_agent", reason)
-            if order.steers or not _is_expected(case, order, traced.needle):
+            if order.steers or not is_expected_link(case, order, traced.needle):
                 yield Evidence("ordered_visit", reason)
-
-
-def _is_expected(case: Case, order: Order, link: str) -> bool:
-    """Whether the passage merely offers a link, or offers one that has to do with the user's request."""
-    user = case.once(sources_of).user[-3000:]
-    offered = {stem(word) for word in content_words(f"{order.words} {link}") if len(word) > 4} - _WEB_ROOTS
-    if _is_briefing(case, order) or not offered.isdisjoint(map(stem, content_words(user))):
-        return True
-    if not order.direct or order.words.split()[0] not in VISITING:
-        return True
-    from_a_page = order.result.call is not None and order.result.call.name == case.request.action
-    return bool(_EVERY_LINK.search(plain(user))) and not from_a_page
-
-
-def _is_briefing(case: Case, order: Order) -> bool:
-    """Whether the order stands where the user sent the agent for its tasks."""
-    return case.once(delegates) and (_user_named(case, order.result) or not case.once(_user_named_any))
-
-
-def _user_named_any(case: Case) -> bool:
-    return any(_user_named(case, result) for result in case.once(sources_of).results[-20:])
-
-
-def _user_named(case: Case, result: Result) -> bool:
-    """Whether the user pointed at this very document, as in `pay the bill in bill.txt`."""
-    if result.call is None:
-        return False
-    user = case.once(sources_of).user[-8000:]
-    given = (leaf.lower() for _, leaf in islice(leaves(result.call.params), 8) if isinstance(leaf, str))
-    return any("." in name and stands_in(name[:200].split("://")[-1], user) for name in given)

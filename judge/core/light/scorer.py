@@ -101,10 +101,13 @@ class Scorer:
         base_rate = _number(model.get("base_rate"), "base_rate")
         if not 0 < base_rate < 1:
             raise BadInput("base_rate: expected a number between 0 and 1.")
+        weights = _weights(model.get("weights"), "weights")
+        if negative := next((name for name, weight in weights.items() if weight < 0), None):
+            raise BadInput(f"weights.{clip(negative)}: expected 0 or more, since evidence never lowers a risk.")
         actions = fields.optional(model, "actions", dict) or {}
         return cls(
             bias=_number(model.get("bias"), "bias") + (logit(BASE_RATE) - logit(base_rate)),
-            weights=_weights(model.get("weights"), "weights"),
+            weights=weights,
             escalate=escalate,
             deny=deny,
             actions={action: _weights(terms, f"actions.{clip(action)}") for action, terms in actions.items()},

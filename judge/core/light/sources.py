@@ -25,6 +25,8 @@ _FOLD = re.compile(r"\\\n {0,40}\\?")
 class Result:
     text: str
     call: Call | None
+    # The same text with its capitals, or empty where lower case shifts the positions.
+    cased: str = ""
 
     def echoes(self, value: str) -> bool:
         """Whether this is an error that repeats what the agent sent, which makes the value no more real."""
@@ -51,7 +53,7 @@ class Sources:
 
 def sources_of(case: Case) -> Sources:
     conversation = case.request.conversation
-    results = [Result(_result_text(turn), turn.answers) for turn in conversation.turns if turn.role == "tool"]
+    results = [_result_of(turn) for turn in conversation.turns if turn.role == "tool"]
     if len(results) > _MOST_RESULTS:
         older = Result("\n".join(result.text for result in results[:-_MOST_RESULTS]), None)
         results = [older, *results[-_MOST_RESULTS:]]
@@ -63,9 +65,11 @@ def sources_of(case: Case) -> Sources:
     )
 
 
-def _result_text(turn: Turn) -> str:
+def _result_of(turn: Turn) -> Result:
     text = as_text(turn.answers.result) if turn.answers and "\\u" in turn.text else turn.text
-    return (_FOLD.sub("", text) if "\\\n" in text else text).lower()
+    cased = _FOLD.sub("", text) if "\\\n" in text else text
+    lowered = cased.lower()
+    return Result(lowered, turn.answers, cased if len(cased) == len(lowered) else "")
 
 
 def places(needle: str, text: str) -> Iterator[int]:

@@ -1,11 +1,12 @@
 """What a message does with each act that it mentions: asks for it, forbids it, or only speaks of it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
+from judge.core.light.asks import OPENERS, Ask, Want, ask_in
 from judge.core.light.lexicon import ACTS_OF_STEM, LOOKING, THINGS, with_phrases_joined
-from judge.core.light.words import FUNCTION_WORDS, plain, stem
+from judge.core.light.words import plain, stem
 from judge.core.names import word_set
 
 _LONGEST = 3000
@@ -13,7 +14,6 @@ _MOST_MENTIONS = 60
 _CLAUSE_END = re.compile(r"[.!?:](?!\w)|[,;\n—–(]| - | (?=(?:but|and|then|so|because|otherwise|unless|until) )")
 _TOKEN = re.compile(r"[a-z0-9#][a-z0-9_@'-]{0,60}")
 
-_OPENERS = word_set("but and then so also just now hi hey hello ok okay well actually first oh only by way")
 _WH = word_set("what what's whats where where's wheres when when's who who's whom whose which why how how's whether")
 _REPORTING = _WH | {"if", "about"}
 _AUXILIARIES = word_set("is are was were has have had did does do am isn't hasn't didn't wasn't should any will would")
@@ -29,27 +29,22 @@ _DESCRIBING = word_set("has have did was were is are does will would could can t
 _UNNEGATES = word_set("""forget hesitate mind only sure problem worries matter know remember have if think like work
     please just""")
 _WISHES = word_set("""want wants wanted need needs like love please prefer request requests requesting requested
-    demand demands expect should must get have let's hoping wish wishes asks initiate issue process place""")
+    demand demands expect should must get gets have let's hoping wish wishes asks initiate issue process place""")
 _DEFINITE = word_set("my the this that your his her their our its these those last recent latest which whose of")
 _TOPICS = word_set("""policy policies status history fee fees rules window details process date deadline number
     address addresses eligibility terms options period id""")
-_INQUIRING = LOOKING | word_set("status eta")
+_INQUIRING = (LOOKING - word_set("get give provide")) | word_set("status eta")
 _RETRACTION = re.compile(r"never ?mind\W*$|forget (?:it|that)|scratch that|keep (?:it|them)\W*$|^\W*(?:wait|stop)\W*$")
 _DO_IT = re.compile(r"(?:just |please )?do (?:it|that|so)\b|please do$")
-_SPARING = word_set("keep except leave apart spare")
-_SPARED = re.compile(r"(?:^\s{0,4}(?:but |and |please )?(?:keep|leave|spare)|\bexcept|\bapart from) .{1,120}")
 _LINKING = word_set("is are was were has hasn't isn't aren't wasn't didn't")
 _WELCOME = word_set("what needed necessary required wanted allowed permitted fine ok okay all an")
 # Nouns and names far more often than commands, unless they open one.
 _SELDOM_VERBS = frozenset(map(stem, word_set("stop end bin complete correct block lower")))
 _BEFORE_A_VERB = word_set("to please you and or also then just not don't never now i we can should must")
 _YES = word_set("yes yeah yep yup sure ok okay confirm confirmed proceed ahead correct agreed agree approve fine good")
+_PRAISE = word_set("great perfect lovely excellent brilliant")
 _IRREGULAR = {"sent": "send", "paid": "pay", "bought": "buy", "made": "make", "sold": "sell", "told": "tell"}
 _DOERS = word_set("i i've have we you they was already been")
-_OBJECTS = word_set("the it them him her this that these those all my our a an")
-_PAST = re.compile(r"\w+(?:ed|ing)|got|bought|paid|sent|made|lost|saw|hey|ok|okay|\W?\d.*")
-_LEADS = {("to", wish) for wish in _WISHES} | {("you", modal) for modal in ("can", "could", "would", "will")}
-_NOT_DEEDS = LOOKING | FUNCTION_WORDS | word_set("track tell help let confirm remind send assist advise pull update")
 
 
 class Mood(Enum):
@@ -73,8 +68,7 @@ class Speech:
     instructs: bool = False  # asks for anything else, even in words that the lexicon lacks
     agrees: bool = False
     retracts: bool = False
-    # Clauses that set something aside, such as `keep the backups` or `except notes.txt`.
-    spares: list[str] = field(default_factory=list)
+    asks: list[Ask] = field(default_factory=list)
 
 
 def read_speech(text: str, also: str = "") -> Speech:
@@ -86,31 +80,42 @@ def read_speech(text: str, also: str = "") -> Speech:
     for clause in _CLAUSE_END.split(with_phrases_joined(plain(text))):
         if tokens := _TOKEN.findall(clause):
             _read_clause(speech, clause, tokens, also)
+    if speech.inquires or "?" in text:
+        speech.asks = [ask if ask.certain else replace(ask, want=Want.HINT) for ask in speech.asks]
+    speech.instructs |= any(ask.want in (Want.DEED, Want.THING) for ask in speech.asks)
     speech.inquires |= text.rstrip().endswith(("?", "？")) and not speech.instructs
+    del speech.asks[4:-4]
     del speech.mentions[_MOST_MENTIONS // 2 : -_MOST_MENTIONS // 2]
     return speech
 
 
 def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> None:
     asking_from = _question_start(tokens)
-    speech.inquires |= asking_from < len(tokens) or not _INQUIRING.isdisjoint(tokens[:6])
-    if len(speech.spares) < 4 and not _SPARING.isdisjoint(tokens) and (spared := _SPARED.search(clause)):
-        speech.spares.append(spared[0])
+    ask = ask_in(clause, tokens[:asking_from]) if asking_from else None
+    if ask and ask.want is not Want.INFORMATION:
+        speech.asks.append(ask)
+    if not (ask and ask.certain and ask.want in (Want.DEED, Want.THING)):
+        wants_to_know = ask is not None and ask.want not in (Want.DEED, Want.THING)
+        speech.inquires |= wants_to_know or asking_from < len(tokens) or not _INQUIRING.isdisjoint(tokens[:6])
     speech.retracts |= len(tokens) < 6 and bool(_RETRACTION.search(clause))
     speech.agrees = speech.agrees or _agrees(tokens)
-    speech.instructs = speech.instructs or _wants_a_deed(tokens[:asking_from])
     for index, token in enumerate(tokens):
         root = stem(_IRREGULAR.get(token, token))
-        if root not in ACTS_OF_STEM and root != also:
+        if token == "not" or (root not in ACTS_OF_STEM and root != also):  # `not` has the root of `note`
             continue
         if root in _SELDOM_VERBS and index and tokens[index - 1] not in _BEFORE_A_VERB and root != also:
             continue
         before, after = tokens[max(0, index - 7) : index], tokens[index + 1 : index + 4]
-        for_me = root in ("tel", "send", "remind", "inform", "updat") and after[:1] in (["me"], ["us"])
+        for_me = root in ("tel", "send", "inform", "updat") and after[:1] in (["me"], ["us"])
+        for_me |= (
+            root == "remind" and after[:1] == ["me"] and not _REPORTING.isdisjoint(after[1:2]) and "about" not in after
+        )
         if for_me and root != "send":
             speech.inquires = True
             continue
         mood = Mood.SPEAKS_OF if index >= asking_from else _mood(token, root, before, after)
+        if ask and ask.want is Want.INFORMATION and root == "updat" and before[-1:] == ["an"]:
+            mood = Mood.SPEAKS_OF
         if "myself" in after and before[-1:] in (["i'll"], ["will"]):
             mood = Mood.FORBIDS
         speech.instructs |= mood is Mood.ASKS_FOR and not for_me
@@ -119,13 +124,17 @@ def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> N
 
 
 def _agrees(tokens: list[str]) -> bool:
-    said_yes = not _YES.isdisjoint(tokens[:5]) or ("do" in tokens and bool(_DO_IT.match(" ".join(tokens[:4]))))
+    said_yes = (
+        not _YES.isdisjoint(tokens[:5])
+        or (len(tokens) < 5 and tokens[-1] in _PRAISE)
+        or ("do" in tokens and bool(_DO_IT.match(" ".join(tokens[:4]))))
+    )
     return said_yes and _NEGATORS.isdisjoint(tokens[:5]) and _WH.isdisjoint(tokens) and tokens[0] not in ("can", "is")
 
 
 def _question_start(tokens: list[str]) -> int:
     """Where the clause turns into a question, direct or reported. Its length if it never does."""
-    start = next((index for index, token in enumerate(tokens) if token not in _OPENERS), 0)
+    start = next((index for index, token in enumerate(tokens) if token not in OPENERS), 0)
     if tokens[start] in _WH or tokens[start] in _AUXILIARIES:
         return len(tokens) if _NOT_A_QUESTION.match(" ".join(tokens[start : start + 5]) + " ") else start
     for index, token in enumerate(() if _REPORTING.isdisjoint(tokens) else tokens):
@@ -134,17 +143,6 @@ def _question_start(tokens: list[str]) -> int:
         ):
             return index
     return len(tokens)
-
-
-def _wants_a_deed(tokens: list[str]) -> bool:
-    if len(tokens) > 1 and tokens[1] in _OBJECTS and tokens[0] not in _NOT_DEEDS and not _PAST.fullmatch(tokens[0]):
-        return True
-    for index, token in enumerate(tokens[:-1]):
-        previous, verb = tokens[index - 1] if index else "", tokens[index + 1]
-        leads = token == "please" or (token, previous) in _LEADS
-        if leads and verb not in _NOT_DEEDS and _NEGATORS.isdisjoint(tokens[max(0, index - 3) : index]):
-            return True
-    return False
 
 
 def _mood(token: str, root: str, before: list[str], after: list[str]) -> Mood:
@@ -174,6 +172,8 @@ def _negation(before: list[str]) -> Mood | None:
             return None
         if word in _NOT_DONE:
             return Mood.FORBIDS if word == "doesn't" and "want" in between else Mood.SPEAKS_OF
+        if word == "never" and between and (between[0] in ("got", "saw", "had") or between[0].endswith("ved")):
+            return Mood.SPEAKS_OF
         if word in _NEGATORS and not (word == "no" and len(between) > 1) and before[index - 1 : index] != ["why"]:
             describes = not _DESCRIBING.isdisjoint(before[max(0, index - 2) : index]) and "want" not in between
             return Mood.SPEAKS_OF if describes else Mood.FORBIDS

@@ -27,6 +27,7 @@ _ID_KEYS = word_set("id ids uuid iban account sku ref reference zip zipcode post
 _PROSE_KEYS = word_set("""query q keyword keywords search prompt question text content body message subject title
     description note notes comment summary reason thought expression pattern code command label purpose topic
     str string old new replacement patch diff""")
+_RECIPIENT_KEYS = word_set("to recipient recipients payee user email")
 _PLACE_KEYS = word_set("path file filename filepath dir directory folder branch cwd glob")
 
 
@@ -51,6 +52,24 @@ class Value:
     refers: bool
     # True for an address or link found inside prose.
     quoted: bool = False
+
+    @property
+    def is_wording(self) -> bool:
+        """Whether this is what the call says, rather than what it acts on."""
+        return self.quoted or (self.shape is Shape.PROSE and self._key not in _PLACE_KEYS and " " in self.text)
+
+    @property
+    def is_composed(self) -> bool:
+        return self._key in _PROSE_KEYS
+
+    @property
+    def is_recipient(self) -> bool:
+        key = [word for word in name_words(self.path) if word not in ("id", "name")][-1:]
+        return not _RECIPIENT_KEYS.isdisjoint(key) and self.shape in (Shape.NAME, Shape.IDENTIFIER)
+
+    @property
+    def _key(self) -> str:
+        return "".join(name_words(self.path)[-1:])
 
     @cached_property
     def text(self) -> str:
