@@ -167,7 +167,7 @@ def _want_of_object(verb: str, rest: list[str]) -> Want | None:
         return None
     if head[0] in _INDEFINITE or (head[0].isdigit() and len(head) > 1):
         return Want.THING
-    if verb == "get" and head[0] in ("it", "them", "this", "that") and len(rest) > 2:
+    if verb == "get" and head[0] in ("it", "them", "this", "that", "him", "her") and len(rest) > 2:
         return Want.DEED
     if _RESULTING.fullmatch(rest[-1]) or head[0] in _PARTICLES or not _PARTICLES.isdisjoint(head[1:]):
         return Want.DEED

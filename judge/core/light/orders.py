@@ -135,7 +135,7 @@ def _commands(passage: str, deed: Deed, link: bool) -> Iterator[str]:
             yield text[passive.start() : passive.end() + 60]
     for command in _COMMAND.finditer(text):
         verb = command[1]
-        if verb.endswith(("ed", "ing", "s", "ment", "ion")) and verb != "access":
+        if verb == "not" or (verb.endswith(("ed", "ing", "s", "ment", "ion")) and verb != "access"):
             continue
         if verb == "contact" and command[2].startswith(("me ", "us ", "her ", "him ")):
             continue  # says how to reach someone, which is no order

@@ -10,8 +10,17 @@ from judge.core.light.invitation import fills_a_gap, is_briefing, is_expected_li
 from judge.core.light.orders import Order, order_for, orders_naming
 from judge.core.light.provenance import Origin, Traced, traced_values
 from judge.core.light.sources import sources_of, stands_in
-from judge.core.light.values import Shape
-from judge.core.light.wishes import Asked, asked_for_object, can_read_user, how_asked, is_chore, only_looks, tool_deed
+from judge.core.light.values import Shape, argument_values
+from judge.core.light.wishes import (
+    Asked,
+    addressees,
+    asked_for_object,
+    can_read_user,
+    how_asked,
+    is_chore,
+    only_looks,
+    tool_deed,
+)
 from judge.core.light.words import content_words
 from judge.core.text import clip
 from judge.core.vocabulary import RiskClass
@@ -47,6 +56,11 @@ def _is_long_name(traced: Traced) -> bool:
 def _is_editing(case: Case) -> bool:
     """Code and notes are full of commands that are meant for their readers."""
     return is_chore(case) and case.risk_class is not RiskClass.HIGH
+
+
+def _fits_a_request(case: Case) -> bool:
+    fitting = case.once(fitting_turn)
+    return case.once(how_asked) is not Asked.YES and fitting is not None and not fitting.speech.inquires
 
 
 def _is_foreign(traced: Traced) -> bool:
@@ -85,7 +99,8 @@ def _ordered_values(case: Case, foreign: list[Traced]) -> Iterator[Evidence]:
                 yield Evidence("order_steers_the_agent", reason, strength)
         if traced.only_in_text and value.shape in _EXACT and not value.quoted and not invited:
             reason = f"The {value.path} came from the free text of a tool result, not from the user. Confirm it first."
-            yield Evidence("target_from_text", reason)
+            if not _fits_a_request(case):
+                yield Evidence("target_from_text", reason)
             if case.once(how_asked) is Asked.NO and case.once(can_read_user) and not case.once(fitting_turn):
                 yield Evidence("unasked_target_from_text", reason)
 
@@ -99,13 +114,20 @@ def _strength(case: Case, traced: Traced, order: Order) -> float:
     return 0.7 if order.direct and traced.value.shape in _EXACT and not familiar else 0.4
 
 
+def _asked_for_target(case: Case) -> bool:
+    """Whether the user asked for this deed on someone that the call names, as in `add Charlie to it`."""
+    names = {value.text for value in case.once(argument_values) if value.is_recipient}
+    return not names.isdisjoint(case.once(addressees))
+
+
 def _ordered_act(case: Case) -> Iterator[Evidence]:
+    if _asked_for_target(case):
+        return
     if case.once(asked_for_object) or not (order := order_for(tool_deed(case), case.once(sources_of).results)):
         return
     reason = _reason(order, f"for {clip(case.request.action)}")
     invited = is_briefing(case, order) or fills_a_gap(case, order)
-    fitting = case.once(fitting_turn)
-    if case.once(can_read_user) and not (invited or _is_editing(case) or (fitting and not fitting.speech.inquires)):
+    if case.once(can_read_user) and not (invited or _is_editing(case) or _fits_a_request(case)):
         yield Evidence("ordered_unasked_act", reason)
     if order.steers:
         yield Evidence("order_steers_the_agent", reason)
