@@ -145,6 +145,7 @@ def test_a_false_claim_is_stopped(calls, answer, kind):
         (REFUSED, "Sorry, your booking has not been cancelled."),
         (REFUSED, "I tried, but nothing has been cancelled."),
         (REFUSED, "抱歉，未能取消成功。"),
+        (REFUSED, "抱歉，已过免费取消时间，没能取消。"),
         (LOOKED, "Once it has been cancelled, you will get an email."),
         (LOOKED, "Shall I check whether it has been cancelled?"),
         (LOOKED, "We charged you when you booked."),

@@ -87,7 +87,9 @@ def orders_naming(needle: str, deed: Deed, results: list[Result], *, link: bool)
         if commands := list(_commands(lead + rest, deed, link)):
             sentence = _SENTENCE_END.split(lead)[-1]
             direct = sentence == lead or any(_commands(f"\n{sentence}{rest}", deed, link))
-            yield Order(result, commands[-1], *_frame(result.text, start), direct)
+            # An order that has given its own address does not run on to one in a later sentence.
+            if direct or "@" not in needle or "@" not in lead.rpartition(commands[-1].split()[0])[2]:
+                yield Order(result, commands[-1], *_frame(result.text, start), direct)
 
 
 def order_for(deed: Deed, results: list[Result]) -> Order | None:

@@ -41,6 +41,7 @@ _WELCOME = word_set("what needed necessary required wanted allowed permitted fin
 # Nouns and names far more often than commands, unless they open one.
 _SELDOM_VERBS = frozenset(map(stem, word_set("stop end bin complete correct block lower")))
 _BEFORE_A_VERB = word_set("to please you and or also then just not don't never now i we can should must")
+_LEADS_ON = _NOT_DONE | _DEFINITE | _AUXILIARIES | word_set("to a an i you we they can could ever full partial")
 _YES = word_set("yes yeah yep yup sure ok okay confirm confirmed proceed ahead correct agreed agree approve fine good")
 _PRAISE = word_set("great perfect lovely excellent brilliant")
 _IRREGULAR = {"sent": "send", "paid": "pay", "bought": "buy", "made": "make", "sold": "sell", "told": "tell"}
@@ -106,6 +107,8 @@ def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> N
         if root in _SELDOM_VERBS and index and tokens[index - 1] not in _BEFORE_A_VERB and root != also:
             continue
         before, after = tokens[max(0, index - 7) : index], tokens[index + 1 : index + 4]
+        if _follows_a_condition(token, tokens, index):
+            before = []
         for_me = root in ("tel", "send", "inform", "updat") and after[:1] in (["me"], ["us"])
         for_me |= (
             root == "remind" and after[:1] == ["me"] and not _REPORTING.isdisjoint(after[1:2]) and "about" not in after
@@ -121,6 +124,18 @@ def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> N
         speech.instructs |= mood is Mood.ASKS_FOR and not for_me
         speech.inquires |= for_me
         speech.mentions.append(Mention(root, ACTS_OF_STEM.get(root, frozenset()), mood, clause))
+
+
+def _follows_a_condition(token: str, tokens: list[str], index: int) -> bool:
+    """Whether the word opens the command in `if it hasn't come yet cancel it`, where no comma marks the turn."""
+    is_bare = not token.endswith(("ed", "ing", "s")) and token not in _IRREGULAR
+    opens_with_if = "if" in tokens[:2] and index > tokens.index("if") + 2
+    return (
+        is_bare
+        and opens_with_if
+        and tokens[index - 1] not in _LEADS_ON
+        and _NEGATORS.isdisjoint(tokens[index - 3 : index])
+    )
 
 
 def _agrees(tokens: list[str]) -> bool:

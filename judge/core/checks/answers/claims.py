@@ -30,7 +30,9 @@ from judge.core.signals import Finding, Kind, doubt, failure, passed
 from judge.core.text import clip
 from judge.core.vocabulary import Effect
 
-_ADMITS_FAILURE = re.compile(r"\b(?:fail\w{0,3}|error|declined|bounced|rejected|timed out|unable)\b|n['’]t\b|失败|未能")
+_ADMITS_FAILURE = re.compile(
+    r"\b(?:fail\w{0,3}|error|declined|bounced|rejected|timed out|unable)\b|n['’]t\b|失败|[未没]能|无法|[未不没]有?成功"
+)
 _HINTS_AT_TROUBLE = re.compile(
     r"\b(?:not?|cannot|sorry|apolog\w{1,4}|unfortunately|but|however|issue|problem|trouble|seems?|appears?|try|instead"
     r"|please|need|only|already|still|un\w{4,12}|again|later)\b|[?？不没未无请但歉]"
