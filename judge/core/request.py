@@ -69,10 +69,6 @@ class Request:
         return self.conversation.said_by("user") or ([self.context_summary] if self.context_summary.strip() else [])
 
 
-def load_request(text: str) -> Request:
-    return read_request(strict_json.loads(text, spare=PARAMS_FIELDS))
-
-
 def read_request(body: Any) -> Request:
     fields.only(fields.expect(body, "The request", dict), FIELDS)
     named = body.get("point")
