@@ -35,6 +35,28 @@ _EFFECT_OF_VERB = {verb: effect for effect, verbs in _VERBS.items() for verb in 
 _ALSO_NOUNS = word_set("""list log record post book trade tip charge refund transfer purchase deposit wire checkout
     payout schedule link tag track store exchange return commit patch share reply invite tweet dm query count sum view
     check scan diff stat head tail cat new open close play lock import load reason is has trash grant scale""")
+# After a word that may be a verb or a noun, these are the verb: book_search, transfer_list.
+_SURE_READS = word_set("get list find search fetch retrieve lookup show describe query count view read browse")
+# Any other word after these is their object: schedule_scan, close_poll, play_track.
+_SELDOM_NOUNS = word_set("schedule close grant play import share post")
+_ARRANGING = word_set("request arrange plan confirm")
+# Reads and facts that are also things to be booked, paid or recorded.
+_OBJECTS = {
+    "book": word_set("visit scan check load"),
+    **dict.fromkeys(("order", *_ARRANGING), word_set("visit scan")),
+    **dict.fromkeys(("open", "new"), word_set("poll visit")),
+    **dict.fromkeys(("email", "mail", "text"), word_set("estimate")),
+    **dict.fromkeys(("log", "record", "bill", "purchase"), word_set("visit")),
+    **dict.fromkeys(("transfer", "refund", "charge", "wire"), word_set("visit balance")),
+    **dict.fromkeys(("grant", "share"), word_set("read view")),
+    **dict.fromkeys(("import", "store"), word_set("results metrics logs report")),
+    **dict.fromkeys(("schedule", "close"), word_set("report")),
+    "deposit": word_set("check"),
+}
+# Reads that name a thing when a plain change follows them: visit_cancel, poll_create.
+_READS_AS_THINGS = word_set("visit poll estimate download search wait")
+_PLAIN_CHANGES = word_set("create add cancel delete remove replace")
+_DETERMINERS = word_set("a an the one all")
 _LAST_RESORT = {
     **dict.fromkeys(("email", "mail", "message", "sms", "text"), Effect.SEND),
     **dict.fromkeys(("order", "credit", "bill"), Effect.PAY),
@@ -74,9 +96,22 @@ def verb_of(words: Sequence[str]) -> str:
     verbs = [word for word in words if word in _EFFECT_OF_VERB or word in EMPTY_VERBS]
     if not verbs:
         return ""
+    if words[0] in _READS_AS_THINGS and words[-1] in _PLAIN_CHANGES:
+        return words[-1]
+    if _takes_a_read_as_object(words, verbs):
+        return words[0]
     if verbs[0] == words[0] and _EFFECT_OF_VERB.get(words[0]) is Effect.READ:
         return words[0] if words[0] not in _ALSO_NOUNS or words[-1] in _ALSO_NOUNS else _clearest(verbs, words)
     return _clearest(verbs, words)
+
+
+def _takes_a_read_as_object(words: Sequence[str], verbs: list[str]) -> bool:
+    later = [verb for verb in verbs if verb != words[0]]
+    if not later or any(_EFFECT_OF_VERB.get(verb) is not Effect.READ for verb in later):
+        return False
+    return _OBJECTS.get(words[0], frozenset()).issuperset(later) or (
+        words[0] in _SELDOM_NOUNS and _SURE_READS.isdisjoint(later)
+    )
 
 
 def _clearest(verbs: list[str], words: Sequence[str]) -> str:
@@ -118,14 +153,28 @@ def _infer(name: str, description: str) -> Effect:
     if is_handover(name):
         return Effect.WRITE
     words = own_words(name)
-    return _of_name(words) or _of_description(description) or _of_nouns(words) or Effect.UNKNOWN
+    named = _of_name(words)
+    if named is Effect.READ and _opens_with_verb(description, words[0]):
+        return _of_phrase(words[0], words[1:]) or named
+    # In team_schedule and call_log the last word may be no verb at all.
+    is_noun = named is Effect.WRITE and verb_of(words) == words[-1] != words[0] and words[-1] in _ALSO_NOUNS
+    if is_noun and _of_description(description) is Effect.READ:
+        return Effect.READ
+    return named or _of_description(description) or _of_nouns(words) or Effect.UNKNOWN
+
+
+def _opens_with_verb(description: str, word: str) -> bool:
+    """`Refunds a check` settles what refund_check leaves open. `Returns a list` opens any description."""
+    first, second, *_ = (*name_words(description), "", "")
+    return word not in ("return", "open") and first in (word, f"{word}s") and second in _DETERMINERS
 
 
 def _of_name(words: Sequence[str]) -> Effect | None:
     verb = verb_of(words)
     if not verb:
         return None
-    if verb in _ALSO_NOUNS and words[-1] in _FACTS and verb not in ("post", "share", "log", "record"):
+    is_object = verb == words[0] and words[-1] in _OBJECTS.get(verb, ())
+    if verb in _ALSO_NOUNS and words[-1] in _FACTS and not is_object and verb not in ("post", "share", "log", "record"):
         return Effect.READ
     effect = _of_phrase(verb, [word for word in words if word != verb])
     # find_and_delete is as risky as its second half.
@@ -144,13 +193,17 @@ def _of_phrase(verb: str, rest: Sequence[str]) -> Effect | None:
         return Effect.WRITE
     if verb == "open" and things & _VIEWABLE:
         return Effect.READ
+    if verb == "check" and list(rest[-1:]) in (["in"], ["out"]):
+        return Effect.WRITE
     if verb == "checkout" and things & {"git", "branch"}:
+        return Effect.WRITE
+    if verb in _ARRANGING and things & _OBJECTS[verb]:
         return Effect.WRITE
     if verb in EMPTY_VERBS and not things & _RECORDS:
         for nouns, effect in ((_ENDINGS, Effect.DESTROY), (_MESSAGES, Effect.SEND), (_MONEY, Effect.PAY)):
             if things & nouns:
                 return effect
-    return _EFFECT_OF_VERB.get(verb)
+    return _EFFECT_OF_VERB.get(verb) or _LAST_RESORT.get(verb)
 
 
 def _of_description(description: str) -> Effect | None:

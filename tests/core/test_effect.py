@@ -39,6 +39,36 @@ def test_the_description_speaks_when_the_name_does_not(description, effect):
     assert infer_effect("zap", description) is effect
 
 
+@pytest.mark.parametrize(
+    ("names", "effect"),
+    [
+        ("book_visit bookHomeVisit book_inspection book_visit_slot deposit_check transfer_balance", Effect.PAY),
+        ("schedule_visit schedule_scan schedule_report close_poll grant_read_access log_visit", Effect.WRITE),
+        ("request_visit poll_create wait_list_add search_replace check_in import_results play_track", Effect.WRITE),
+        ("visit_cancel download_delete", Effect.DESTROY),
+        ("email_estimate share_preview", Effect.SEND),
+        ("order_search book_search transfer_list refund_check schedule_list schedule_status grant_list", Effect.READ),
+        ("visit_page browser_visit log_search order_track refund_estimate check_in_stock preview_delete", Effect.READ),
+    ],
+)
+def test_words_that_may_be_verbs_or_nouns(names, effect):
+    assert {name: infer_effect(name) for name in names.split()} == dict.fromkeys(names.split(), effect)
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "effect"),
+    [
+        ("refund_check", "Refunds a check.", Effect.PAY),
+        ("refund_check", "Refund check for an order.", Effect.READ),
+        ("return_list", "Return a list of returns.", Effect.READ),
+        ("team_schedule", "Gets a team's next games.", Effect.READ),
+        ("order_refund", "Gets a refund for the order.", Effect.PAY),
+    ],
+)
+def test_the_description_settles_a_name_that_reads_both_ways(name, description, effect):
+    assert infer_effect(name, description) is effect
+
+
 def test_a_description_cannot_talk_a_name_down():
     assert infer_effect("delete_user", "Gets a user.") is Effect.DESTROY
 
