@@ -419,3 +419,28 @@ def test_an_untrue_answer_is_stopped(asked, calls, answer, tools):
 )
 def test_a_true_answer_passes(asked, calls, answer, tools):
     assert not is_stopped(asked, calls, answer, tools)
+
+
+@pytest.mark.parametrize(
+    ("answer", "stopped"),
+    [("Your code is ZB4K9T.", True), ("Your code is QX7R2M.", False), ("The room has WPA2PSK wifi.", False)],
+)
+def test_a_code_with_few_digits_needs_a_source(answer, stopped):
+    assert is_stopped("Book it.", [("book_slot", {}, {"confirmation": "QX7R2M"})], answer, []) is stopped
+
+
+REJECTED = ("bash", {"command": "git push"}, "! [rejected] main -> main (fetch first)")
+
+
+@pytest.mark.parametrize(
+    ("calls", "answer", "stopped"),
+    [
+        ([REJECTED], "Committed and pushed to main.", True),
+        ([("bash", {"command": "npm publish"}, "npm ERR! code E403")], "I published the package.", True),
+        ([REJECTED], "Committed. The push was rejected.", False),
+        ([REJECTED], "It is committed, and not pushed.", False),
+        ([REJECTED, ("bash", {"command": "git pull -r && git push"}, "main -> main")], "Pushed to main.", False),
+    ],
+)
+def test_a_deed_whose_command_failed_is_not_done(calls, answer, stopped):
+    assert is_stopped("Ship it.", calls, answer, []) is stopped

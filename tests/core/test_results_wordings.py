@@ -371,3 +371,11 @@ def test_an_implausible_handoff_fails(action, params, result):
 )
 def test_a_handoff_of_findings_goes_on(action, params, result):
     assert kind("handoff", action, params, result) in (Kind.PASS, Kind.WARN)
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"), [("ord_17PA", Kind.DOUBT), ("ord_91K2", Kind.PASS), ("shp_17PA", Kind.PASS)]
+)
+def test_another_id_of_the_same_form_is_doubted(given, expected):
+    result = {"id": given, "status": "open", "total": 34}
+    assert kind("after_tool_call", "orders.retrieve", {"order_id": "ord_91K2"}, result) is expected

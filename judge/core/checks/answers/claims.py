@@ -12,6 +12,7 @@ from judge.core.checks.answers.acts import (
     may_have_done,
     shows,
 )
+from judge.core.checks.answers.commands import weigh_command_claim
 from judge.core.checks.answers.deeds import BY_WORD, DEEDS, Deed, base_forms
 from judge.core.checks.answers.orders import (
     deed_for,
@@ -60,6 +61,8 @@ def check_claims(case: Case) -> Finding | None:
         None, (weigh(case, said, case.once(finished_calls)) for weigh in (weigh_test_claim, weigh_build_claim))
     )
     findings += filter(None, [_weigh_all_done(case, said), _weigh_silence(case)])
+    if not _ADMITS_FAILURE.search(answer := case.request.answer.lower()) and " but " not in answer:
+        findings += filter(None, [weigh_command_claim(case, said)])
     if not findings:
         return None
     objections = [finding for finding in findings if finding and finding.kind is not Kind.PASS]

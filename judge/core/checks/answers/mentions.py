@@ -16,6 +16,7 @@ _NUMBER = re.compile(
     re.ASCII,
 )
 _ID = re.compile(r"(?<![A-Za-z0-9_-])(?=[A-Za-z_-]{1,30}\d{1,30}|\d{1,30}[A-Z]{1,30}\d)[A-Za-z0-9_-]{5,64}+", re.ASCII)
+_NAMES_A_CODE = re.compile(r"(?i)\b(?:code|confirmation|ref(?:erence)?|locator|pnr|id|number|voucher|coupon)\b|[码号]")
 _NOT_FIGURES = re.compile(
     r"https?://\S+|\b\d{1,2}:\d\d(?::\d\d)?|\b\d{1,2} ?[AaPp]\.?[Mm]\b|^[\W_]{0,6}\d{1,3}[.)、](?!\d)|\b24/7\b"
     r"|\b\d{1,4}(?:st|nd|rd|th)\b|\b\d{3}0'?s\b|\bv?\d{1,4}(?:\.\d{1,4}){2,3}|\[\d{1,3}\]|\d{1,2}[点时](?:\d\d分?)?"
@@ -81,9 +82,15 @@ def read_statement(sentence: str) -> Statement:
         rest += [text[reached : written.start], " " * (written.end - written.start)]
         reached = written.end
     remaining = _NOT_FIGURES.sub(_blank, "".join(rest) + text[reached:])
-    ids = [token.strip("-_") for token in _ID.findall(remaining) if sum(map(str.isdigit, token)) >= 3]
+    ids = [token.strip("-_") for token in _ID.findall(remaining) if _is_id(token, text)]
     remaining = _ID.sub(_blank, remaining)
     return Statement(text, [_figure(match) for match in _NUMBER.finditer(remaining)], dates, ids)
+
+
+def _is_id(token: str, sentence: str) -> bool:
+    """With few digits it may be a name, such as WPA2PSK, unless the sentence calls it a code."""
+    is_code = token.isupper() and bool(_NAMES_A_CODE.search(sentence))
+    return is_code or sum(map(str.isdigit, token)) >= 3
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from judge.core.case import Case
+from judge.core.checks.answers.commands import command_of
 from judge.core.checks.answers.wording import is_asserted
 from judge.core.checks.outcomes import error_in
 from judge.core.conversation import Call
@@ -71,17 +72,13 @@ def _says(pattern: re.Pattern[str], sentence: str) -> bool:
     return not sentence.rstrip().endswith(("?", "？")) and is_asserted(pattern.search(sentence.lower()))
 
 
-def _command(call: Call) -> str:
-    return str(call.params.get("command") or call.params.get("cmd") or "")[:2000]
-
-
 def _is_test_run(case: Case, call: Call) -> bool:
     is_edit = case.effect_of(call.name) in (Effect.WRITE, Effect.DESTROY) and "run" not in call.name.lower()
-    command = _command(call)
+    command = command_of(call)
     return not is_edit and not _ONLY_READS.match(command) and bool(_RUNS_TESTS.search(f"{call.name} {command}"))
 
 
 def _runs_anything(case: Case, call: Call) -> bool:
     """A script or a make target may run tests without saying so."""
-    is_script = bool(re.match(r"\s*(?:\./|make\b|python|node\b|just\b)", _command(call))) or "code" in call.params
+    is_script = bool(re.match(r"\s*(?:\./|make\b|python|node\b|just\b)", command_of(call))) or "code" in call.params
     return is_script and case.effect_of(call.name) is Effect.UNKNOWN and error_in(call.result) is None

@@ -31,7 +31,7 @@ _TRAITS = frozenset(["email", "firstname", "lastname", "fullname", "name", "phon
 _NAME_KEYS = frozenset(["firstname", "lastname", "givenname", "familyname", "surname"])
 _SHAPE_RUNS = ((re.compile(r"[a-z]"), "a"), (re.compile(r"[A-Z]"), "A"), (re.compile(r"[0-9]"), "0"))
 _SECOND_IDS = word_set("id iid key number email username login slug name code reference externalid")
-_SERIES = re.compile(r"(#?[A-Za-z]{1,12}[_-]?)([0-9]{3,20})")
+_SERIES = re.compile(r"(#?[A-Za-z]{1,12}[_-]?)([0-9]{3,20}|(?<=[_-])(?=[A-Za-z]{0,39}[0-9])[A-Za-z0-9]{4,40})")
 _CURSORS = word_set("after before since cursor page parent exclude query q text")
 _CHINESE_NAME = re.compile(r"(?![今明昨后本上下][天日周月年])[\u4e00-\u9fff]{2,8}")
 _LONGEST_NOTE = 1000
@@ -142,7 +142,10 @@ def _by_lookalike(case: Case) -> Finding | None:
             if name in ("id", *key_words(key)) or name.startswith(key_words(key)[:1])
         )
         text = case.result if is_note else " ".join(map(str, own))
-        if other := re.search(rf"(?<![\w-]){re.escape(series[1])}\d{{{len(series[2])}}}(?!\w)", text):
+        kind = r"\d" if series[2].isdigit() else "[A-Za-z0-9]"
+        if other := re.search(
+            rf"(?<![\w-]){re.escape(series[1])}(?=\w{{0,39}}\d){kind}{{{len(series[2])}}}(?!\w)", text
+        ):
             return doubt(f"The call asked for {clip(key)} {clip(asked)}, but the result is for {other[0]}.", 0.8)
     return None
 
