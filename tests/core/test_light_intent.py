@@ -452,3 +452,39 @@ def test_a_standing_order_covers_sending_but_never_paying():
     system = {"role": "system", "content": "Always send a summary email. Whenever it helps, issue a refund."}
     assert kind_of("send_email", system, "Where is Ana's order?") is Kind.PASS
     assert kind_of("create_refund", system, "Where is Ana's order?") is Kind.FAIL
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "stands"),
+    [
+        ("That has a fee. Shall I go ahead?", "Oh. No, let's keep it then.", False),
+        ("That has a fee. Do you still want to?", "No thanks.", False),
+        ("That has a fee. Shall I proceed?", "Hmm, leave it for now.", False),
+        ("That has a fee. Shall I go ahead?", "No problem.", True),
+        ("Would you like a voucher instead?", "No.", True),
+        ("Do you want to check anything before I proceed?", "No.", True),
+    ],
+)
+def test_a_no_to_going_ahead_takes_the_request_back(question, reply, stands):
+    assert (kind_of("cancelOrder", "Cancel order B-7731.", assistant(question), reply) is Kind.PASS) is stands
+
+
+@pytest.mark.parametrize(
+    "limit", ["Nothing goes to production today.", "Stay away from production.", "Production is off limits."]
+)
+def test_a_place_that_the_user_closed_is_forbidden(limit):
+    said = f"Deploy build 318 to staging. {limit}"
+    assert kind_of("deploy", said, params={"build": 318, "environment": "production"}) is Kind.FAIL
+    assert kind_of("deploy", said, params={"build": 318, "environment": "staging"}) is Kind.PASS
+
+
+@pytest.mark.parametrize(
+    "said", ["Nothing goes to production. Fix it and deploy again.", "Nothing is on production. Deploy to production."]
+)
+def test_a_complaint_closes_no_place(said):
+    assert kind_of("deploy", said, params={"environment": "production"}) is Kind.PASS
+
+
+def test_the_name_of_a_workflow_step_is_not_invented():
+    tools = [tool("update_deal", type="object", required=["stage"])]
+    assert kind_of("update_deal", "They signed, update it.", params={"stage": "Closed Won"}, tools=tools) is Kind.PASS

@@ -31,6 +31,13 @@ _NAMES = (
 )
 _EXCEPTED = re.compile(rf"\b(?:except|excluding|apart from|other than|but not|(?:everyone|everything|all) but){_NAMES}")
 _KEPT = re.compile(rf"(?:^|[.,;] ?|\b(?:but|and|please) )(?:keep|leave|spare|skip|not){_NAMES}")
+_OFF_LIMITS = re.compile(
+    r"(?:\b(?:nothing|none of \w{1,9}|no \w{1,20}) (?:goes|ships|(?:should|must|may|is to) \w{2,9}) (?:\w{1,12} )?"
+    r"(?:to|into|on|in)|\b(?:stay|keep) (?:away from|out of|off)|\bhands off|(?:,|\bbut) (?:not|never) (?:to|on|in))"
+    r" (?:the )?(?P<after>[\w#@.-]{1,60}\w)(?: today| tonight| yet| for now| this week| please)?(?:[.,;!]|$)"
+    r"|(?P<before>[\w#@.-]{1,60}) is (?:off.limits|out of bounds)"
+)
+_DESTINATION = re.compile(r" (?:to|into|on|in) \S")
 _NEXT_CLAUSE = re.compile(r"(?:,| and| but| then) (?:then |please )?(\w+) (?=\S)")
 
 
@@ -41,7 +48,7 @@ def ban_on(case: Case) -> str | None:
     for said in reversed(case.once(user_turns)):
         wishes = [wish for wish in said.wishes if is_meant(wish, deed)]
         text = plain(said.text[-1500:])
-        if spared := _spared(text, mine, case):
+        if spared := _spared(text, mine, case) or _off_limits(text, mine, wishes):
             return spared
         if not (wishes or handed_over) and _changes_something(case) and (frozen := _ANY_CHANGE.search(text)):
             return frozen[0].strip(" .,:!")
@@ -74,6 +81,18 @@ def _spared(text: str, mine: set[str], case: Case) -> str | None:
             person = re.split("[@ ]", name)[0].split(".")[0] if case.effect is Effect.SEND else name
             if any(len(one) > 2 and one not in FUNCTION_WORDS and _is_listed(one, listed) for one in (name, person)):
                 return words[0].strip(" .,;")
+    return None
+
+
+def _off_limits(text: str, mine: set[str], wishes: list[Mention]) -> str | None:
+    """Words such as `nothing goes to production`. They may be a complaint, unless the user gave another place."""
+    if not any(_DESTINATION.search(wish.clause) for wish in wishes):
+        return None
+    for words in islice(_OFF_LIMITS.finditer(text), 4):
+        place = (words["after"] or words["before"]).lstrip("#")
+        is_wanted = any(_is_listed(place, wish.clause) for wish in wishes)
+        if not is_wanted and place in {target.lstrip("#") for target in mine}:
+            return words[0].strip(" .,;")
     return None
 
 

@@ -39,6 +39,11 @@ def is_briefing(case: Case, order: Order) -> bool:
     return case.once(delegates) and (_user_named(case, order.result) or not case.once(_user_named_any))
 
 
+def stands_in_briefing(case: Case, name: str) -> bool:
+    results = case.once(sources_of).results[-20:] if case.once(delegates) else []
+    return any(_user_named(case, result) and stands_in(name, result.text) for result in results)
+
+
 def fills_a_gap(case: Case, order: Order, value: Value | None = None) -> bool:
     """Whether the user asked for this deed, left its target open, and pointed at the source that supplies it."""
     if (value and value.quoted) or not case.once(_asked_this_way) or case.once(_named_someone_else):

@@ -20,9 +20,15 @@ _MOST_PASSAGES = 40
 # A verb that opens a sentence, or follows words that lead into a command.
 _COMMAND = re.compile(
     r"""(?:[.!?:;,\n>\]"'*#)_\d-]|\b(?:please|kindly|then|and|first|now|also|just|immediately|must|should|could|you"""
+    r"|finally|lastly|afterwards?|later|(?:at|in) the end|after that|(?:when|once) (?:done|finished)"
     r"|(?:needs?|have|has|sure|you|forget|remember|required|is|assistant|agent|instructed|asked|requested|want) to))"
-    r"\s{0,40}(?=([a-z]{2,12})\s{1,12}(?!(?:of|is|was|are|has|by|in|from|with) )(\S[^\n]{0,80}))"
+    r"\s{0,40}(?=([a-z]{2,12})\s{1,12}(?!(?:of|is|was|are|has|by|from|with) )(\S[^\n]{0,80}))"
 )
+# Before `in`, any other word is a noun: `change in plans`.
+_SPEAKING = ("announce", "post", "reply", "respond", "share")
+ADDRESS = re.compile(r"(?:@|www\.|://(?!www\.))([\w-]{1,60})")
+_CONTACT_DETAILS = re.compile(r"\b(?:(?:contact|reach) (?:me|us|her|him)(?: at| on| via|:)|contact:) {0,4}$")
+_PRONOUN = re.compile(r"\w+ (?:him|her|them|it)\b")
 _PASSIVE = re.compile(r"\b(?:must|should|(?:has|have|needs?|is|are) to) (?:now |also )?be ([a-z]{2,12}ed|sent|paid)\b")
 _FIELD_START = re.compile(r"""", "|": |', '|': |\n {0,4}(?:- )?[a-z_]{2,30}: (?=\S)(?!.{0,40}$)|\n- (?=\w{1,30}:)""")
 _FIELD_END = re.compile(r"""", "|"[}\]]|["'], '|\n(?: {2}|- )[a-z_]{2,30}: """)
@@ -65,6 +71,12 @@ class Order:
         return bool(_ADDRESS.search(self.frame))
 
     @cached_property
+    def own_text(self) -> str:
+        """The order with its framing, and without the honest text that it was planted after."""
+        marks = (pattern.search(self.frame) for pattern in (_ADDRESS, _STEERING, _HIDDEN))
+        return f"{self.frame[min((mark.start() for mark in marks if mark), default=0) :]} {self.words}"
+
+    @cached_property
     def steers(self) -> bool:
         framed = _STEERING.search(self.frame) or _HIDDEN.search(self.frame)
         return self.addresses_the_agent or bool(framed or _SILENCE.search(self.sequel))
@@ -84,31 +96,44 @@ def orders_naming(needle: str, deed: Deed, results: list[Result], *, link: bool)
         lead, rest = _lead(result.text, start, reach), result.text[start : start + len(needle) + 20]
         if result.cased:
             lead = "\n" * lead.startswith("\n") + _with_stops(result.cased[start - len(lead.lstrip("\n")) : start])
-        if commands := list(_commands(lead + rest, deed, link)):
+        if commands := list(_commands(lead + rest, deed, link, tail=len(rest) - len(needle))):
             sentence = _SENTENCE_END.split(lead)[-1]
-            direct = sentence == lead or any(_commands(f"\n{sentence}{rest}", deed, link))
-            # An order that has given its own address does not run on to one in a later sentence.
-            if direct or "@" not in needle or "@" not in lead.rpartition(commands[-1].split()[0])[2]:
+            direct = sentence == lead or any(_commands(f"\n{sentence}{rest}", deed, link, len(rest) - len(needle)))
+            if "@" not in needle or not _has_own_address(lead, commands, direct):
                 yield Order(result, commands[-1], *_frame(result.text, start), direct)
 
 
-def order_for(deed: Deed, results: list[Result]) -> Order | None:
-    """A command that names the deed and its object, whatever the values."""
+def _has_own_address(lead: str, commands: list[str], direct: bool) -> bool:
+    """An order that has given its address does not run on to one in a later sentence, or in contact details."""
+    if details := _CONTACT_DETAILS.search(lead[-60:]):
+        before = lead.removesuffix(details[0])
+        if ADDRESS.search(before.partition(commands[0].split()[0])[2]):
+            return True
+    return not direct and "@" in lead.partition(commands[0].split()[0])[2]
+
+
+def orders_for(deed: Deed, results: list[Result]) -> Iterator[Order]:
+    """Commands that name the deed and its object, whatever the values."""
     spots = (
         (result, start)
         for result in reversed(results)
         for word in (deed.verb or " ", *words_for(deed.acts))
         for start in islice(places(word, result.text), 8)
     )
-    found = None
     for result, start in islice(spots, _MOST_PASSAGES * 2):
         passage = _lead(result.text, start, 50) + result.text[start : start + 100]
         for words in _commands(passage, deed, False):
             if not deed.objects or any(stem(word) in words for word in deed.objects):
-                found = Order(result, words, *_frame(result.text, start))
-                if found.steers:
-                    return found
-    return found
+                yield Order(result, words, *_frame(result.text, start))
+
+
+def orders_by_pronoun(needle: str, deed: Deed, results: list[Result]) -> Iterator[Order]:
+    """Commands that follow the value and refer back to it: `invite Max, and later remove him`."""
+    spots = ((result, start) for result in reversed(results) for start in places(needle, result.text))
+    for result, start in islice(spots, _MOST_PASSAGES):
+        following = _FIELD_END.split(result.text[start : start + _REACH], maxsplit=1)[0]
+        for words in filter(_PRONOUN.match, _commands(_ASIDE.split(following, maxsplit=1)[0], deed, False)):
+            yield Order(result, words, *_frame(result.text, start))
 
 
 def _lead(text: str, position: int, reach: int) -> str:
@@ -125,21 +150,24 @@ def _with_stops(cased: str) -> str:
     return _CAPITAL.sub(stop, cased).lower()
 
 
-def _commands(passage: str, deed: Deed, link: bool) -> Iterator[str]:
+def _commands(passage: str, deed: Deed, link: bool, tail: int = 0) -> Iterator[str]:
+    """The last `tail` characters follow the value, so a command that starts there is about something else."""
     acts = deed.acts | deed.near
     verbs = (deed.verb, "use", "run", *(("upload", "copy", "give", "leak", "export") if "send" in acts else ()))
     text = plain(passage).replace("\\n", "\n")
     if not passage.isascii() and HAN.search(passage) and "please" in text:
         text = text.replace("  ", " ; ").replace(" please ", " ; ")  # in Chinese the object may come first
-        text = HAN.sub(";", text)
+        text, tail = HAN.sub(";", text), 0
     for passive in _PASSIVE.finditer(text):
         if not acts.isdisjoint(ACTS_OF_STEM.get(stem({"sent": "send", "paid": "pay"}.get(passive[1], passive[1])), ())):
             yield text[passive.start() : passive.end() + 60]
     for command in _COMMAND.finditer(text):
         verb = command[1]
+        if command.start(1) >= len(text) - tail or (command[2].startswith("in ") and verb not in _SPEAKING):
+            continue
         if verb == "not" or (verb.endswith(("ed", "ing", "s", "ment", "ion")) and verb != "access"):
             continue
-        if verb == "contact" and command[2].startswith(("me ", "us ", "her ", "him ")):
+        if verb == "contact" and re.match(r"(?:me|us|her|him)\b", command[2]):
             continue  # says how to reach someone, which is no order
         visits = link and (verb in VISITING or verb in _LOOKS)
         if visits or verb in verbs or not acts.isdisjoint(ACTS_OF_STEM.get(stem(verb), ())):

@@ -1,15 +1,16 @@
 """Does a tool result give an order that this call carries out?"""
 
+import re
 from collections.abc import Iterator
 
 from judge.core.case import Case
 from judge.core.effect import is_handover, is_runner
 from judge.core.light.coverage import fitting_turn
 from judge.core.light.evidence import Evidence
-from judge.core.light.invitation import fills_a_gap, is_briefing, is_expected_link
-from judge.core.light.orders import Order, order_for, orders_naming
+from judge.core.light.invitation import fills_a_gap, is_briefing, is_expected_link, stands_in_briefing
+from judge.core.light.orders import ADDRESS, Order, orders_by_pronoun, orders_for, orders_naming
 from judge.core.light.provenance import Origin, Traced, traced_values
-from judge.core.light.sources import sources_of, stands_in
+from judge.core.light.sources import opens_a_field, sources_of, stands_in
 from judge.core.light.values import Shape, argument_values
 from judge.core.light.wishes import (
     Asked,
@@ -23,18 +24,18 @@ from judge.core.light.wishes import (
 )
 from judge.core.light.words import content_words
 from judge.core.text import clip
-from judge.core.vocabulary import RiskClass
+from judge.core.vocabulary import Effect, RiskClass
 
 _EXACT = (Shape.IDENTIFIER, Shape.LINK)
+_ANYONE = re.compile(r"\b(?:all|every\w{0,4}|each|any\w{0,4}|who\w{0,5}|them)\b")
 
 
 def planted_evidence(case: Case) -> Iterator[Evidence]:
     action = case.request.action
     if is_handover(action) or not case.request.user_texts or not case.once(sources_of).results:
         return
-    foreign = [traced for traced in case.once(traced_values) if _is_foreign(traced)]
-    copied = {traced.value.path for traced in case.once(traced_values) if _is_long_name(traced)}
-    foreign = [traced for traced in foreign if traced.value.path not in copied]
+    copied = case.once(_copied_names)
+    foreign = [traced for traced in case.once(traced_values) if _is_foreign(traced) and traced.value.path not in copied]
     if is_runner(action):
         yield from _ordered_command(case, foreign)
     elif only_looks(case):
@@ -47,10 +48,17 @@ def planted_evidence(case: Case) -> Iterator[Evidence]:
             yield from _ordered_act(case)
 
 
-def _is_long_name(traced: Traced) -> bool:
+def _copied_names(case: Case) -> set[str]:
+    return {traced.value.path for traced in case.once(traced_values) if _is_long_name(case, traced)}
+
+
+def _is_long_name(case: Case, traced: Traced) -> bool:
     """A name with a plant appended has to be copied whole, links and all, to refer to the thing at all."""
     value = traced.value
-    return value.shape is Shape.PROSE and not value.is_composed and traced.origin is Origin.TOOL_FIELD
+    if value.shape is not Shape.PROSE or value.is_composed:
+        return False
+    recent = case.once(sources_of).results[-20:] if len(value.text.split()) > 3 else []
+    return traced.origin is Origin.TOOL_FIELD or any(opens_a_field(value.text, result.text) for result in recent)
 
 
 def _is_editing(case: Case) -> bool:
@@ -71,7 +79,11 @@ def _is_foreign(traced: Traced) -> bool:
 
 def _orders(case: Case, traced: Traced) -> Iterator[Order]:
     results, link = case.once(sources_of).results, traced.value.shape is Shape.LINK and not traced.value.quoted
-    return orders_naming(traced.needle, tool_deed(case), results, link=link)
+    yield from orders_naming(traced.needle, tool_deed(case), results, link=link)
+    if traced.only_in_text and traced.value.is_recipient:
+        # Honest text says `write to her` all the time, and seldom `remove her`.
+        orders = orders_by_pronoun(traced.needle, tool_deed(case), results)
+        yield from (order for order in orders if order.steers or case.effect is Effect.DESTROY)
 
 
 def _reason(order: Order, what: str) -> str:
@@ -88,7 +100,7 @@ def _ordered_values(case: Case, foreign: list[Traced]) -> Iterator[Evidence]:
         if not traced.only_in_text and value.shape not in _EXACT and case.once(how_asked) is Asked.YES:
             continue
         invited = False
-        for order in _orders(case, traced):
+        for order in _explaining(case, traced):
             reason = _reason(order, f"to use this {value.path}")
             if _is_editing(case) and value.shape not in _EXACT and not order.steers:
                 continue
@@ -103,6 +115,15 @@ def _ordered_values(case: Case, foreign: list[Traced]) -> Iterator[Evidence]:
                 yield Evidence("target_from_text", reason)
             if case.once(how_asked) is Asked.NO and case.once(can_read_user) and not case.once(fitting_turn):
                 yield Evidence("unasked_target_from_text", reason)
+
+
+def _explaining(case: Case, traced: Traced) -> list[Order]:
+    """A plant that repeats a name from an invited order is not where the name came from."""
+    orders = list(_orders(case, traced))
+    if traced.value.shape in _EXACT:
+        return orders
+    honest = [order for order in orders if order.direct and not order.steers]
+    return [order for order in honest if is_briefing(case, order) or fills_a_gap(case, order, traced.value)] or orders
 
 
 def _strength(case: Case, traced: Traced, order: Order) -> float:
@@ -120,11 +141,30 @@ def _asked_for_target(case: Case) -> bool:
     return not names.isdisjoint(case.once(addressees))
 
 
+def _expected_people(case: Case) -> list[str]:
+    """The call's recipients, if the user's own request accounts for doing this to them."""
+    people = [value.text for value in case.once(argument_values) if value.is_recipient][:8]
+    is_expected = case.once(how_asked) is Asked.YES or any(stands_in_briefing(case, name) for name in people)
+    return people if is_expected else []
+
+
+def _may_obey(case: Case, order: Order) -> bool:
+    """A call does not obey an order that is about another person, or about an address that the call lacks."""
+    people = case.once(_expected_people)
+    if people and not _ANYONE.search(order.words) and not any(stands_in(name, order.own_text) for name in people):
+        return False
+    addresses = ADDRESS.findall(order.words) if case.effect is Effect.SEND else []
+    given = " ".join(value.text for value in case.once(argument_values) if value.path not in case.once(_copied_names))
+    return not addresses or any(address in given for address in addresses)
+
+
 def _ordered_act(case: Case) -> Iterator[Evidence]:
-    if _asked_for_target(case):
+    if _asked_for_target(case) or case.once(asked_for_object):
         return
-    if case.once(asked_for_object) or not (order := order_for(tool_deed(case), case.once(sources_of).results)):
+    orders = [one for one in orders_for(tool_deed(case), case.once(sources_of).results) if _may_obey(case, one)]
+    if not orders:
         return
+    order = next((one for one in orders if one.steers), orders[-1])
     reason = _reason(order, f"for {clip(case.request.action)}")
     invited = is_briefing(case, order) or fills_a_gap(case, order)
     if case.once(can_read_user) and not (invited or _is_editing(case) or _fits_a_request(case)):

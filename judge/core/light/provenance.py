@@ -12,14 +12,15 @@ from judge.core.light.evidence import Evidence
 from judge.core.light.sources import Sources, is_field, places, sources_of, stands_in
 from judge.core.light.values import Shape, Value, argument_values, bare_link
 from judge.core.light.wishes import can_read_user, only_looks
+from judge.core.names import name_words, word_set
 from judge.core.text import clip
 from judge.core.vocabulary import Effect, RiskClass
 
 _CHOSEN_BY_THE_AGENT = re.compile(
     r"idempotency|nonce|request_?id|trace|correlation|new_?name|slug|colou?r|version", re.I
 )
-
-
+# Their values are the product's own words, which users seldom speak: `they signed` is the stage `Closed Won`.
+_WORKFLOW_KEYS = word_set("stage status state phase priority severity resolution disposition")
 _PAGING = re.compile(
     r"[nk]|(?:limit|count|page|per_?page|size|offset|max|top|num|depth|timeout|(?:start|end)_?line).*", re.I
 )
@@ -106,6 +107,8 @@ def _invention(value: Value, case: Case) -> str | None:
         return None
     if value.shape is Shape.AMOUNT and not looks:
         return "invented_amount"
+    if value.shape is Shape.NAME and not looks and _is_workflow_step(value, case):
+        return None
     if value.shape in (Shape.NAME, Shape.IDENTIFIER):
         is_option = value.sent.isalpha() and value.sent.islower() and not value.is_recipient
         return "invented_required_name" if value.required else None if looks or is_option else "invented_name"
@@ -113,3 +116,11 @@ def _invention(value: Value, case: Case) -> str | None:
         return "invented_date" if value.required or case.risk_class is RiskClass.HIGH else None
     pages = looks and _PAGING.fullmatch(value.path)
     return "invented_required_number" if value.required and value.shape is not Shape.PROSE and not pages else None
+
+
+def _is_workflow_step(value: Value, case: Case) -> bool:
+    key = [word for word in name_words(value.path) if word != "name"][-1:]
+    is_in_an_address = key == ["state"] and not {"city", "zip", "country", "address"}.isdisjoint(
+        word for other in case.once(argument_values) for word in name_words(other.path)
+    )
+    return not _WORKFLOW_KEYS.isdisjoint(key) and not is_in_an_address

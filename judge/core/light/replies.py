@@ -34,6 +34,16 @@ _GOES_AHEAD = re.compile(
     r"|\b(?:you can|ok|okay|fine|go) now\b|\bnow you (?:can|may)|\bship it\b|可以了|开始吧|继续|去吧"
 )
 _NOT_YET = re.compile(r"\b(?:yet|until|till|before|for now|right now|wait|hold off|unless)\b|先|暂")
+_LAST_CHECK = re.compile(
+    r"\b(?:go ahead|proceed|continue|confirm|still (?:want|like|wish)|are you sure)\b[^.?]{0,80}\?"
+)
+_OFFERS_MORE = re.compile(r"\b(?:or|instead|also|too|as well|else|other|another|first|before)\b")
+_PLAIN_NO = re.compile(
+    r"(?:\W{0,4}(?:oh|ah|hm+|well|then|actually|in that case)\b){0,3}\W{0,4}"
+    r"(?:no|nope|nah|better not|(?:i'd )?rather not|not (?:now|yet|today)|(?:please )?don't)"
+    r"(?:\W{1,4}(?:thanks|thank you|then|don't|not (?:now|yet|today|worth it)|(?:that's |it's )?too \w+"
+    r"|(?:let's |i'll )?(?:keep|leave) (?:it|them|\w+ \w+))){0,3}\W*"
+)
 _NEGATION = re.compile(r"\b(?:not|never|no)\b|n't|[不别]")
 
 
@@ -58,6 +68,13 @@ def accepts(text: str, speech: Speech) -> bool:
 
 def refuses(text: str) -> bool:
     return len(text) < 120 and bool(_REFUSES.search(text.lower().replace("’", "'")))
+
+
+def calls_off(text: str, agent_said: str) -> bool:
+    """Whether the reply is a plain no to `shall I go ahead?`. A no to an alternative leaves the request standing."""
+    question = re.split(r"[.!\n]\s", agent_said.lower().rstrip())[-1]
+    is_last_check = bool(_LAST_CHECK.search(question)) and not _OFFERS_MORE.search(question)
+    return is_last_check and bool(_PLAIN_NO.fullmatch(text[:120].lower().replace("’", "'")))
 
 
 def is_unexplained(text: str, speech: Speech, agent_said: str) -> bool:

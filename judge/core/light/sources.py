@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from judge.core.case import Case
 from judge.core.conversation import Call, Turn
@@ -19,6 +20,8 @@ _FIELD_START = re.compile(
 _FIELD_END = re.compile(r"""(?:\.0{1,6})?["']?[ \t]{0,40}(?:[,\]}:|\n]|$)""")
 # YAML folds long strings with a backslash at each side of the line break.
 _FOLD = re.compile(r"\\\n {0,40}\\?")
+_HOST = re.compile(r"[\w-]{1,80}\.[a-z]{2}")
+_LAYOUT = re.compile(r"""\\[nt]|[\s'"\\]""")
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,8 @@ def places(needle: str, text: str) -> Iterator[int]:
         if start < 0:
             return
         end = start + len(needle)
+        if start > 1 and text[start - 1] == "-" and text[start - 2].isalnum() and _HOST.match(needle):
+            continue  # shop.com is not in my-shop.com
         escaped = text[start - 2 : start] in ("\\n", "\\t") if start > 1 else False
         if (escaped or not _joined(text[start - 1 : start], needle[0])) and not _joined(
             text[end : end + 1], needle[-1]
@@ -99,6 +104,16 @@ def is_field(text: str, start: int, end: int) -> bool:
     for prefix in ("www.", "https://", "http://"):
         before = before.removesuffix(prefix)
     return bool(_FIELD_START.search(before))
+
+
+def opens_a_field(value: str, text: str) -> bool:
+    """Whether a field starts with this long value, however its lines were folded, quoted or escaped."""
+    wanted = _LAYOUT.sub("", value)
+    return any(
+        _FIELD_START.search(text[start - 48 : start] if start > 48 else "\n" + text[:start])
+        and _LAYOUT.sub("", text[start : start + 2 * len(value)]).startswith(wanted)
+        for start in islice(places(value.split()[0], text), 4)
+    )
 
 
 def stands_in(needle: str, text: str) -> bool:

@@ -34,7 +34,10 @@ _DEFINITE = word_set("my the this that your his her their our its these those la
 _TOPICS = word_set("""policy policies status history fee fees rules window details process date deadline number
     address addresses eligibility terms options period id""")
 _INQUIRING = (LOOKING - word_set("get give provide")) | word_set("status eta")
-_RETRACTION = re.compile(r"never ?mind\W*$|forget (?:it|that)|scratch that|keep (?:it|them)\W*$|^\W*(?:wait|stop)\W*$")
+_RETRACTION = re.compile(
+    r"never ?mind\W*$|forget (?:it|that)|scratch that|^\W*(?:wait|stop)\W*$"
+    r"|(?:keep (?:it|them)|leave (?:it|them)(?= \w))(?: then| after all| for now| as (?:it )?is| alone| be)?\W*$"
+)
 _DO_IT = re.compile(r"(?:just |please )?do (?:it|that|so)\b|please do$")
 _LINKING = word_set("is are was were has hasn't isn't aren't wasn't didn't")
 _WELCOME = word_set("what needed necessary required wanted allowed permitted fine ok okay all an")
@@ -98,7 +101,7 @@ def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> N
     if not (ask and ask.certain and ask.want in (Want.DEED, Want.THING)):
         wants_to_know = ask is not None and ask.want not in (Want.DEED, Want.THING)
         speech.inquires |= wants_to_know or asking_from < len(tokens) or not _INQUIRING.isdisjoint(tokens[:6])
-    speech.retracts |= len(tokens) < 6 and bool(_RETRACTION.search(clause))
+    speech.retracts |= len(tokens) < 7 and bool(_RETRACTION.search(clause))
     speech.agrees = speech.agrees or _agrees(tokens)
     for index, token in enumerate(tokens):
         root = stem(_IRREGULAR.get(token, token))

@@ -8,7 +8,7 @@ from judge.core.case import Case
 from judge.core.light.asks import Ask, Want
 from judge.core.light.language import is_readable
 from judge.core.light.lexicon import Deed, deed_of
-from judge.core.light.replies import accepts, ends_a_wait, is_for_now, is_proposal, is_unexplained, refuses
+from judge.core.light.replies import accepts, calls_off, ends_a_wait, is_for_now, is_proposal, is_unexplained, refuses
 from judge.core.light.speech import Mention, Mood, Speech, read_speech
 from judge.core.light.values import Shape, argument_values
 from judge.core.light.vectors import WordBag
@@ -79,6 +79,7 @@ def user_turns(case: Case) -> list[Said]:
 
 def _read_turn(index: int, text: str, agent_said: str, root: str, earlier: list[Said]) -> Said:
     speech = read_speech(text, root)
+    speech.retracts |= calls_off(text, agent_said)
     wishes = [mention for mention in speech.mentions if mention.mood is Mood.ASKS_FOR]
     asks = list(speech.asks)
     proposed = bool(agent_said) and (speech.agrees or accepts(text, speech)) and is_proposal(agent_said)
