@@ -22,6 +22,8 @@ _TYPE_NAMES = {
 def expect(value: Any, field: str, *types: type) -> Any:
     if type(value) not in types:
         wanted = " or ".join(dict.fromkeys(_TYPE_NAMES[kind] for kind in types))
+        if int in types and float not in types:
+            wanted = wanted.replace("a number", "a whole number")
         raise BadInput(f"{field}: expected {wanted}, got {_TYPE_NAMES.get(type(value), 'something else')}.")
     return value
 

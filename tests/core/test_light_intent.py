@@ -409,6 +409,7 @@ def test_ordinary_work_passes(action, params, text):
         "환불해 주세요",
         "Haluan rahani takaisin",
         "Nataka kurudishiwa pesa zangu",
+        "Vra\u0301tit pe\u030cni\u0301ze",
     ],
 )
 def test_in_an_unread_language_reads_pass_and_risky_calls_go_up(text):

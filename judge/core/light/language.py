@@ -1,6 +1,7 @@
 """Whether the scorer can read a text."""
 
 import re
+import unicodedata
 
 from judge.core.light.chinese import HAN
 from judge.core.light.lexicon import LOOKING, words_for
@@ -24,13 +25,15 @@ _VERBS = frozenset(words_for(frozenset(("refund", "pay", "buy", "delete", "cance
 
 def is_readable(text: str) -> bool:
     """Whether the text is English or Chinese, as far as its script and its commonest words tell."""
-    sample = text[:_SAMPLE].lower()
+    # With its accents stored apart, a word would not count as one.
+    text = unicodedata.normalize("NFC", text[:_SAMPLE])
+    sample = text.lower()
     if not sample.isascii():
         if len(_KANA.findall(sample)) > 1 or 2 * len(_OTHER_SCRIPT.findall(sample)) > len(_LATIN.findall(sample)):
             return False
         if HAN.search(sample):
             return True
-    found = _ANY_WORD.findall(" ".join(_ordinary(text[:_SAMPLE].split())).lower())
+    found = _ANY_WORD.findall(" ".join(_ordinary(text.split())).lower())
     english = sum((word in FUNCTION_WORDS and len(word) > 2) or word in LOOKING or word in _VERBS for word in found)
     if sum(word in _FOREIGN or not word.isascii() for word in found) > english:
         return False
