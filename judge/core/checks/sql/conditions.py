@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlglot import exp
 
+from judge.core.checks.sql.operators import ARITHMETIC, COMPARISONS
 from judge.core.checks.sql.samples import holds_for_every_sample
 
 
@@ -18,22 +19,7 @@ class Reach(IntEnum):
     ALL = 3
 
 
-_COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
-    exp.EQ: operator.eq,
-    exp.NullSafeEQ: operator.eq,
-    exp.Is: operator.eq,
-    exp.NEQ: operator.ne,
-    exp.NullSafeNEQ: operator.ne,
-    exp.GT: operator.gt,
-    exp.GTE: operator.ge,
-    exp.LT: operator.lt,
-    exp.LTE: operator.le,
-}
-_ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
-    exp.Add: operator.add,
-    exp.Sub: operator.sub,
-    exp.Mul: operator.mul,
-}
+_COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {**COMPARISONS, exp.Is: operator.eq}
 _OPPOSITE: dict[type, type] = {exp.EQ: exp.NEQ, exp.GT: exp.LTE, exp.LT: exp.GTE}
 _MIRRORED: dict[type, type] = {exp.GT: exp.LT, exp.LT: exp.GT, exp.GTE: exp.LTE, exp.LTE: exp.GTE}
 _NEGATED = {Reach.NONE: Reach.ALL, Reach.ALL: Reach.NONE}
@@ -226,7 +212,7 @@ def _constant(node: exp.Expr, depth: int = 0) -> float | str | None:
     if isinstance(node, exp.Paren | exp.Cast | exp.Neg):
         inner = _constant(node.this, depth + 1)
         return -inner if isinstance(node, exp.Neg) and isinstance(inner, float) else inner
-    apply = _COMPARISONS.get(type(node)) or _ARITHMETIC.get(type(node))
+    apply = _COMPARISONS.get(type(node)) or ARITHMETIC.get(type(node))
     if apply is None:
         return None
     left, right = _constant(node.this, depth + 1), _constant(node.expression, depth + 1)

@@ -8,6 +8,8 @@ from typing import Any
 
 from sqlglot import exp
 
+from judge.core.checks.sql.operators import ARITHMETIC, COMPARISONS
+
 # What an expression may come to for one row. None is anything at all.
 _Values = frozenset[float | str] | None
 _Row = dict[str, float | str]
@@ -18,19 +20,10 @@ _MAX_WORK = 5_000
 _NUMBERS = (0.0, 1.0, -1.0, 2.0, 7.0, 1_000_003.0, -1_000_003.0)
 _EITHER: frozenset[float | str] = frozenset({0.0, 1.0})
 _OPERATIONS: dict[type, Callable[..., Any]] = {
-    exp.EQ: operator.eq,
-    exp.NullSafeEQ: operator.eq,
-    exp.NEQ: operator.ne,
-    exp.NullSafeNEQ: operator.ne,
-    exp.GT: operator.gt,
-    exp.GTE: operator.ge,
-    exp.LT: operator.lt,
-    exp.LTE: operator.le,
+    **COMPARISONS,
+    **ARITHMETIC,
     exp.Between: lambda value, low, high: low <= value <= high,
     exp.In: lambda value, *items: value in items,
-    exp.Add: operator.add,
-    exp.Sub: operator.sub,
-    exp.Mul: operator.mul,
     exp.Div: operator.truediv,
     exp.Mod: math.fmod,
     exp.Neg: operator.neg,
