@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 
 from judge.core.cascade import ModelJudge, judge
 from judge.core.case import Case, RunTotals
@@ -22,9 +23,9 @@ class _Run:
     denials: int = 0
 
     def remembered(self) -> list[PastStep]:
-        older = self.steps[:-RECALLED_STEPS]
-        context = [step for step in older if step.body.get("messages") or step.body.get("context_summary")]
-        return context[-1:] + self.steps[-RECALLED_STEPS:]
+        older = islice(reversed(self.steps), RECALLED_STEPS, None)
+        context = (step for step in older if step.body.get("messages") or step.body.get("context_summary"))
+        return [*islice(context, 1), *self.steps[-RECALLED_STEPS:]]
 
 
 class DryRun:

@@ -9,7 +9,7 @@ from judge.core.request import Request, read_arguments
 from judge.core.strict_json import as_text, canonical
 from judge.core.vocabulary import Point
 
-# How many of a run's latest steps are read, besides the last that had messages and the last that had a summary.
+# How many of a run's latest steps are read, besides the latest earlier one that had messages or a summary.
 RECALLED_STEPS = 60
 
 
