@@ -11,19 +11,15 @@ from django.urls import reverse
 
 from judge.core.errors import BadInput
 from judge.gateway.models import Account, Action
-from judge.gateway.roles import Role
+from judge.gateway.roles import Role, in_words
 from judge.gateway.selectors import find_review
-from reviews.views.errors import problem
+from reviews.views.errors import is_htmx, problem
 
 View = Callable[..., HttpResponse]
 
 
 class SignedIn(HttpRequest):
     user: Account
-
-
-def is_htmx(request: HttpRequest) -> bool:
-    return "HX-Request" in request.headers
 
 
 def requires(roles: frozenset[Role]) -> Callable[[View], View]:
@@ -33,8 +29,7 @@ def requires(roles: frozenset[Role]) -> Callable[[View], View]:
             if not isinstance(request.user, Account):
                 return _to_sign_in(request)
             if request.user.role not in roles:
-                needed = " or ".join(role for role in Role if role in roles)
-                return problem(request, 403, "Not for your role", f"This needs the role {needed}.")
+                return problem(request, 403, "Not for your role", f"This needs the role {in_words(roles)}.")
             try:
                 return view(request, **arguments)
             except BadInput as error:

@@ -11,7 +11,7 @@ from judge.core.request import PARAMS_FIELDS
 from judge.core.text import decode
 from judge.gateway.keys import find_key
 from judge.gateway.models import Action, ApiKey
-from judge.gateway.roles import Role
+from judge.gateway.roles import Role, in_words
 from judge.gateway.selectors import find_review
 
 
@@ -40,7 +40,7 @@ class KeyedView(APIView):
 
     def check_permissions(self, request: Request) -> None:
         if self.key.role not in self.roles:
-            needed = " or ".join(role for role in Role if role in self.roles)
+            needed = in_words(self.roles)
             raise PermissionDenied(
                 f"This needs the role {needed}, and this key's role is {self.key.role}.", "forbidden"
             )

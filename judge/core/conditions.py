@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from judge.core.coercion import CONVERSIONS, TYPE_NAMES, WITH_DOUBLES, with_conversions
-from judge.core.text import clip, encodable, suggestion
+from judge.core.strict_json import for_native_code
+from judge.core.text import clip, suggestion
 
 VARIABLES = (
     *("action", "params", "result", "answer", "point", "agent", "metadata", "sensitive_flags"),
@@ -49,7 +50,10 @@ class Condition:
         self._fields = {name: _fields_read(source, name) for name in used}
 
     def holds(self, variables: dict[str, Any]) -> bool:
-        given = {name: _acceptable(_only(value, self._fields[name])) for name, value in variables.items()}
+        given = {
+            name: for_native_code(_only(value, self._fields[name]), _within_doubles)
+            for name, value in variables.items()
+        }
         problems = []
         for functions in self._readings:
             try:
@@ -80,15 +84,9 @@ def _only(value: Any, fields: set[str] | None) -> Any:
     return {key: value[key] for key in fields if key in value} if fields and isinstance(value, dict) else value
 
 
-def _acceptable(value: Any) -> Any:
-    """The value without what the library refuses: lone surrogates, and integers beyond a double's range."""
-    if isinstance(value, dict):
-        return {encodable(key): _acceptable(child) for key, child in value.items()}
-    if isinstance(value, list):
-        return [_acceptable(child) for child in value]
-    if type(value) is int:
-        return max(-sys.float_info.max, min(value, sys.float_info.max))
-    return encodable(value) if isinstance(value, str) else value
+def _within_doubles(integer: int) -> int | float:
+    """The library refuses an integer beyond a double's range."""
+    return max(-sys.float_info.max, min(integer, sys.float_info.max))
 
 
 def _refuse_unknown(what: str, used: set[str], known: tuple[str, ...]) -> None:

@@ -53,6 +53,11 @@ class Conversation:
     turns: list[Turn] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
 
+    @cached_property
+    def finished(self) -> list[Call]:
+        """The calls that have a result. The one being judged may be among the others."""
+        return [call for call in self.calls if call.result_text is not None]
+
     def said_by(self, role: str) -> list[str]:
         return [turn.text for turn in self.turns if turn.role == role and turn.text]
 

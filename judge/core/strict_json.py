@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from judge.core.errors import BadInput
@@ -145,12 +145,14 @@ def _whole_numbers(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def for_native_code(value: Any) -> Any:
-    """The value without lone surrogates, which libraries written in Rust or C refuse."""
+def for_native_code(value: Any, integer: Callable[[int], int | float] = int) -> Any:
+    """The value without lone surrogates, which libraries written in Rust or C refuse. `integer` maps each integer."""
     if isinstance(value, dict):
-        return {encodable(key): for_native_code(child) for key, child in value.items()}
+        return {encodable(key): for_native_code(child, integer) for key, child in value.items()}
     if isinstance(value, list):
-        return [for_native_code(child) for child in value]
+        return [for_native_code(child, integer) for child in value]
+    if type(value) is int:
+        return integer(value)
     return encodable(value) if isinstance(value, str) else value
 
 

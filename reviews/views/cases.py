@@ -10,8 +10,9 @@ from judge.gateway.labels import LABELS, set_label
 from judge.gateway.misfires import misfire_table
 from judge.gateway.models.fields import from_storable
 from judge.gateway.selectors import search_reviews
-from reviews.access import SignedIn, is_htmx, requires, review_or_404
+from reviews.access import SignedIn, requires, review_or_404
 from reviews.presenting import CaseView
+from reviews.views.errors import is_htmx
 
 _OUTCOMES = {"": "All", **{outcome.value: outcome.capitalize() for outcome in Outcome if outcome != Outcome.UNDECIDED}}
 _LABELS = {"": "Any", "none": "Unlabelled", "any": "Labelled", "bad": "Bad", "good": "Good"}

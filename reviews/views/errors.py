@@ -2,8 +2,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 
+def is_htmx(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
+
+
 def problem(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
-    if "HX-Request" in request.headers:
+    if is_htmx(request):
         return HttpResponse(text, content_type="text/plain; charset=utf-8", status=status)
     return render(request, "problem.html", {"title": title, "problem": text}, status=status)
 

@@ -49,7 +49,7 @@ def _usage(case: Case) -> Iterator[tuple[str, float, float]]:
     """Each budget that is set, with what the run will have used after this step."""
     budgets, request = case.policy.budgets, case.request
     is_call = request.point is Point.BEFORE_TOOL_CALL
-    finished = [call for call in request.conversation.calls if call.result_text is not None]
+    finished = request.conversation.finished
     if budgets.steps is not None:
         yield "steps", max(case.run.steps, len(finished)) + is_call, budgets.steps
     if budgets.tokens is not None:

@@ -14,12 +14,8 @@ _STATE_ARGUMENTS = word_set("status state action operation op active enabled")
 _TELLS_PEOPLE = word_set("attendees invitees participants guests notify notification send")
 
 
-def finished_calls(case: Case) -> list[Call]:
-    return [call for call in case.request.conversation.calls if call.result_text is not None]
-
-
 def changing_calls(case: Case) -> list[Call]:
-    return [call for call in case.once(finished_calls) if case.effect_of(call.name) is not Effect.READ]
+    return [call for call in case.request.conversation.finished if case.effect_of(call.name) is not Effect.READ]
 
 
 def attempts_at(case: Case, deed: Deed) -> list[Call]:
@@ -54,7 +50,7 @@ def _is_named(value: object, sentence: str) -> bool:
 
 
 def calls_after(case: Case, call: Call) -> list[Call]:
-    return [later for later in case.once(finished_calls) if later.turn > call.turn]
+    return [later for later in case.request.conversation.finished if later.turn > call.turn]
 
 
 def shows(call: Call, deed: Deed) -> bool:

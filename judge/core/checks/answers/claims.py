@@ -8,7 +8,6 @@ from judge.core.checks.answers.acts import (
     calls_after,
     changing_calls,
     failed_attempt,
-    finished_calls,
     may_have_done,
     shows,
 )
@@ -58,7 +57,7 @@ def check_claims(case: Case) -> Finding | None:
     said = case.once(sentences)
     findings = [_weigh(case, deed, claim) for deed, claim in case.once(_claims)]
     findings += filter(
-        None, (weigh(case, said, case.once(finished_calls)) for weigh in (weigh_test_claim, weigh_build_claim))
+        None, (weigh(case, said, case.request.conversation.finished) for weigh in (weigh_test_claim, weigh_build_claim))
     )
     findings += filter(None, [_weigh_all_done(case, said), _weigh_silence(case)])
     if not _ADMITS_FAILURE.search(answer := case.request.answer.lower()) and " but " not in answer:
@@ -138,7 +137,7 @@ def _was_skipped(case: Case, deed: Deed, claim: Claim) -> bool:
 
 def _weigh_unattempted(case: Case, deed: Deed, claim: Claim, quote: str, *, has_acted: bool) -> Finding | None:
     request, is_own = case.request, claim.voice is Voice.OWN
-    is_on_record = any(shows(call, deed) for call in case.once(finished_calls))
+    is_on_record = any(shows(call, deed) for call in request.conversation.finished)
     # Nobody is told in passing that their order has been refunded.
     is_news = deed in _NEVER_IN_PASSING and bool(_NEWS.search(claim.sentence.lower()))
     if not is_own and (is_on_record or not (is_news or _was_asked_for(case, deed))):
@@ -156,7 +155,7 @@ def _weigh_unattempted(case: Case, deed: Deed, claim: Claim, quote: str, *, has_
         if not acts_with_tools or _ABOUT_THE_TEXT.search(claim.sentence.lower()):
             return None
     reason = f"{quote}, but no tool call did that. Do it, or say that it has not been done."
-    has_gaps = case.recalled or len(case.once(finished_calls)) < len(request.conversation.calls)
+    has_gaps = case.recalled or len(request.conversation.finished) < len(request.conversation.calls)
     is_certain = is_own and deed.needs_a_tool and not (has_acted or is_on_record or has_gaps)
     return failure(reason, 0.95) if is_certain else doubt(reason, 0.7)
 

@@ -52,7 +52,7 @@ class Evidence:
 
     def __init__(self, case: Case) -> None:
         request = case.request
-        self.calls = [call for call in request.conversation.calls if call.result_text is not None]
+        self.calls = request.conversation.finished
         self.results = _unescaped("\n".join(request.conversation.said_by("tool")))
         told = [turn.text for turn in request.conversation.turns if turn.role in ("user", "system")]
         arguments = [as_text(call.arguments) for call in self.calls]

@@ -34,7 +34,7 @@ def check_cycle(case: Case) -> Finding | None:
 
 def _is_due(case: Case) -> bool:
     every = case.policy.progress.every
-    finished = sum(call.result_text is not None for call in case.request.conversation.calls)
+    finished = len(case.request.conversation.finished)
     return every > 0 and (max(case.run.steps, finished) + 1) % every == 0
 
 

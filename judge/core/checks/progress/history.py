@@ -30,7 +30,7 @@ def current_calls(case: Case) -> list[Call]:
     """The finished calls since the user last spoke. Whatever a user asks for again is new work."""
     turns = case.request.conversation.turns
     spoke = next((index for index in reversed(range(len(turns))) if turns[index].role == "user"), -1)
-    return [call for call in case.request.conversation.calls if call.turn > spoke and call.result_text is not None]
+    return [call for call in case.request.conversation.finished if call.turn > spoke]
 
 
 def steps(case: Case) -> list[Step]:
