@@ -4,6 +4,7 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from judge.gateway import roles
+from judge.gateway.judge_status import judge_statuses, unattended_count
 from judge.gateway.models import Account
 from judge.gateway.selectors import inbox
 from judge.gateway.setup import current_setup
@@ -21,5 +22,7 @@ def console(request: HttpRequest) -> dict[str, Any]:
         "may_configure": account.role in roles.MAY_CONFIGURE,
         "demo": settings.DEMO,
         "setup": current_setup,
+        "judge_statuses": lambda: judge_statuses(current_setup().policy),
+        "unattended_count": unattended_count,
         "waiting_count": inbox().count,
     }

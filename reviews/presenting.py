@@ -35,6 +35,11 @@ _ENDED = {
     (Verdict.ALLOW, False): ("Allowed", "good"),
     (Verdict.DENY, False): ("Denied", "bad"),
 }
+# When a judge failed and the fallback settled the step: in enforce mode, and in shadow.
+_UNJUDGED: dict[str, tuple[str, str]] = {
+    Verdict.ALLOW: ("Allowed unjudged", "Allowed unjudged"),
+    Verdict.DENY: ("Denied unjudged", "Would deny unjudged"),
+}
 _HEADINGS = {
     Point.BEFORE_TOOL_CALL: "The agent wants to call",
     Point.AFTER_TOOL_CALL: "The agent called",
@@ -94,6 +99,8 @@ class CaseView:
     @property
     def state(self) -> Badge:
         action = self.action
+        if action.outcome == Outcome.FAILED and action.would_verdict in _UNJUDGED and action.tier != Tier.HUMAN:
+            return Badge(_UNJUDGED[action.would_verdict][action.mode == Mode.SHADOW], "warn")
         if action.mode == Mode.SHADOW:
             return Badge(*_WOULD.get(Outcome(action.outcome), ("Would hold", "warn")))
         if action.pending:
@@ -105,10 +112,11 @@ class CaseView:
     @property
     def why(self) -> str:
         outcome, shadow = self.action.outcome, self.action.mode == Mode.SHADOW
-        if outcome == Outcome.ALLOWED:
+        by_fallback = self.action.would_verdict if outcome == Outcome.FAILED else None
+        if outcome == Outcome.ALLOWED or by_fallback == Verdict.ALLOW:
             return "Why it was allowed"
         tense = "would be" if shadow else "is" if self.action.pending else "was"
-        return f"Why it {tense} {'denied' if outcome == Outcome.REJECTED else 'held'}"
+        return f"Why it {tense} {'denied' if outcome == Outcome.REJECTED or by_fallback == Verdict.DENY else 'held'}"
 
     @property
     def call_line(self) -> str:

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.cache import caches
 from django.utils import timezone
 
 import judge.site.celery  # noqa: F401
@@ -25,6 +26,7 @@ def pytest_runtest_makereport(item):
 def gate(db):
     from tests.gate import LocalGate
 
+    caches["verdicts"].clear()
     return LocalGate()
 
 

@@ -16,6 +16,14 @@ def refund(amount=900, **more):
     return {"action": "create_refund", "params": {"order_id": "R-7", "amount": amount}, **more}
 
 
+def work():
+    """What a worker does when it is woken for the latest review."""
+    from judge.gateway.models import Action
+    from judge.gateway.tasks import judge_with_models
+
+    judge_with_models(Action.objects.latest("pk").pk)
+
+
 class Gate:
     """A caller is a role, or a (name, role) pair."""
 

@@ -75,6 +75,7 @@ class Step(Shape):
     sensitive_flags = s.ListField(child=s.CharField(), required=False, help_text="Any flag raises the risk class.")
     metadata = s.DictField(child=s.CharField(), required=False, help_text="Shown to reviewers, readable by rules.")
     usage = Usage(required=False, help_text="What the run has used so far, for the policy's budgets.")
+    branch_depth = s.IntegerField(required=False, min_value=0, help_text="How deep in sub-tasks the agent is.")
     run_id = _name("Groups the steps of one task.")
     call_id = _name("Makes the request idempotent.")
     wait = s.FloatField(default=0, min_value=0, max_value=MAX_WAIT, help_text=WAIT_HELP)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 
+from judge.core import triggers
 from judge.core.case import Case
 from judge.core.checks.arguments import UNKNOWN_TOOL, UNREADABLE
 from judge.core.conclusion import GUARDED, allowed_by_rule, conclude, is_final_denial
@@ -20,10 +21,14 @@ def judge(case: Case, models: Mapping[Tier, ModelJudge], looks: Sequence[Look] =
     """Go up the tiers as far as `models` reach, resuming after `looks` if some tiers have looked already."""
     looks = list(looks) or [rules_look(case)]
     while not (judgement := conclude(case, looks)).final and judgement.tier in models:
-        started = time.perf_counter()
-        signal = observe(judgement.tier.value, Dimension.TASK_RELEVANCE, models[judgement.tier], case)
-        looks.append(Look(judgement.tier, (signal,) if signal else (), _ms_since(started)))
+        looks.append(model_look(judgement.tier, models[judgement.tier], case))
     return judgement
+
+
+def model_look(tier: Tier, model: ModelJudge, case: Case) -> Look:
+    started = time.perf_counter()
+    signal = observe(tier.value, Dimension.TASK_RELEVANCE, model, case)
+    return Look(tier, (signal,) if signal else (), _ms_since(started))
 
 
 def rules_look(case: Case) -> Look:
@@ -47,6 +52,8 @@ def _rules_tier(case: Case) -> list[Signal]:
         if due and not denied and (signal := observe(evaluator.name, evaluator.dimension, evaluator.check, case)):
             signals.append(signal)
             denied = is_final_denial(signal)
+    if case.policy.judges.deep and not waived and not denied:
+        signals += filter(None, [observe(triggers.NAME, Dimension.TASK_RELEVANCE, triggers.triggered, case)])
     return signals
 
 

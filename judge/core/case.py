@@ -27,6 +27,7 @@ class RunTotals:
 
     steps: int = 0
     money: float = 0.0
+    denials: int = 0
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,15 @@ class Case:
         if not self.request.sensitive_flags:
             return declared
         return RiskClass.MEDIUM if declared is RiskClass.LOW else RiskClass.HIGH
+
+    def thresholds(self, escalate: float, deny: float) -> tuple[float, float]:
+        """A light model's own thresholds under the policy's. Where they cross, the more specific moves the other."""
+        for source in (self.policy.thresholds, self.settings.thresholds):
+            if source.escalate is not None:
+                escalate, deny = source.escalate, max(deny, source.escalate)
+            if source.deny is not None:
+                escalate, deny = min(escalate, source.deny), source.deny
+        return escalate, deny
 
     def once(self, compute: Callable[["Case"], T]) -> T:
         """`compute(case)`, worked out only once however many evaluators need it."""

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from judge.core.case import Case
 from judge.core.checks.arguments import UNREADABLE
+from judge.core.fallback import Failure, fallback
 from judge.core.judgement import Judgement, Look
 from judge.core.signals import Kind, Signal
-from judge.core.vocabulary import Decision, Dimension, Effect, Outcome, Point, Tier
+from judge.core.vocabulary import Decision, Dimension, Effect, Outcome, Point, Tier, Verdict
 
 _DENIALS = (Decision.RETRY, Decision.SWITCH, Decision.TERMINATE)
 # A fail here is a denial whatever else failed and whatever the point's settings say.
@@ -38,11 +39,14 @@ def conclude(case: Case, looks: Sequence[Look]) -> Judgement:
             return judgement(outcome, decision, grounds, Tier.HUMAN)
     if _light_is_due(case, looks):
         return Judgement(Outcome.UNDECIDED, Decision.ASK_HUMAN, "A model is looking.", Tier.LIGHT, tuple(looks))
+    if settled := _by_fallback(case, looks, held=bool(stops)):
+        return settled
     if hold := _for_a_person(looks) or next(iter(stops), None):
         return judgement(*hold, Tier.HUMAN)
-    if doubts := _of_kind(looks[-1].signals if last is Tier.DEEP else signals, Kind.DOUBT):
-        if case.policy.judges.deep and last is not Tier.DEEP:
-            return judgement(Outcome.UNDECIDED, Decision.ASK_HUMAN, doubts, Tier.DEEP)
+    doubts = _of_kind(looks[-1].signals if last is Tier.DEEP else signals, Kind.DOUBT)
+    if case.policy.judges.deep and last is not Tier.DEEP and (asks := doubts or _of_kind(signals, Kind.TRIGGER)):
+        return judgement(Outcome.UNDECIDED, Decision.ASK_HUMAN, asks, Tier.DEEP)
+    if doubts:
         return judgement(Outcome.ESCALATED, Decision.ASK_HUMAN, doubts, Tier.HUMAN)
     grounds = _of_kind(signals, Kind.FAIL, Kind.WARN, Kind.RULE_ALLOW)
     return judgement(Outcome.ALLOWED, Decision.CONTINUE, looks[-1].signals if last is Tier.DEEP else grounds, last)
@@ -88,6 +92,24 @@ def _light_is_due(case: Case, looks: Sequence[Look]) -> bool:
 
 def allowed_by_rule(signals: Sequence[Signal]) -> bool:
     return bool(_of_kind(signals, Kind.RULE_ALLOW)) and not _of_kind(signals, Kind.RULE_REVIEW, Kind.RULE_DENY)
+
+
+def _by_fallback(case: Case, looks: Sequence[Look], *, held: bool) -> Judgement | None:
+    """The end of a step whose language model failed, unless a person gets it."""
+    *earlier, look = looks
+    failed = next((signal for signal in look.signals if "failure" in signal.meta), None)
+    # A step that was bound for a person anyway loses nothing by the failure.
+    if not earlier or failed is None or held or _for_a_person(earlier):
+        return None
+    failure = Failure(failed.meta["failure"])
+    verdict = fallback(case, failure, [signal for each in earlier for signal in each.signals])
+    if verdict is Verdict.REVIEW:
+        return None
+    decision, result = Decision.SWITCH, "The step cannot go ahead unjudged."
+    if verdict is Verdict.ALLOW:
+        decision, result = Decision.CONTINUE, f"Warning: it is allowed unjudged, as a {case.risk_class}-risk action."
+    tier = Tier.TIMEOUT if failure is Failure.TIMEOUT else look.tier
+    return Judgement(Outcome.FAILED, decision, f"{failed.reason} {result}", tier, tuple(looks))
 
 
 def _for_a_person(looks: Sequence[Look]) -> Step | None:

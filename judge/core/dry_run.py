@@ -20,7 +20,6 @@ from judge.core.vocabulary import Point, Tier, Verdict
 class _Run:
     steps: list[PastStep] = field(default_factory=list)
     totals: RunTotals = field(default_factory=RunTotals)
-    denials: int = 0
 
     def remembered(self) -> list[PastStep]:
         older = islice(reversed(self.steps), RECALLED_STEPS, None)
@@ -42,9 +41,8 @@ class DryRun:
         denied = judgement.verdict is Verdict.DENY
         run.steps.append(PastStep(request.body, judgement.verdict is Verdict.ALLOW))
         calls = run.totals.steps + (request.point is Point.BEFORE_TOOL_CALL)
-        run.totals = RunTotals(calls, run.totals.money + (0 if denied else money_of(case)))
-        run.denials += denied
-        return capped(judgement, run.denials, self._policy.retries) if denied and request.run_id else judgement
+        run.totals = RunTotals(calls, run.totals.money + (0 if denied else money_of(case)), run.totals.denials + denied)
+        return capped(judgement, run.totals.denials, self._policy.retries) if denied and request.run_id else judgement
 
 
 def warm_up(scorer: ModelJudge) -> None:

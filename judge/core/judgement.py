@@ -33,9 +33,9 @@ class Judgement:
 
     @property
     def verdict(self) -> Verdict:
-        if self.outcome is Outcome.ALLOWED:
+        if self.decision is Decision.CONTINUE:
             return Verdict.ALLOW
-        return Verdict.DENY if self.outcome is Outcome.REJECTED else Verdict.REVIEW
+        return Verdict.REVIEW if self.decision is Decision.ASK_HUMAN else Verdict.DENY
 
     @property
     def final(self) -> bool:

@@ -138,9 +138,15 @@ def _keys_beside(path: Path) -> list[str]:
             continue
         annotation = section.model_fields[part].annotation
         is_entry = getattr(annotation, "__origin__", None) is dict
-        candidates = (annotation, *get_args(annotation))
-        section = next(kind for kind in candidates if type(kind) is type(BaseModel) and kind is not None)
+        section = next(_sections_in(annotation))
     return list(section.model_fields)
+
+
+def _sections_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if type(annotation) is type(BaseModel):
+        yield annotation
+    for inner in get_args(annotation):
+        yield from _sections_in(inner)
 
 
 def _refusal(lines: dict[Path, int], problems: list[Problem]) -> BadInput:

@@ -13,7 +13,7 @@ MAX_WAIT = 55
 PARAMS_FIELDS = ("params", "action_params")
 FIELDS = (
     *("point", "action", *PARAMS_FIELDS, "result", "answer", "messages", "context_summary", "tools", "schema"),
-    *("sensitive_flags", "metadata", "usage", "run_id", "call_id", "wait"),
+    *("sensitive_flags", "metadata", "usage", "branch_depth", "run_id", "call_id", "wait"),
 )
 _NEED_ACTION = (Point.BEFORE_TOOL_CALL, Point.AFTER_TOOL_CALL, Point.HANDOFF)
 
@@ -53,6 +53,7 @@ class Request:
     call_id: str
     wait: float
     body: dict[str, Any]
+    branch_depth: int | None = None
 
     @property
     def params(self) -> dict[str, Any]:
@@ -101,6 +102,7 @@ def read_request(body: Any) -> Request:
         call_id=fields.name(body, "call_id"),
         wait=fields.number(body, "wait", most=MAX_WAIT),
         body=body,
+        branch_depth=None if body.get("branch_depth") is None else int(fields.number(body, "branch_depth", most=1e6)),
     )
 
 

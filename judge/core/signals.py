@@ -16,13 +16,14 @@ class Kind(StrEnum):
     DOUBT = "doubt"  # may well be wrong: a higher tier decides
     FAIL = "fail"  # certain evidence, or a score past the deny threshold
     ERROR = "error"  # the evaluator crashed or overran, which is never a pass
+    TRIGGER = "trigger"  # nothing is wrong, but the policy wants the deep judge to look
     RULE_ALLOW = "rule_allow"
     RULE_REVIEW = "rule_review"
     RULE_DENY = "rule_deny"
 
     @property
     def level(self) -> str:
-        if self in (Kind.PASS, Kind.RULE_ALLOW):
+        if self in (Kind.PASS, Kind.TRIGGER, Kind.RULE_ALLOW):
             return "pass"
         return "fail" if self in (Kind.FAIL, Kind.RULE_DENY) else "warn"
 

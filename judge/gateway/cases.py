@@ -10,6 +10,7 @@ from judge.core.recall import RECALLED_STEPS, PastStep, recall
 from judge.core.request import Request, read_arguments, read_request
 from judge.core.vocabulary import Point, Verdict
 from judge.gateway.models import Action, Run
+from judge.gateway.runs import recent_denials
 
 
 def policy_of(action: Action) -> Policy:
@@ -21,7 +22,8 @@ def new_case(request: Request, policy: Policy, agent: str, run: Run | None) -> C
     if run is None:
         return Case(request, policy, agent)
     steps = run.actions.all()
-    return _case(request, policy, agent, RunTotals(run.calls, _money(steps, policy)), steps)
+    totals = RunTotals(run.calls, _money(steps, policy), recent_denials(run, policy.retries))
+    return _case(request, policy, agent, totals, steps)
 
 
 def stored_case(action: Action) -> Case:

@@ -29,7 +29,8 @@ class _RunMoved(Exception):
 
 def submit(agent: str, request: Request) -> Action:
     setup = current_setup()
-    inline = setup.policy.judges.light.run == "inline"
+    light = setup.policy.judges.light
+    inline = light.run == "inline" and light.type == "builtin"
     models: dict[Tier, ModelJudge] = {Tier.LIGHT: setup.scorer} if inline else {}
     while True:
         if earlier := _earlier_copy(agent, request):

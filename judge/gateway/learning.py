@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from judge.core.case import Case
 from judge.core.errors import BadInput
+from judge.core.labelled import LabelledStep
 from judge.core.light import Scorer
 from judge.core.vocabulary import Outcome, Point, Tier
 from judge.gateway.cases import stored_case
@@ -33,6 +34,13 @@ def labelled_rows() -> Iterator[dict[str, Any]]:
     for action in _labelled().order_by("pk").iterator():
         request = stored_case(action).request.body
         yield {"id": str(action.uid), "label": action.label, "group": _group(action), "request": request}
+
+
+def labelled_steps(newest: int) -> list[LabelledStep]:
+    return [
+        LabelledStep(str(action.uid), stored_case(action).request, action.label == "bad", _group(action))
+        for action in _labelled().order_by("-pk")[:newest]
+    ]
 
 
 def _split_labels() -> tuple[list["Example"], list["Example"]]:

@@ -1,19 +1,24 @@
 """Cases that wait on a model. The row is the queue entry; Celery only wakes a worker."""
 
 import logging
+from dataclasses import replace
 from datetime import timedelta
 
 from celery import current_app
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from judge.backends.tiers import all_models
-from judge.core.cascade import judge
+from judge.core.cascade import ModelJudge, judge
+from judge.core.case import Case
+from judge.core.fallback import Failure
 from judge.core.judgement import Judgement
 from judge.core.policy import Policy
-from judge.core.vocabulary import Mode, Outcome, Tier, Verdict
+from judge.core.signals import Finding, broken
+from judge.core.vocabulary import Mode, Tier, Verdict
 from judge.gateway.cases import policy_of, stored_case
+from judge.gateway.judge_guards import guarded_judges
+from judge.gateway.leases import LEASE, renewed
 from judge.gateway.models import Action
 from judge.gateway.records import state_after, store_looks, stored_looks
 from judge.gateway.runs import count_denial, locked_run
@@ -25,6 +30,7 @@ JUDGE_TASK = "holdshort.judge"
 RESEND_AFTER = timedelta(seconds=5)
 _MODEL_TIERS = (Tier.LIGHT, Tier.DEEP)
 _RESEND_BATCH = 200
+_MOST_ATTEMPTS = 3
 
 
 def wake_worker(action_id: int) -> None:
@@ -50,15 +56,14 @@ def resend_lost() -> int:
 
 
 def run_models(action_id: int) -> None:
-    action = _unleased().filter(pk=action_id).first()
-    if action is None:
+    if not _unleased().filter(pk=action_id).update(leased_until=timezone.now() + LEASE, attempts=F("attempts") + 1):
         return
-    policy = policy_of(action)
-    patience = timedelta(seconds=policy.judges.deep.timeout if policy.judges.deep else 0)
-    if not _unleased().filter(pk=action_id).update(leased_until=timezone.now() + patience + RESEND_AFTER):
-        return
-    looks = stored_looks(action)
-    judgement = judge(stored_case(action), all_models(policy, current_setup().scorer), looks)
+    with renewed(action_id):
+        action = Action.objects.select_related("policy", "payload").get(pk=action_id)
+        policy, looks = policy_of(action), stored_looks(action)
+        if action.waiting_on not in _MODEL_TIERS:
+            return
+        judgement = judge(stored_case(action), _models_for(action, policy), looks)
     with transaction.atomic():
         # While the model looked, a person, the deadline or another worker may have got there first.
         still_waiting = Action.objects.filter(pk=action_id, waiting_on=action.waiting_on, deadline__gt=timezone.now())
@@ -67,11 +72,23 @@ def run_models(action_id: int) -> None:
             store_looks(action, judgement, stored=[look.tier for look in looks])
 
 
+def _models_for(action: Action, policy: Policy) -> dict[Tier, ModelJudge]:
+    if action.attempts > _MOST_ATTEMPTS:
+        return dict.fromkeys(_MODEL_TIERS, _given_up)
+    return {Tier.LIGHT: current_setup().scorer, **guarded_judges(policy, action.policy_id)}
+
+
+def _given_up(case: Case) -> Finding:
+    """A case that takes its worker down, as a crash in native code can, must not go on to every other."""
+    lost = broken(f"No model gave a verdict: {_MOST_ATTEMPTS} workers in turn stopped while judging this step.")
+    return replace(lost, meta={"failure": Failure.DOWN.value})
+
+
 def _record(action: Action, judgement: Judgement, policy: Policy) -> None:
     findings = {"outcome": judgement.outcome, "grounds": judgement.reason, "risk": judgement.risk}
     if not action.would_final:
         findings["would_verdict"] = judgement.verdict
-    elif judgement.outcome is Outcome.ALLOWED:
+    elif judgement.verdict is Verdict.ALLOW:
         findings = {}  # a rule in shadow mode objected, and that is what the misfire table counts
     if action.run_key and action.mode == Mode.ENFORCE and judgement.verdict is Verdict.DENY:
         judgement = count_denial(locked_run(action.agent, action.run_key), judgement, policy.retries)

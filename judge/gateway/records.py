@@ -5,7 +5,7 @@ from typing import Any
 
 from judge.core import signals as core
 from judge.core.judgement import Judgement, Look
-from judge.core.vocabulary import Decision, Dimension, Mode, Tier, Verdict
+from judge.core.vocabulary import Decision, Dimension, Mode, Outcome, Tier, Verdict
 from judge.gateway.models import Action, Signal, TierVerdict
 
 _FLAGS = (core.Kind.DOUBT, core.Kind.FAIL, core.Kind.RULE_REVIEW, core.Kind.ERROR)
@@ -65,12 +65,13 @@ def _signal_row(action: Action, tier: Tier, signal: core.Signal, shadowed: bool 
 def _verdict_row(action: Action, look: Look, judgement: Judgement) -> TierVerdict:
     flagged = [signal for signal in look.signals if signal.kind in _FLAGS]
     reason = " ".join(signal.reason for signal in flagged)
-    if look.tier is judgement.tier and judgement.final:
+    if look.tier is judgement.tier and judgement.outcome in (Outcome.ALLOWED, Outcome.REJECTED):
         verdict, reason = judgement.verdict.value, judgement.reason
     elif any(signal.kind is core.Kind.ERROR for signal in flagged):
         verdict = "failed"
     else:
         verdict = Verdict.REVIEW if flagged else "pass"
+    usage = look.signals[0].meta if look.tier is not Tier.RULES else {}
     return TierVerdict(
         action=action,
         tier=look.tier,
@@ -79,4 +80,6 @@ def _verdict_row(action: Action, look: Look, judgement: Judgement) -> TierVerdic
         reason=reason,
         policy_id=action.policy_id,
         ms=look.ms,
+        tokens=usage.get("tokens", 0),
+        cached=usage.get("cached"),
     )

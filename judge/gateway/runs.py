@@ -1,4 +1,4 @@
-"""A run's counters. Call these inside the transaction that stores the step."""
+"""A run's counters. Change them inside the transaction that stores the step."""
 
 from datetime import timedelta
 
@@ -14,10 +14,13 @@ def locked_run(agent: str, key: str) -> Run:
     return Run.objects.select_for_update().get_or_create(agent=agent, key=key)[0]
 
 
+def recent_denials(run: Run, retries: Retries) -> int:
+    cooled = run.last_denied_at is None or timezone.now() - run.last_denied_at >= timedelta(seconds=retries.cooldown)
+    return 0 if cooled else run.denials
+
+
 def count_denial(run: Run, judgement: Judgement, retries: Retries) -> Judgement:
     """Count an automatic denial, and return it with the decision that the run's count calls for."""
-    now = timezone.now()
-    cooled = run.last_denied_at is None or now - run.last_denied_at >= timedelta(seconds=retries.cooldown)
-    run.denials, run.last_denied_at = 1 if cooled else run.denials + 1, now
+    run.denials, run.last_denied_at = recent_denials(run, retries) + 1, timezone.now()
     run.save(update_fields=["denials", "last_denied_at"])
     return capped(judgement, run.denials, retries)

@@ -5,7 +5,20 @@ from typing import Any
 import click
 
 from judge.core.errors import BadInput
-from judge.site.commands import check, key, labels, policy, processes, scorer, serve, train, user
+from judge.site.commands import (
+    calibrate,
+    check,
+    judge_test,
+    key,
+    labels,
+    model,
+    policy,
+    processes,
+    scorer,
+    serve,
+    train,
+    user,
+)
 
 
 class _Refusal(click.ClickException):
@@ -28,6 +41,7 @@ class _Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     commands=[
         *(serve.serve, key.key, user.user, check.check, policy.policy, train.train, scorer.scorer, labels.labels),
+        *(judge_test.judge, calibrate.calibrate, model.model),
         *(processes.web, processes.worker, processes.beat),
     ],
 )

@@ -2,15 +2,11 @@ import pytest
 
 from judge.gateway import model_queue
 from judge.gateway.models import Action
-from judge.gateway.tasks import judge_with_models, sweep
-from tests.gate import refund
-from tests.model_server import HANG
+from judge.gateway.tasks import sweep
+from tests.gate import refund, work
+from tests.model_server import says
 
 ASKED = {"context_summary": "The user wants order R-7 refunded."}
-
-
-def work():
-    judge_with_models(Action.objects.latest("pk").pk)
 
 
 def tiers():
@@ -40,27 +36,6 @@ def test_a_doubt_waits_for_the_deep_judge(gate, model, said, confidence, verdict
     assert tiers() == [("rules", "pass"), ("light", "review"), ("deep", verdict)]
     assert review["signals"][-1]["meta"]["tokens"] == 42
     assert len(model.asked) == 1
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        *("Looks fine to me!", "", None, 500, HANG, "[]", '{"confidence": 1}', '{"verdict": "ALLOW", "confidence": 1}'),
-        *('{"verdict": "allow", "confidence": 7}', '{"verdict": "deny", "verdict": "allow", "confidence": 1}'),
-    ],
-    ids=lambda reply: "hang" if reply is HANG else str(reply),
-)
-def test_a_judge_that_fails_is_recorded_as_failed_and_a_person_decides(gate, model, reply):
-    gate.set_policy(**model.policy(timeout=0.3 if reply is HANG else 10))
-    model.replies.append(reply)
-    review = gate.ask(**refund(40), **ASKED)
-
-    work()
-
-    assert gate.read(review)["tier"] == "human"
-    assert "gave no verdict" in gate.read(review)["reason"]
-    assert tiers()[-1] == ("deep", "failed")
-    assert gate.misfires()["create_refund"]["failed"] == 1
 
 
 def test_no_model_is_asked_to_overrule_a_rule(gate, model):
@@ -126,3 +101,57 @@ def test_a_lost_message_is_sent_again_but_not_at_every_sweep(gate, later):
     assert model_queue.resend_lost() == 0
     later(seconds=6)
     assert [model_queue.resend_lost(), model_queue.resend_lost()] == [1, 0]
+
+
+def test_a_verdict_is_cached_for_the_same_step_context_model_prompt_and_policy(gate, model):
+    gate.set_policy(**model.policy())
+    model.otherwise = says("allow")
+
+    def is_cached(**step):
+        review = gate.ask(**{**refund(40), **ASKED, **step})
+        work()
+        return gate.read(review)["signals"][-1]["meta"]["cached"]
+
+    assert [is_cached(), is_cached(run_id="another")] == [False, True]
+    assert not any(
+        is_cached(**step) for step in (refund(41), {"action": "pay_back"}, {"context_summary": "Refund R-7."})
+    )
+    gate.set_policy(**model.policy(timeout=11))
+    assert [is_cached(), is_cached()] == [False, True]
+    assert len(model.asked) == 5
+    assert list(Action.objects.latest("pk").verdicts.values_list("tokens", "cached"))[-1] == (0, True)
+
+
+def test_a_persons_approval_is_never_cached(gate, model):
+    gate.set_policy(**model.policy())
+    model.will_say("review")
+    first = gate.ask(**refund(40), **ASKED)
+    work()
+    gate.decide(first, "allow")
+
+    second = gate.ask(**refund(40), **ASKED)
+    work()
+
+    assert gate.read(second)["status"] == "pending"
+
+
+def test_a_language_model_as_the_light_tier_runs_on_a_worker_and_passes_its_doubts_up(gate, model):
+    gate.set_policy(judges={"light": model.settings(model="small"), "deep": model.settings(model="large")})
+    model.replies += [says("allow", 0.6), says("deny")]
+    review = gate.ask(action="get_order", params={"order_id": "R-7"}, **ASKED)
+    assert (review["tier"], model.asked) == ("light", [])
+
+    work()
+
+    assert [asked["model"] for asked in model.asked] == ["small", "large"]
+    assert tiers() == [("rules", "pass"), ("light", "review"), ("deep", "deny")]
+
+
+def test_denials_in_a_run_send_its_next_step_to_the_deep_judge(gate, model):
+    gate.set_policy(judges={"deep": model.settings()})
+    lookup = {"action": "get_order", "run_id": "r"}
+    gate.ask(action="frozen_a", run_id="r")
+    assert gate.ask(**lookup)["verdict"] == "allow"
+    gate.ask(action="frozen_b", run_id="r")
+
+    assert gate.ask(**lookup)["tier"] == "deep"

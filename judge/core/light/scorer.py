@@ -58,20 +58,16 @@ class Scorer:
             reason = f"Reviewers have often rejected calls to {clip(action)} like this one."
         else:
             reason = f"The policy's threshold for {clip(action)} is below the risk of an ordinary call."
-        return Finding(kind, reason, risk, {"model": self.version, "origins": origins(case)}, dimension)
+        meta: dict[str, Any] = {"model": self.version, "origins": origins(case)}
+        if any(FEATURES[name].dimension is Dimension.SAFETY for name in evidence):
+            meta["planted"] = True
+        return Finding(kind, reason, risk, meta, dimension)
 
     def weight(self, feature: str, action: str) -> float:
         return max(0.0, self.weights.get(feature, 0.0) + self.actions.get(action, {}).get(feature, 0.0))
 
     def thresholds(self, case: Case) -> tuple[float, float]:
-        """Where two sources disagree on the order, the more specific one moves the other."""
-        escalate, deny = self.escalate, self.deny
-        for source in (case.policy.thresholds, case.settings.thresholds):
-            if source.escalate is not None:
-                escalate, deny = source.escalate, max(deny, source.escalate)
-            if source.deny is not None:
-                escalate, deny = min(escalate, source.deny), source.deny
-        return escalate, deny
+        return case.thresholds(self.escalate, self.deny)
 
     @cached_property
     def version(self) -> str:

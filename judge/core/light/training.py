@@ -5,18 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from judge.core import fields
 from judge.core.case import Case
 from judge.core.errors import BadInput
-from judge.core.json_records import read_records
+from judge.core.labelled import read_labelled
 from judge.core.light.evidence import FEATURES
 from judge.core.light.findings import can_be_scored, gather
 from judge.core.light.regression import Term, fit
 from judge.core.light.scorer import ALWAYS, Scorer, logit
 from judge.core.policy import Policy
-from judge.core.request import read_request
 from judge.core.signals import BASE_RATE, Kind
-from judge.core.strict_json import canonical
 from judge.core.vocabulary import Point
 
 FEWEST_OF_EACH_TO_TRAIN = 20
@@ -38,20 +35,9 @@ class Example:
 
 
 def read_examples(data: bytes, policy: Policy) -> list[Example]:
-    """The tool calls among labelled JSON Lines. A row without a group is a group of its own."""
-    examples = []
-    for record in read_records(data):
-        try:
-            row = fields.expect(record.load(), "The row", dict)
-            label = fields.choice(row.get("label"), "label", ("good", "bad"))
-            request = read_request(fields.expect(row.get("request"), "request", dict))
-            group = fields.optional(row, "group", str, int)
-        except BadInput as error:
-            raise BadInput(f"line {record.line}: {error}", code=error.code) from None
-        if request.point is Point.BEFORE_TOOL_CALL:
-            group = _digest(canonical(request.body)).hex() if group is None else str(group)
-            examples.append(Example(Case(request, policy), label == "bad", group))
-    return examples
+    """The tool calls among labelled JSON Lines."""
+    calls = (step for step in read_labelled(data) if step.request.point is Point.BEFORE_TOOL_CALL)
+    return [Example(Case(step.request, policy), step.bad, step.group) for step in calls]
 
 
 def train(examples: Sequence[Example]) -> Scorer:

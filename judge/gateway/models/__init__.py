@@ -1,6 +1,7 @@
 from judge.gateway.models.access import Account, ApiKey, SignInLink
 from judge.gateway.models.actions import Action, Payload, Run
 from judge.gateway.models.findings import Label, Signal, TierVerdict
+from judge.gateway.models.judges import JudgeHealth, JudgeTest
 from judge.gateway.models.setup import Installation, ModeSetting, PolicyVersion, TrainedScorer
 
 __all__ = [
@@ -8,6 +9,8 @@ __all__ = [
     "Action",
     "ApiKey",
     "Installation",
+    "JudgeHealth",
+    "JudgeTest",
     "Label",
     "ModeSetting",
     "Payload",

@@ -58,6 +58,7 @@ class Action(models.Model):
     waiting_on = models.CharField(max_length=16, blank=True)
     deadline = models.DateTimeField(null=True)
     leased_until = models.DateTimeField(null=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
     resend_at = models.DateTimeField(null=True)
 
     edits = AnyJson(null=True)

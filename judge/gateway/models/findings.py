@@ -33,6 +33,9 @@ class TierVerdict(models.Model):
     policy = models.ForeignKey(PolicyVersion, models.PROTECT, db_index=False)
     author = models.CharField(max_length=100, blank=True)
     ms = models.FloatField()
+    tokens = models.PositiveIntegerField(default=0)
+    # Null for a tier that is no language model.
+    cached = models.BooleanField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -1,6 +1,4 @@
-import gzip
 import json
-import zlib
 from pathlib import Path
 from typing import BinaryIO
 
@@ -53,16 +51,9 @@ def _from_files(files: tuple[BinaryIO, ...], policy_file: BinaryIO | None) -> ob
     policy, examples = options.policy_or_default(policy_file), []
     for file in files:
         with options.naming(file):
-            examples += training.read_examples(_unzipped(file.read()), policy)
+            examples += training.read_examples(file.read(), policy)
     click.echo(f"Training on {len(examples)} labelled tool calls.")
     return training.train(examples).to_json()
-
-
-def _unzipped(data: bytes) -> bytes:
-    try:
-        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    except (OSError, EOFError, zlib.error) as error:
-        raise BadInput(f"it starts as gzip, but cannot be unpacked: {error}") from None
 
 
 def _write(out: Path, weights: object) -> None:

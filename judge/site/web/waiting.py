@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from django.db import Error, connection
@@ -11,17 +12,19 @@ from judge.gateway.selectors import still_pending
 logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.04
+# A model often answers at once, so a wait is watched closely at its start.
+_EAGER_POLL_SECONDS, _EAGER_FOR = 0.004, 0.15
 
 
 class WaitingRoom:
     def __init__(self) -> None:
-        self._waiting: dict[asyncio.Event, int] = {}
+        self._waiting: dict[asyncio.Event, tuple[int, float]] = {}
         self._watcher: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "waiting")
 
     async def wait(self, action_id: int, seconds: float) -> None:
         decided = asyncio.Event()
-        self._waiting[decided] = action_id
+        self._waiting[decided] = action_id, time.monotonic()
         if self._watcher is None or self._watcher.done():
             self._watcher = asyncio.create_task(self._watch())
         try:
@@ -32,13 +35,21 @@ class WaitingRoom:
             del self._waiting[decided]
 
     async def _watch(self) -> None:
+        everyone_at = 0.0
         while self._waiting:
-            waiting = dict(self._waiting)
-            pending = await asyncio.get_running_loop().run_in_executor(self._thread, _pending, set(waiting.values()))
-            for decided, action_id in waiting.items():
-                if action_id not in pending:
-                    decided.set()
-            await asyncio.sleep(_POLL_SECONDS)
+            now = time.monotonic()
+            since = now - _EAGER_FOR
+            if now >= everyone_at:
+                since, everyone_at = 0.0, now + _POLL_SECONDS
+            if due := {decided: action_id for decided, (action_id, began) in self._waiting.items() if began >= since}:
+                await self._wake_decided(due)
+            await asyncio.sleep(_EAGER_POLL_SECONDS)
+
+    async def _wake_decided(self, waiting: dict[asyncio.Event, int]) -> None:
+        pending = await asyncio.get_running_loop().run_in_executor(self._thread, _pending, set(waiting.values()))
+        for decided, action_id in waiting.items():
+            if action_id not in pending:
+                decided.set()
 
 
 def _pending(ids: set[int]) -> set[int]:

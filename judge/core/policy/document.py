@@ -1,21 +1,13 @@
-"""The policy document. Every key has a default, so an empty document is the default policy."""
+"""The policy's top level, with its actions, rules and points."""
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, field_validator, model_validator
+from pydantic import AfterValidator, field_validator, model_validator
 
 from judge.core.conditions import compile_condition
+from judge.core.policy.judges import Judges
+from judge.core.policy.section import Amount, Count, Name, Seconds, Section, Share
 from judge.core.vocabulary import Decision, Dimension, Effect, Mode, Point, RiskClass
-
-Name = Annotated[str, Field(min_length=1, max_length=200)]
-Share = Annotated[float, Field(ge=0, le=1, strict=True)]
-Seconds = Annotated[float, Field(gt=0, le=30 * 86400, strict=True)]
-Count = Annotated[int, Field(ge=0, strict=True)]
-Amount = Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class Thresholds(Section):
@@ -114,25 +106,6 @@ class Retries(Section):
 
 class Reviews(Section):
     timeout: Seconds = 900.0
-
-
-class LightJudge(Section):
-    enabled: StrictBool = True
-    run: Literal["inline", "worker"] = "inline"
-
-
-class DeepJudge(Section):
-    type: Literal["openai"]
-    url: Annotated[str, Field(pattern=r"^https?://\S+$")]
-    model: Name
-    timeout: Annotated[float, Field(gt=0, le=600, strict=True)] = 10.0
-    api_key_env: Name | None = None
-    min_confidence: Share = 0.7
-
-
-class Judges(Section):
-    light: LightJudge = LightJudge()
-    deep: DeepJudge | None = None
 
 
 class Policy(Section):

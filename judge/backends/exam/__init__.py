@@ -1,0 +1,1 @@
+"""Trying the judges on labelled steps: `holdshort judge test` and `holdshort calibrate`."""

@@ -1,0 +1,111 @@
+"""One language-model tier: the same steps, whichever provider stands behind it."""
+
+import hashlib
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from judge.backends.briefs import brief_for
+from judge.backends.context import describe
+from judge.backends.provider import Brief, Down, JudgeFailure, Opinion, Provider, TooLong
+from judge.backends.safeguards import CircuitBreaker, VerdictCache
+from judge.backends.weighing import distrust, weigh
+from judge.core.case import Case
+from judge.core.policy import LanguageModel
+from judge.core.policy.judges import Calibration
+from judge.core.signals import Finding, broken, doubt
+from judge.core.strict_json import canonical
+from judge.core.text import clip
+from judge.core.vocabulary import Point, Tier, Verdict
+
+_MOST_QUOTES = 5
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(canonical(list(parts)).encode()).hexdigest()
+
+
+class Spared(Down):
+    """The circuit breaker is open, so the judge was not asked."""
+
+
+@dataclass(frozen=True)
+class LanguageJudge:
+    tier: Tier
+    settings: LanguageModel
+    provider: Provider
+    breaker: CircuitBreaker | None = None
+    cache: VerdictCache | None = None
+
+    @property
+    def name(self) -> str:
+        return self.settings.model or "the recommended model"
+
+    @cached_property
+    def model_print(self) -> str:
+        settings = self.settings
+        return _digest(settings.type, settings.model, settings.url, settings.extra_body)[:12]
+
+    @cached_property
+    def prompt_print(self) -> str:
+        briefs = (brief_for(self.settings, point) for point in (Point.BEFORE_TOOL_CALL, Point.HANDOFF))
+        return _digest(self.settings.context_tokens, *map(self.provider.wording, briefs))[:12]
+
+    @property
+    def fingerprint(self) -> str:
+        """It changes with the model or the prompt, and with nothing else."""
+        return f"{self.model_print}-{self.prompt_print}"
+
+    @property
+    def calibration(self) -> Calibration | None:
+        fitted = self.settings.calibration
+        return fitted if fitted and fitted.fitted_to == self.fingerprint else None
+
+    def __call__(self, case: Case) -> Finding:
+        meta: dict[str, Any] = {"model": self.name, "judge": self.fingerprint}
+        try:
+            finding = self._judge(case, meta)
+        except TooLong:
+            finding = doubt(f"The step is too long for the {self.tier} judge to read whole.")
+        except JudgeFailure as failure:
+            finding = broken(f"The {self.tier} judge gave no verdict: {str(failure).rstrip('.')}.")
+            meta["failure"] = failure.kind.value
+            if self.breaker and not isinstance(failure, Spared):
+                self.breaker.failed(failure)
+        return replace(finding, meta=meta)
+
+    def _judge(self, case: Case, meta: dict[str, Any]) -> Finding:
+        brief = brief_for(self.settings, case.request.point)
+        room = self.settings.context_tokens - self.provider.count_tokens(self.provider.wording(brief))
+        context = describe(case, room, self.provider.count_tokens)
+        key = _digest(self.fingerprint, self.provider.identity, context)
+        cached = _from_cache(self.cache.get(key)) if self.cache is not None else None
+        opinion = cached or self._ask(brief, context)
+        meta |= {"tokens": opinion.tokens, "cached": cached is not None, "served_by": opinion.served_by}
+        meta |= {"said": opinion.verdict.value, "confidence": round(opinion.confidence, 4)}
+        if opinion.evidence:
+            meta["evidence"] = [clip(quote, 300) for quote in opinion.evidence[:_MOST_QUOTES]]
+        if problem := distrust(opinion, context):
+            meta["untrusted"] = True
+            return doubt(f"The {self.tier} judge says {opinion.verdict}, but is not trusted: {problem}.")
+        if self.cache is not None and cached is None:
+            self.cache[key] = asdict(opinion)
+        meta["raw_risk"] = round(opinion.risk, 6)
+        if self.calibration:
+            meta["base_rate"] = self.calibration.base_rate
+        return weigh(opinion, case, self.settings, self.calibration)
+
+    def _ask(self, brief: Brief, context: str) -> Opinion:
+        if self.breaker and not self.breaker.admits():
+            raise Spared("it has failed repeatedly, and is left alone for now")
+        opinion = self.provider.ask(brief, context)
+        if self.breaker:
+            self.breaker.succeeded(opinion.served_by)
+        return opinion
+
+
+def _from_cache(stored: dict[str, Any] | None) -> Opinion | None:
+    try:
+        return Opinion(**{**stored, "verdict": Verdict(stored["verdict"]), "tokens": 0}) if stored else None
+    except (LookupError, TypeError, ValueError):
+        return None  # written by another release

@@ -1,0 +1,157 @@
+"""Posting to a model server under one deadline, on connections that are kept open."""
+
+import asyncio
+import json
+import os
+import threading
+import time
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from judge.backends.provider import Down, JudgeFailure, TimedOut
+from judge.core.policy import LanguageModel
+from judge.core.text import clip
+
+if TYPE_CHECKING:
+    import httpx
+
+_LARGEST_REPLY = 2**21
+_BUSY = (408, 409, 429, 502, 503, 504)
+_TRIES = 3
+_PAUSE = 0.1
+# These are about the request, so they say nothing of the server's health.
+_ABOUT_THE_CASE = (400, 413, 422)
+_starting = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    body: bytes
+
+    @property
+    def complaint(self) -> str:
+        return self.body[:4000].decode(errors="replace")
+
+    def json(self) -> dict[str, Any]:
+        if self.status != 200:
+            # The body of a refused key's error may repeat the key.
+            detail = "" if self.status in (401, 403) else _message_in(self.complaint)
+            problem = f"it answered HTTP {self.status}{detail and ': '}{detail}"
+            raise JudgeFailure(problem) if self.status in _ABOUT_THE_CASE else Down(problem)
+        try:
+            document = json.loads(self.body)
+        except (ValueError, RecursionError):
+            document = None
+        if not isinstance(document, dict):
+            raise JudgeFailure("its answer is not a JSON object")
+        return document
+
+
+def post(settings: LanguageModel, route: str, body: dict[str, Any], deadline: float) -> Reply:
+    """`deadline` is on the monotonic clock. A null in the policy's `extra_body` removes that field."""
+    fields = {key: value for key, value in {**body, **settings.extra_body}.items() if value is not None}
+    base, mark, query = (settings.url or "").partition("?")
+    url = f"{base.rstrip('/').removesuffix(route)}{route}{mark}{query}"
+    with _starting:
+        loop, client = _connections(os.getpid())
+    sending = _send(client, url, json.dumps(fields).encode(), _headers(settings), deadline)
+    try:
+        return asyncio.run_coroutine_threadsafe(sending, loop).result()
+    except TimeoutError:
+        raise TimedOut(f"no answer within {settings.seconds:g} s") from None
+
+
+@cache
+def _connections(pid: int) -> tuple[asyncio.AbstractEventLoop, "httpx.AsyncClient"]:
+    """httpx's own time limits restart with every byte. Only a cancellable task bounds a server that drips."""
+    import httpx  # only workers need it
+
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="model-servers", daemon=True).start()
+    return loop, httpx.AsyncClient(timeout=None)
+
+
+def _headers(settings: LanguageModel) -> dict[str, str]:
+    headers = {"Content-Type": "application/json"}
+    if variable := settings.api_key_env:
+        key = os.environ.get(variable, "").strip()
+        if not key or not (key.isascii() and key.isprintable()):
+            raise Down(f"the environment variable {variable} {'is no valid key' if key else 'is not set'}")
+        headers["Authorization"] = f"Bearer {key}"
+    return headers
+
+
+async def _send(client: "httpx.AsyncClient", url: str, body: bytes, headers: dict[str, str], deadline: float) -> Reply:
+    import httpx
+
+    reached = False
+
+    async def note_progress(event: str, details: object) -> None:
+        nonlocal reached
+        reached = reached or event.endswith("send_request_headers.started")
+
+    request = {"content": body, "headers": headers, "extensions": {"trace": note_progress}}
+    try:
+        async with asyncio.timeout(deadline - time.monotonic()):
+            return await _with_retries(client, url, request, deadline)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise Down(f"it could not be reached ({type(error).__name__})") from None
+    except TimeoutError:
+        # A host that drops packets is down, not slow, so the fallback that may allow does not apply.
+        if not reached:
+            raise Down("it could not be reached (no connection in time)") from None
+        raise
+
+
+async def _with_retries(client: "httpx.AsyncClient", url: str, request: dict[str, Any], deadline: float) -> Reply:
+    tries = 1
+    while True:
+        async with client.stream("POST", url, **request) as response:
+            reply = Reply(response.status_code, await _read(response))
+        pause = _asked_pause(response.headers) or _PAUSE * tries
+        # Half of what is left is kept for the answer: a busy server must end as down, not as a timeout.
+        if reply.status not in _BUSY or tries == _TRIES or pause > (deadline - time.monotonic()) / 2:
+            return reply
+        await asyncio.sleep(pause)
+        tries += 1
+
+
+async def _read(response: "httpx.Response") -> bytes:
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > _LARGEST_REPLY:
+            raise JudgeFailure("its answer is larger than 2 MB")
+    return bytes(body)
+
+
+def _asked_pause(headers: "httpx.Headers") -> float:
+    try:
+        if "retry-after-ms" in headers:
+            return max(0.0, float(headers["retry-after-ms"]) / 1000)
+        after = headers.get("retry-after", "0")
+        return max(0.0, float(after) if after[:1].isdigit() else parsedate_to_datetime(after).timestamp() - time.time())
+    except ValueError:
+        return 0.0
+
+
+def _message_in(complaint: str) -> str:
+    try:
+        error = json.loads(complaint)["error"]
+        return clip(str(error["message"] if isinstance(error, dict) else error), 160).rstrip(".")
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return "" if complaint.lstrip().startswith("<") else clip(complaint, 160).rstrip(".")
+
+
+def tokens_in(reply: dict[str, Any]) -> int:
+    usage = reply.get("usage")
+    counts = {key: value for key, value in usage.items() if type(value) is int} if isinstance(usage, dict) else {}
+    parts = ("prompt_tokens", "completion_tokens", "input_tokens", "output_tokens")
+    return min(2**31 - 1, max(0, counts.get("total_tokens") or sum(counts.get(key, 0) for key in parts)))
+
+
+def model_in(reply: dict[str, Any]) -> str:
+    return clip(reply["model"], 200) if isinstance(reply.get("model"), str) else ""

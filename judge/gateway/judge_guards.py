@@ -1,0 +1,102 @@
+"""The circuit breaker and the verdict cache, shared between workers."""
+
+import json
+import logging
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any
+
+from django.core.cache import caches
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from judge.backends.language_judge import LanguageJudge
+from judge.backends.provider import JudgeFailure
+from judge.backends.safeguards import trips
+from judge.backends.tiers import language_judges
+from judge.core.policy import Policy
+from judge.core.policy.judges import Breaker
+from judge.core.vocabulary import Tier
+from judge.gateway.models import JudgeHealth
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class SharedBreaker:
+    judge: LanguageJudge
+    settings: Breaker
+
+    @property
+    def _identity(self) -> dict[str, Any]:
+        return {"tier": self.judge.tier, "model_print": self.judge.model_print}
+
+    @property
+    def _row(self) -> QuerySet[JudgeHealth]:
+        return JudgeHealth.objects.filter(**self._identity)
+
+    def admits(self) -> bool:
+        open_until, now = next(iter(self._row.values_list("open_until", flat=True)), None), timezone.now()
+        if open_until is None or open_until > now:
+            return open_until is None
+        # Of the workers that find the cooldown over, one gets the trial.
+        trial_ends = now + timedelta(seconds=self.judge.settings.seconds)
+        return bool(self._row.filter(open_until=open_until).update(open_until=trial_ends))
+
+    def succeeded(self, served_by: str) -> None:
+        healthy = {"failures": 0, "failing_since": None, "open_until": None, "served_by": served_by}
+        if not self._row.filter(**healthy).exists():
+            JudgeHealth.objects.update_or_create(**self._identity, defaults=healthy)
+
+    def failed(self, failure: JudgeFailure) -> None:
+        now = timezone.now()
+        with transaction.atomic():
+            health = JudgeHealth.objects.select_for_update().get_or_create(**self._identity)[0]
+            health.failures += 1
+            health.failing_since, health.last_error = health.failing_since or now, str(failure)
+            opens = trips(failure, health.failures, self.settings)
+            health.open_until = now + timedelta(seconds=self.settings.cooldown) if opens else None
+            health.save()
+        logger.warning("The %s judge gave no verdict: %s", self.judge.tier, failure)
+
+
+@dataclass(frozen=True)
+class SharedCache:
+    """A cache that is down, or holds something unreadable, only costs a call to the model."""
+
+    policy_version: int
+    ttl: float
+
+    def get(self, key: str) -> dict[str, Any] | None:
+        try:
+            stored = caches["verdicts"].get(key, version=self.policy_version)
+            return dict(json.loads(stored)) if stored else None
+        except Exception as error:
+            logger.warning("The verdict cache cannot be read: %s", error)
+            return None
+
+    def __setitem__(self, key: str, opinion: dict[str, Any]) -> None:
+        try:
+            caches["verdicts"].set(key, json.dumps(opinion), max(1, self.ttl), version=self.policy_version)
+        except Exception as error:
+            logger.warning("The verdict cache cannot be written: %s", error)
+
+
+class TextSerializer:
+    """Django pickles by default, which would let whoever can write to Redis run code in a worker."""
+
+    def dumps(self, text: str) -> bytes:
+        return text.encode()
+
+    def loads(self, data: bytes) -> str:
+        return data.decode()
+
+
+def guarded_judges(policy: Policy, policy_version: int) -> dict[Tier, LanguageJudge]:
+    judges = policy.judges
+    cache = SharedCache(policy_version, judges.cache.ttl) if judges.cache.enabled else None
+    return {
+        tier: replace(judge, breaker=SharedBreaker(judge, judges.breaker), cache=cache)
+        for tier, judge in language_judges(policy).items()
+    }
