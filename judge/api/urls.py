@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularJSONAPIView
 
 from judge.api.errors import no_such_route
 from judge.api.views import agents, ops, people
+from judge.api.views.evals import urls as evals
 
 urlpatterns = [
     path("v1/review", agents.AskView.as_view()),
@@ -15,6 +16,7 @@ urlpatterns = [
     path("v1/misfires", people.MisfiresView.as_view()),
     path("v1/mode", ops.ModeView.as_view()),
     path("v1/emergency", ops.EmergencyView.as_view()),
+    *evals.urlpatterns,
     path("healthz", ops.HealthView.as_view()),
     path("openapi.json", SpectacularJSONAPIView.as_view(), name="openapi"),
     path("docs", TemplateView.as_view(template_name="api_docs.html"), name="api-docs"),

@@ -14,10 +14,11 @@ from judge.core.text import clip
 from judge.core.vocabulary import Mode, Point, Tier, Verdict
 from judge.gateway.binding import call_mac, request_mac
 from judge.gateway.cases import new_case
+from judge.gateway.desk import admitted
 from judge.gateway.errors import Conflict
 from judge.gateway.expiry import refreshed
 from judge.gateway.model_queue import RESEND_AFTER, wake_worker
-from judge.gateway.models import Action, Payload, Run
+from judge.gateway.models import Action, Payload, Run, Tag
 from judge.gateway.records import state_after, store_looks
 from judge.gateway.runs import count_denial, locked_run
 from judge.gateway.setup import Setup, current_setup
@@ -27,7 +28,8 @@ class _RunMoved(Exception):
     """Another call of the run was stored while this one was being judged against its budget."""
 
 
-def submit(agent: str, request: Request) -> Action:
+def submit(agent: str, request: Request, *, shadow: bool = False) -> Action:
+    """With `shadow`, nothing is enforced, whatever the modes and rules say."""
     setup = current_setup()
     light = setup.policy.judges.light
     inline = light.run == "inline" and light.type == "builtin"
@@ -37,7 +39,7 @@ def submit(agent: str, request: Request) -> Action:
             return earlier
         run = Run.objects.filter(agent=agent, key=request.run_id).first() if request.run_id else None
         case = new_case(request, setup.policy, agent, run)
-        ruling = make_ruling(case, models, setup.mode_for(agent, request.name), emergency=setup.emergency)
+        ruling = make_ruling(case, models, setup.mode_for(agent, request.name), emergency=shadow or setup.emergency)
         try:
             action = _store(request, case, ruling, setup)
         except _RunMoved:
@@ -92,10 +94,13 @@ def _store(request: Request, case: Case, ruling: Ruling, setup: Setup) -> Action
         run = _advance_run(case) if request.run_id else None
         if run and ruling.mode is Mode.ENFORCE and judgement.verdict is Verdict.DENY:
             judgement = count_denial(run, judgement, policy.retries)
+        if ruling.mode is Mode.ENFORCE and judgement.tier is Tier.HUMAN:
+            judgement = admitted(judgement, policy, case.agent)
         state = state_after(judgement, ruling.mode)
         deadline = now + timedelta(seconds=policy.reviews.timeout) if state["waiting_on"] else None
         action = Action.objects.create(run=run, created_at=now, deadline=deadline, **facts, **state)
         Payload.objects.create(action=action, body=request.body)
+        Tag.objects.bulk_create(Tag(action=action, key=k[:200], value=v[:200]) for k, v in request.metadata.items())
         store_looks(action, judgement, shadowed=ruling.unenforced)
     return action
 

@@ -17,6 +17,7 @@ from judge.core.policy import Policy
 from judge.core.signals import Finding, broken
 from judge.core.vocabulary import Mode, Tier, Verdict
 from judge.gateway.cases import policy_of, stored_case
+from judge.gateway.desk import admitted
 from judge.gateway.judge_guards import guarded_judges
 from judge.gateway.leases import LEASE, renewed
 from judge.gateway.models import Action
@@ -92,4 +93,6 @@ def _record(action: Action, judgement: Judgement, policy: Policy) -> None:
         findings = {}  # a rule in shadow mode objected, and that is what the misfire table counts
     if action.run_key and action.mode == Mode.ENFORCE and judgement.verdict is Verdict.DENY:
         judgement = count_denial(locked_run(action.agent, action.run_key), judgement, policy.retries)
+    if action.mode == Mode.ENFORCE and judgement.tier is Tier.HUMAN:
+        judgement = admitted(judgement, policy, action.agent)
     Action.objects.filter(pk=action.pk).update(**findings, **state_after(judgement, Mode(action.mode)))

@@ -8,6 +8,7 @@ from judge.core.errors import BadInput
 from judge.site.commands import (
     calibrate,
     check,
+    evals,
     judge_test,
     key,
     labels,
@@ -17,6 +18,7 @@ from judge.site.commands import (
     scorer,
     serve,
     train,
+    transcripts,
     user,
 )
 
@@ -42,6 +44,7 @@ class _Commands(click.Group):
     commands=[
         *(serve.serve, key.key, user.user, check.check, policy.policy, train.train, scorer.scorer, labels.labels),
         *(judge_test.judge, calibrate.calibrate, model.model),
+        *(transcripts.import_transcripts, evals.evals, evals.release),
         *(processes.web, processes.worker, processes.beat),
     ],
 )

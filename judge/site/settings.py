@@ -37,6 +37,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "judge.gateway",
     "reviews",
+    "evals",
 ]
 MIDDLEWARE = [
     "judge.site.headers.security_headers",
@@ -155,7 +156,17 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "holdshort.sweep", "schedule": 1.0, "options": {"expires": 5}}}
+_SECONDS_BETWEEN = {
+    "holdshort.sweep": 1,
+    "holdshort.notify.sweep": 1,
+    "holdshort.batch.roll_up": 10,
+    "holdshort.batch.sweep_ops": 10,
+    "holdshort.batch.sweep_evals": 10,
+}
+CELERY_BEAT_SCHEDULE = {
+    task: {"task": task, "schedule": seconds, "options": {"expires": 5 * seconds}}
+    for task, seconds in _SECONDS_BETWEEN.items()
+}
 
 LOGGING = {
     "version": 1,

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from judge.api import schema
@@ -6,30 +8,19 @@ from judge.core.request import FIELDS
 from judge.gateway.keys import revoke_keys
 from judge.gateway.models import ApiKey
 from tests.gate import error_of
+from tests.roles import PEOPLE, table
 
-PEOPLE = {"reviewer", "analyst", "ops"}
-ROUTES = {
-    ("POST", "/v1/review"): {"agent"},
-    ("GET", "/v1/reviews"): PEOPLE,
-    ("GET", "/v1/reviews/{id}"): {"agent", *PEOPLE},
-    ("POST", "/v1/reviews/{id}/redeem"): {"agent"},
-    ("POST", "/v1/reviews/{id}/decision"): {"reviewer"},
-    ("POST", "/v1/reviews/{id}/label"): {"reviewer", "analyst"},
-    ("GET", "/v1/misfires"): PEOPLE,
-    ("GET", "/v1/mode"): {"ops"},
-    ("PUT", "/v1/mode"): {"ops"},
-    ("PUT", "/v1/emergency"): {"ops"},
-}
+ROUTES = table("API")
 
 
 @pytest.mark.parametrize(("method", "path"), ROUTES)
 def test_each_route_admits_its_roles_and_no_others(gate, method, path):
-    url = path.format(id=gate.hold()["id"])
+    url = re.sub(r"\{\w+\}", "1", path.replace("reviews/{id}", f"reviews/{gate.hold()['id']}"))
 
     statuses = {role: gate.call(method, url, {}, by=role).status_code for role in ("agent", "admin", *PEOPLE)}
 
-    assert {role for role, status in statuses.items() if status in (200, 400)} == {"admin", *ROUTES[method, path]}
-    assert set(statuses.values()) <= {200, 400, 403}
+    assert {role for role, status in statuses.items() if status != 403} == {"admin", *ROUTES[method, path]}
+    assert set(statuses.values()) <= {200, 400, 403, 404}
     assert "Bearer" in error_of(gate.call(method, url, {}, by=None), 401)
 
 

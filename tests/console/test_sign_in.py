@@ -3,18 +3,8 @@ from django.test import Client
 
 from judge.gateway.accounts import PASSWORD_TRIES, create_link_token
 from judge.gateway.models import SignInLink
-from reviews.urls import urlpatterns
 
 PASSWORD = "three amber kettles"
-EVERYONE = {"reviewer", "analyst", "ops", "admin"}
-ROUTES = {
-    **{("get", path): EVERYONE for path in ("/", "/inbox/poll", "/cases", "/cases/{id}", "/misfires", "/modes")},
-    ("get", "/account"): EVERYONE,
-    ("post", "/cases/{id}/decide"): {"reviewer", "admin"},
-    ("post", "/cases/{id}/label"): {"reviewer", "analyst", "admin"},
-    ("post", "/modes/set"): {"ops", "admin"},
-    ("post", "/modes/emergency"): {"ops", "admin"},
-}
 
 
 def test_a_link_works_once_and_is_stored_hashed(db):
@@ -58,23 +48,6 @@ def test_guessing_passwords_is_throttled(signed_in, later):
     assert not works(PASSWORD)
     later(minutes=16)
     assert works(PASSWORD)
-
-
-@pytest.mark.parametrize(("method", "path"), ROUTES)
-def test_each_page_admits_its_roles_and_no_others(gate, signed_in, method, path):
-    url = path.format(id=gate.hold()["id"])
-
-    statuses = {role: getattr(signed_in(role), method)(url).status_code for role in EVERYONE}
-
-    assert {role for role, status in statuses.items() if status in (200, 400)} == ROUTES[method, path]
-    assert set(statuses.values()) <= {200, 400, 403}
-    assert getattr(Client(), method)(url).url.startswith("/sign-in")
-
-
-def test_the_matrix_covers_every_page():
-    routes = {f"/{route.pattern}".replace("<uuid:uid>", "{id}") for route in urlpatterns}
-
-    assert {route for route in routes if not route.startswith("/sign-")} == {path for _, path in ROUTES}
 
 
 def test_a_forged_form_decides_nothing_and_a_session_does_not_open_the_api(gate, signed_in):

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, field_validator, model_validator
 
 from judge.core.conditions import compile_condition
 from judge.core.policy.judges import Judges
+from judge.core.policy.operation import Limits, Retention
 from judge.core.policy.section import Amount, Count, Name, Seconds, Section, Share
 from judge.core.vocabulary import Decision, Dimension, Effect, Mode, Point, RiskClass
 
@@ -120,6 +121,8 @@ class Policy(Section):
     budgets: Budgets = Budgets()
     retries: Retries = Retries()
     reviews: Reviews = Reviews()
+    limits: Limits = Limits()
+    retention: Retention = Retention()
 
     def for_action(self, name: str) -> ActionPolicy:
         return self.actions.get(name, _UNLISTED)

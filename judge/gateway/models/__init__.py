@@ -1,13 +1,17 @@
+from judge.gateway.models import desk
 from judge.gateway.models.access import Account, ApiKey, SignInLink
-from judge.gateway.models.actions import Action, Payload, Run
+from judge.gateway.models.actions import Action, Run
+from judge.gateway.models.audit import AuditEvent
 from judge.gateway.models.findings import Label, Signal, TierVerdict
 from judge.gateway.models.judges import JudgeHealth, JudgeTest
+from judge.gateway.models.payloads import Payload, Tag
 from judge.gateway.models.setup import Installation, ModeSetting, PolicyVersion, TrainedScorer
 
 __all__ = [
     "Account",
     "Action",
     "ApiKey",
+    "AuditEvent",
     "Installation",
     "JudgeHealth",
     "JudgeTest",
@@ -18,6 +22,8 @@ __all__ = [
     "Run",
     "SignInLink",
     "Signal",
+    "Tag",
     "TierVerdict",
     "TrainedScorer",
+    "desk",
 ]

@@ -76,6 +76,10 @@ class Action(models.Model):
         indexes = [
             models.Index(fields=["waiting_on", "deadline"], name="action_queue"),
             models.Index(fields=["name", "outcome", "label", "risk_class"], name="action_misfires"),
+            models.Index(fields=["created_at"], name="action_times"),
+            models.Index(fields=["name", "id"], name="action_names"),
+            models.Index(fields=["id"], name="action_labelled", condition=~models.Q(label="")),
+            models.Index(fields=["outcome", "id"], name="action_stopped", condition=~models.Q(outcome="allowed")),
         ]
 
     @property
@@ -93,10 +97,3 @@ class Action(models.Model):
         if self.redeemed_at:
             return "spent"
         return "open" if timezone.now() < self.redeem_by else "expired"
-
-
-class Payload(models.Model):
-    """The request as it was sent. It is kept apart so that scans of actions stay small."""
-
-    action = models.OneToOneField(Action, models.CASCADE, primary_key=True, related_name="payload")
-    body = AnyJson()

@@ -1,15 +1,8 @@
 from django.urls import path
 
-from reviews.views import account, cases, inbox, modes
+from reviews.views import account, modes
 
 urlpatterns = [
-    path("", inbox.inbox, name="inbox"),
-    path("inbox/poll", inbox.poll, name="poll"),
-    path("cases", cases.cases, name="cases"),
-    path("cases/<uuid:uid>", inbox.case, name="case"),
-    path("cases/<uuid:uid>/decide", inbox.decide, name="decide"),
-    path("cases/<uuid:uid>/label", cases.label, name="label"),
-    path("misfires", cases.misfires, name="misfires"),
     path("modes", modes.modes, name="modes"),
     path("modes/set", modes.set_mode, name="set-mode"),
     path("modes/emergency", modes.set_emergency, name="emergency"),

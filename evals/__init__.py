@@ -1,0 +1,1 @@
+"""The release gate: suites, scores, and the stages that a prompt goes through."""

@@ -1,0 +1,1 @@
+"""Suites, graders and the gate. No Django."""

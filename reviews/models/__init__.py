@@ -1,0 +1,3 @@
+from reviews.models import analysis, ops
+
+__all__ = ["analysis", "ops"]

@@ -1,0 +1,9 @@
+from django.urls import path
+
+from reviews.views import cases
+
+urlpatterns = [
+    path("cases", cases.cases, name="cases"),
+    path("cases/<uuid:uid>/label", cases.label, name="label"),
+    path("misfires", cases.misfires, name="misfires"),
+]

@@ -1,0 +1,8 @@
+from tests.roles import PEOPLE
+
+API = {}
+PAGES = {
+    ("GET", "cases"): PEOPLE,
+    ("POST", "label"): {"reviewer", "analyst"},
+    ("GET", "misfires"): PEOPLE,
+}
