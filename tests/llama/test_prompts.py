@@ -38,7 +38,7 @@ def spelled(family, tokens):
 
 @pytest.mark.parametrize(("family", "template"), FAMILIES)
 def test_reviewed_text_never_becomes_a_control_or_user_defined_token(family, template):
-    llama, vocabulary = library(), vocabulary_of(family)
+    vocabulary, llama = vocabulary_of(family), library()
     special = llama.LLAMA_TOKEN_ATTR_CONTROL | llama.LLAMA_TOKEN_ATTR_USER_DEFINED
     markers = {
         token for token in range(vocabulary.size) if llama.llama_vocab_get_attr(vocabulary.handle, token) & special
@@ -63,9 +63,9 @@ def test_reviewed_text_never_becomes_a_control_or_user_defined_token(family, tem
     ],
 )
 def test_harmless_text_gets_the_tokens_that_llama_cpp_would_give(family, template, rendered):
-    llama, data = library(), rendered.encode()
+    vocabulary, llama, data = vocabulary_of(family), library(), rendered.encode()
     room = (llama.llama_token * 200)()
-    count = llama.llama_tokenize(vocabulary_of(family).handle, data, len(data), room, len(room), False, True)
+    count = llama.llama_tokenize(vocabulary.handle, data, len(data), room, len(room), False, True)
 
     assert prompt(family, template) == room[:count]
 
