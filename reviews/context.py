@@ -8,6 +8,7 @@ from judge.gateway.judge_status import judge_statuses, unattended_count
 from judge.gateway.models import Account
 from judge.gateway.selectors import inbox
 from judge.gateway.setup import current_setup
+from reviews.navigation import navigation
 
 
 def console(request: HttpRequest) -> dict[str, Any]:
@@ -17,6 +18,7 @@ def console(request: HttpRequest) -> dict[str, Any]:
         return {"demo": settings.DEMO}
     return {
         "account": account,
+        "navigation": lambda: navigation(account.role, request.path),
         "may_decide": account.role in roles.MAY_DECIDE,
         "may_label": account.role in roles.MAY_LABEL,
         "may_configure": account.role in roles.MAY_CONFIGURE,

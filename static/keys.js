@@ -1,0 +1,54 @@
+"use strict";
+
+// Keyboard shortcuts. Any button or link with data-key has one, and "?" lists those of the page.
+(() => {
+  // A decision puts the next case under the same key. So a key that changes something only counts once the page has
+  // been up this long, and the same key has been left alone as long.
+  const SETTLE_MS = 400;
+  const shownAt = performance.now();
+  const lastPressed = new Map();
+
+  const usable = (control) => !control.disabled && !control.closest("[hidden], dialog:not([open])");
+  const controls = () => [...document.querySelectorAll("[data-key]")].filter(usable);
+  const isTyping = (target) => target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
+
+  function isSlip(event, control) {
+    const now = performance.now();
+    const since = Math.max(shownAt, lastPressed.get(event.key) ?? 0);
+    lastPressed.set(event.key, now);
+    return event.repeat || (control.type === "submit" && Boolean(control.form) && now - since < SETTLE_MS);
+  }
+
+  document.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.defaultPrevented) return;
+    if (document.querySelector("dialog[open]")) return;
+    if (isTyping(event.target)) {
+      if (event.key === "Escape") event.target.blur();
+      return;
+    }
+    const control = controls().find((candidate) => candidate.dataset.key.toLowerCase() === event.key.toLowerCase());
+    if (!control) return;
+    event.preventDefault();
+    if (isSlip(event, control)) return;
+    if (isTyping(control)) control.focus();
+    else control.click();
+  });
+
+  function listShortcuts(list) {
+    list.replaceChildren();
+    for (const control of controls().sort((a, b) => (a.dataset.key === "?") - (b.dataset.key === "?"))) {
+      const [term, key, meaning] = ["dt", "kbd", "dd"].map((tag) => document.createElement(tag));
+      const words = [...control.childNodes].filter((node) => node.nodeName !== "KBD").map((node) => node.textContent);
+      key.textContent = control.dataset.key.length === 1 ? control.dataset.key.toUpperCase() : control.dataset.key;
+      meaning.textContent = control.dataset.keyLabel ?? words.join("").trim();
+      term.append(key);
+      list.append(term, meaning);
+    }
+  }
+
+  document.addEventListener("click", (event) => {
+    const dialog = document.getElementById(event.target.closest("[data-opens]")?.dataset.opens);
+    if (dialog?.id === "shortcuts") listShortcuts(dialog.querySelector("dl"));
+    dialog?.showModal();
+  });
+})();
