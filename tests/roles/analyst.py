@@ -5,4 +5,5 @@ PAGES = {
     ("GET", "cases"): PEOPLE,
     ("POST", "label"): {"reviewer", "analyst"},
     ("GET", "misfires"): PEOPLE,
+    ("GET", "plotly"): PEOPLE,
 }
