@@ -1,0 +1,104 @@
+"""One step's way through the gate: ask, wait, redeem, and what happens when nobody answers."""
+
+import logging
+import math
+import os
+import time
+from dataclasses import replace
+from typing import Any
+
+from holdshort_client.errors import ApiError, Unreachable
+from holdshort_client.review import Json, Review
+from holdshort_client.threads import abandoned
+from holdshort_client.transport import Transport
+
+log = logging.getLogger("holdshort")
+
+SHADOW_MEMORY = 60.0
+# A held step outlasts a restart of the server.
+OUTAGE_PATIENCE = 60.0
+# The first hold is short, so that a hung server is noticed early.
+_FIRST_HOLD, _HOLD = 3.0, 25.0
+_VERDICTS = ("allow", "deny", "edit", "review")
+
+
+def new_id() -> str:
+    return os.urandom(12).hex()
+
+
+class Asker:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+        self._seen_in_shadow: dict[tuple[str, str], float] = {}
+
+    def ask(self, step: Json, wait: float, *, low_risk: bool = False) -> Review:
+        """The verdict, or a pending review once `wait` is over. An approval is left unspent."""
+        end, hold = time.monotonic() + wait, min(wait, _FIRST_HOLD)
+        try:
+            reply = self._transport.request("POST", "/v1/review", {**step, "wait": hold}, wait=hold)
+        except Unreachable as outage:
+            return self._unjudged(step, str(outage), low_risk)
+        review = _review(step, reply)
+        if reply.get("mode") == "shadow":
+            self._seen_in_shadow[review.point, review.action] = time.monotonic()
+        else:
+            self._seen_in_shadow.pop((review.point, review.action), None)
+        left = end - time.monotonic()
+        return self.follow(review, left) if review.pending and left > 0 else review
+
+    def follow(self, review: Review, wait: float = math.inf) -> Review:
+        """Reads a held review until it is decided. No outage lets it through, whatever its risk."""
+        heard = time.monotonic()
+        end = heard + wait
+        while True:
+            hold = max(0.0, min(end - time.monotonic(), _HOLD))
+            try:
+                reply = self._transport.request("GET", f"/v1/reviews/{review.id}?wait={hold:.3f}", wait=hold)
+                review, heard = _review(review.step, reply), time.monotonic()
+            except Unreachable as outage:
+                if time.monotonic() - heard > OUTAGE_PATIENCE:
+                    return _refused(review, str(outage))
+                time.sleep(min(hold, 0.5))
+            if not review.pending or time.monotonic() >= end or abandoned():
+                return review
+
+    def redeem(self, review: Review) -> Review:
+        """Spends a person's approval, if there is one. Only what this returns as allowed may run."""
+        if not review.allowed or not review.reply.get("approval"):
+            return review
+        if abandoned():
+            return _refused(review, "The caller has stopped waiting.")
+        call = {name: review.step[name] for name in ("action", "params") if name in review.step}
+        try:
+            self._transport.request("POST", f"/v1/reviews/{review.id}/redeem", {**call, "attempt_id": new_id()})
+        except Unreachable as outage:
+            return _refused(review, str(outage))
+        except ApiError as error:
+            if error.status != 409:
+                raise
+            return _refused(review, error.message)
+        return review
+
+    def _unjudged(self, step: Json, outage: str, low_risk: bool) -> Review:
+        review = Review(step, "allow", "continue", outage)
+        seen = self._seen_in_shadow.get((review.point, review.action), -math.inf)
+        if review.point in ("after_tool_call", "progress"):
+            excuse = "nothing is about to run"
+        elif low_risk:
+            excuse = "it is declared low-risk"
+        elif time.monotonic() - seen < SHADOW_MEMORY:
+            excuse = "it was in shadow mode within the last minute"
+        else:
+            return _refused(review, outage)
+        log.warning("%s Going on with %s unjudged, since %s.", outage, review.action or review.point, excuse)
+        return review
+
+
+def _refused(review: Review, reason: str) -> Review:
+    return replace(review, verdict="deny", decision="switch", reason=reason)
+
+
+def _review(step: Json, reply: Any) -> Review:
+    if not isinstance(reply, dict) or reply.get("verdict") not in _VERDICTS or "id" not in reply:
+        raise ApiError(200, "not_a_review", "the reply holds no verdict. Is HOLDSHORT_URL right?")
+    return Review(step, reply["verdict"], str(reply.get("decision")), str(reply.get("reason")), reply)

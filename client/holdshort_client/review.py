@@ -1,0 +1,108 @@
+"""The gate's answer about one step."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from holdshort_client.edits import patched
+
+Json = dict[str, Any]
+
+_ADVICE = {
+    "retry": "Correct this and try again.",
+    "switch": "Do not repeat it. Try another approach.",
+    "terminate": "Stop, and tell the user.",
+}
+_SUBJECTS = {
+    "before_tool_call": "The call to {} was not run.",
+    "after_tool_call": "{} has run, but its result was withheld.",
+    "handoff": "The handoff from {} was stopped.",
+    "before_final_answer": "The answer was held back.",
+    "progress": "The run is not making progress.",
+}
+
+
+@dataclass(frozen=True)
+class Review:
+    """`step` is the request as sent, and `reply` the server's whole response, which is empty when there was none."""
+
+    step: Json = field(repr=False)
+    verdict: str
+    decision: str
+    reason: str
+    reply: Json = field(default_factory=dict, repr=False)
+
+    @property
+    def id(self) -> str:
+        return str(self.reply.get("id", ""))
+
+    @property
+    def url(self) -> str:
+        return str(self.reply.get("url", ""))
+
+    @property
+    def point(self) -> str:
+        return str(self.step.get("point", "before_tool_call"))
+
+    @property
+    def action(self) -> str:
+        return str(self.step.get("action", ""))
+
+    @property
+    def pending(self) -> bool:
+        return self.verdict == "review"
+
+    @property
+    def allowed(self) -> bool:
+        """Whether to go ahead, with `params`."""
+        return self.verdict in ("allow", "edit")
+
+    @property
+    def ran(self) -> bool:
+        return self.point == "after_tool_call"
+
+    @property
+    def edits(self) -> Json:
+        return (self.reply.get("edits") or {}) if self.verdict == "edit" else {}
+
+    @property
+    def params(self) -> Json:
+        """The arguments to run, with any edits."""
+        sent = self.step.get("params") or {}
+        values: Json = patched(json.loads(sent.strip() or "{}") if isinstance(sent, str) else sent, self.edits)
+        return values
+
+    @property
+    def feedback(self) -> str:
+        """What to tell the model: why the step was stopped or how it was edited. Empty for a plain allow."""
+        if self.edits:
+            changes = json.dumps(self.edits, ensure_ascii=False)
+            return f"A person edited the arguments before {self.action} ran: {changes}. {self.reason}"
+        if self.allowed:
+            return ""
+        subject = _SUBJECTS[self.point].format(self.action)
+        return f"{subject} {self.reason} {_ADVICE.get(self.decision, '')}".rstrip()
+
+
+@dataclass(frozen=True)
+class Pending:
+    """A step that awaits its decision. Keep `to_json()` anywhere: it holds the arguments, and no key."""
+
+    id: str
+    url: str
+    step: Json = field(repr=False)
+
+    @classmethod
+    def of(cls, review: Review) -> "Pending":
+        kept = {name: value for name, value in review.step.items() if name not in ("messages", "tools")}
+        return cls(review.id, review.url, kept)
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self))
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Pending":
+        try:
+            return cls(**json.loads(text))
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"This is not what Pending.to_json() wrote: {error}") from None
