@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from judge.core.errors import BadInput
 from judge.gateway.models import Account, Action
-from judge.gateway.roles import Role, in_words
+from judge.gateway.roles import Forbidden, Role, in_words
 from judge.gateway.selectors import find_review
 from reviews.views.errors import is_htmx, problem
 
@@ -32,6 +32,8 @@ def requires(roles: frozenset[Role]) -> Callable[[View], View]:
                 return problem(request, 403, "Not for your role", f"This needs the role {in_words(roles)}.")
             try:
                 return view(request, **arguments)
+            except Forbidden as error:
+                return problem(request, 403, "Not for your role", str(error))
             except BadInput as error:
                 return problem(request, 400, "That did not work", str(error))
 

@@ -1,5 +1,8 @@
 from judge.gateway.models import Action, AuditEvent
 
+# The actor when no person or command asked for the change.
+SERVER = "holdshort"
+
 
 def record(actor: str, kind: str, summary: str, *, action: Action | None = None) -> None:
     """Call it in the transaction of the change. `summary` follows the actor's name: "approved create_refund"."""

@@ -68,7 +68,7 @@ class EmergencyView(KeyedView):
     )
     def put(self, request: Request) -> Response:
         """It outranks every setting and rule, and survives restarts. Calls that are held stay held."""
-        set_emergency(fields.expect(self.body_with("on").get("on"), "on", bool))
+        set_emergency(fields.expect(self.body_with("on").get("on"), "on", bool), author=self.key.name)
         return Response(_modes_json())
 
 

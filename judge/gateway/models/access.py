@@ -6,12 +6,32 @@ class Account(AbstractBaseUser):
     """A person who uses the console."""
 
     name = models.CharField(max_length=100, unique=True)
+    # Empty for someone who was removed, or to whom the identity provider gives no role.
     role = models.CharField(max_length=16)
-    failed_sign_ins = models.PositiveIntegerField(default=0)
-    last_failed_at = models.DateTimeField(null=True)
+    # The row stays, so that the name in the audit log goes to nobody else by accident.
+    removed_at = models.DateTimeField(null=True)
+    # For single sign-on: a digest of the provider and of its id for this person.
+    subject = models.CharField(max_length=64, null=True, unique=True)
 
     objects = BaseUserManager()
     USERNAME_FIELD = "name"
+
+    @property
+    def is_active(self) -> bool:  # type: ignore[override]
+        """Django asks this with every request, so a session ends with its account's role."""
+        return bool(self.role)
+
+
+class SignInTries(models.Model):
+    """Recent wrong passwords for one name, from one source, or both. Each is a digest, or empty for any."""
+
+    name = models.CharField(max_length=64, blank=True)
+    source = models.CharField(max_length=64, blank=True)
+    count = models.PositiveIntegerField(default=0)
+    since = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["name", "source"], name="one_count_of_tries")]
 
 
 class SignInLink(models.Model):
@@ -28,5 +48,6 @@ class ApiKey(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     prefix = models.CharField(max_length=16)
     created_at = models.DateTimeField(auto_now_add=True)
+    created_by = models.CharField(max_length=100, blank=True, db_default="")
     last_used_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)

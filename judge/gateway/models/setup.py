@@ -10,6 +10,7 @@ class PolicyVersion(models.Model):
 
     text = AnyText()
     author = models.CharField(max_length=100)
+    note = AnyText(blank=True, default="")
     created_at = models.DateTimeField(auto_now_add=True)
 
 
