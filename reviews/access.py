@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
 
+from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -53,3 +54,8 @@ def review_or_404(uid: object) -> Action:
     if action := find_review(str(uid)):
         return action
     raise Http404
+
+
+def public_url(request: HttpRequest) -> str:
+    url: str = settings.PUBLIC_URL
+    return url or request.build_absolute_uri("/").rstrip("/")

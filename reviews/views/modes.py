@@ -81,5 +81,7 @@ def set_mode(request: SignedIn) -> HttpResponse:
 @require_POST
 @requires(roles.MAY_CONFIGURE)
 def set_emergency(request: SignedIn) -> HttpResponse:
-    configure.set_emergency(fields.choice(request.POST.get("switch"), "switch", ("on", "off")) == "on")
+    configure.set_emergency(
+        fields.choice(request.POST.get("switch"), "switch", ("on", "off")) == "on", author=request.user.name
+    )
     return redirect("modes")
