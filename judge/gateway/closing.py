@@ -5,8 +5,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from judge.core.vocabulary import Outcome, Tier, Verdict
+from judge.core.policy.notifications import Event
+from judge.core.vocabulary import Mode, Outcome, Tier, Verdict
 from judge.gateway.models import Action, TierVerdict
+from judge.gateway.models.desk import Approval, Claim
+from judge.gateway.notices.events import note_ending
 
 
 def close(
@@ -32,4 +35,9 @@ def close(
     TierVerdict.objects.create(
         action=action, tier=tier, verdict=said, reason=note, policy_id=action.policy_id, author=author, ms=waited
     )
+    Claim.objects.filter(action=action).delete()
+    # What was agreed is now on the review itself, where erasure finds it.
+    Approval.objects.filter(action=action).update(edits=None, note="")
+    if action.mode == Mode.ENFORCE:
+        note_ending(action, Event.DECIDED if tier is Tier.HUMAN else Event.EXPIRED)
     return True

@@ -1,6 +1,6 @@
 """The policy document. Every key has a default, so an empty document is the default policy."""
 
-from judge.core.policy.document import ActionPolicy, PointPolicy, Policy, Retries, Rule, Thresholds
+from judge.core.policy.document import ActionPolicy, PointPolicy, Policy, Retries, Rule, Thresholds, destinations
 from judge.core.policy.judges import DeepJudge, Judges, LanguageModel, LightJudge
 
 __all__ = [
@@ -14,4 +14,5 @@ __all__ = [
     "Retries",
     "Rule",
     "Thresholds",
+    "destinations",
 ]

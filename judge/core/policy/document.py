@@ -6,7 +6,9 @@ from pydantic import AfterValidator, field_validator, model_validator
 
 from judge.core.conditions import compile_condition
 from judge.core.policy.judges import Judges
+from judge.core.policy.notifications import Notifications
 from judge.core.policy.operation import Limits, Retention
+from judge.core.policy.reviews import Approvers, Reviews
 from judge.core.policy.section import Amount, Count, Name, Seconds, Section, Share
 from judge.core.vocabulary import Decision, Dimension, Effect, Mode, Point, RiskClass
 
@@ -28,6 +30,7 @@ class ActionPolicy(Section):
     risk: RiskClass | None = None
     effect: Effect | None = None
     thresholds: Thresholds = Thresholds()
+    approvers: Approvers = 1
     # Names of arguments, for tools whose own names do not give them away.
     sql: list[Name] | None = None
     shell: list[Name] | None = None
@@ -46,6 +49,13 @@ class Rule(Section):
     reason: str = ""
     point: Point = Point.BEFORE_TOOL_CALL
     mode: Mode | None = None
+    approvers: Approvers = 1
+
+    @model_validator(mode="after")
+    def _approvers_need_a_review(self) -> Self:
+        if self.approvers > 1 and self.verdict != "review":
+            raise ValueError("approvers only applies to a rule whose verdict is review")
+        return self
 
 
 class PointPolicy(Section):
@@ -105,10 +115,6 @@ class Retries(Section):
     cooldown: Seconds = 300.0
 
 
-class Reviews(Section):
-    timeout: Seconds = 900.0
-
-
 class Policy(Section):
     actions: dict[Name, ActionPolicy] = {}
     rules: list[Rule] = []
@@ -121,6 +127,7 @@ class Policy(Section):
     budgets: Budgets = Budgets()
     retries: Retries = Retries()
     reviews: Reviews = Reviews()
+    notifications: Notifications = Notifications()
     limits: Limits = Limits()
     retention: Retention = Retention()
 
@@ -133,3 +140,8 @@ class Policy(Section):
 
 
 _UNLISTED = ActionPolicy()
+
+
+def destinations(policy: Policy) -> set[str]:
+    """Every URL and environment variable that the notifications point at. Only an admin may add to these."""
+    return {destination.address for destination in policy.notifications.destinations}
