@@ -2,26 +2,26 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, cast
 
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.exceptions import AuthenticationFailed, NotFound, PermissionDenied
+from rest_framework.exceptions import AuthenticationFailed, NotFound, PermissionDenied, Throttled
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from judge.core import fields, strict_json
 from judge.core.request import PARAMS_FIELDS
 from judge.core.text import decode
-from judge.gateway.keys import find_key
+from judge.gateway.callers import Caller, identify, seconds_to_wait
 from judge.gateway.models import Action, ApiKey
 from judge.gateway.roles import Role, in_words
 from judge.gateway.selectors import find_review
 
 
 class KeyAuthentication(BaseAuthentication):
-    def authenticate(self, request: Request) -> tuple[None, ApiKey]:
+    def authenticate(self, request: Request) -> tuple[None, Caller]:
         scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "bearer":
             raise AuthenticationFailed("Authorization: send the header as Bearer KEY.", "no_key")
-        if key := find_key(token.strip()):
-            return None, key
+        if caller := identify(token.strip()):
+            return None, caller
         raise AuthenticationFailed("Authorization: this key is unknown or revoked.", "bad_key")
 
     def authenticate_header(self, request: Request) -> str:
@@ -35,8 +35,17 @@ class KeyedView(APIView):
     roles: ClassVar[frozenset[Role]]
 
     @property
+    def caller(self) -> Caller:
+        return cast(Caller, self.request.auth)
+
+    @property
     def key(self) -> ApiKey:
-        return cast(ApiKey, self.request.auth)
+        return self.caller.key
+
+    def check_throttles(self, request: Request) -> None:
+        if seconds := seconds_to_wait(self.caller):
+            limit = self.caller.setup.policy.limits.requests_per_minute
+            raise Throttled(seconds, f"This key is over its limit of {limit} requests a minute.", "rate_limited")
 
     def check_permissions(self, request: Request) -> None:
         if self.key.role not in self.roles:

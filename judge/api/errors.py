@@ -29,7 +29,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, BadInput):
         return Response({"error": error.as_json()}, 409 if isinstance(error, Conflict) else 400)
     if isinstance(error, APIException):
-        headers = {"WWW-Authenticate": "Bearer"} if error.status_code == 401 else None
+        headers = {"WWW-Authenticate": "Bearer"} if error.status_code == 401 else {}
+        if seconds := getattr(error, "wait", None):
+            headers["Retry-After"] = str(seconds)
         return Response(error_body(str(error.get_codes()), str(error.detail)), error.status_code, headers=headers)
     if isinstance(error, RequestDataTooBig):
         return Response(TOO_LARGE, 413)

@@ -4,11 +4,10 @@ from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
-from django.urls import reverse
 from rest_framework.response import Response
 
-from judge.core.request import read_arguments
 from judge.gateway.models import Action
+from judge.gateway.payloads import sent_step
 from judge.gateway.records import as_signal
 
 # Asks the web process to hold this reply, with no thread, until the review is decided. It never reaches the agent.
@@ -23,7 +22,7 @@ def absolute(request: HttpRequest, path: str) -> str:
 def review_json(request: HttpRequest, action: Action) -> dict[str, Any]:
     return {
         "id": str(action.uid),
-        "url": absolute(request, reverse("case", args=[action.uid])),
+        "url": absolute(request, f"/cases/{action.uid}"),
         "status": "pending" if action.pending else "decided",
         "verdict": action.verdict,
         "decision": action.decision,
@@ -33,7 +32,7 @@ def review_json(request: HttpRequest, action: Action) -> dict[str, Any]:
         "mode": action.mode,
         "would_verdict": action.would_verdict,
         "would_final": action.would_final,
-        "signals": [as_signal(row).as_json() for row in action.signals.all()],
+        "signals": [as_signal(row).as_json() for row in action.signal_rows],
         "approval": action.approval,
         "redeem_by": action.redeem_by,
         "edits": action.edits,
@@ -51,7 +50,7 @@ def review_json(request: HttpRequest, action: Action) -> dict[str, Any]:
 
 def detailed_json(request: HttpRequest, action: Action) -> dict[str, Any]:
     """With the arguments, for whoever decides through the API."""
-    return {**review_json(request, action), "params": read_arguments(action.payload.body).sent}
+    return {**review_json(request, action), "params": sent_step(action).arguments.sent}
 
 
 def waiting_reply(body: dict[str, Any], action: Action, wait: float) -> Response:

@@ -32,6 +32,7 @@ _ERRORS = {
     404: "There is no such review for this key.",
     409: "The review's state does not allow this.",
     413: "The body is larger than 4 MB.",
+    429: "The key is over its rate limit. Retry-After says for how long.",
     503: "The database is not available.",
 }
 
@@ -201,5 +202,5 @@ class Failure(Shape):
 
 
 def responses(success: type[Shape], *more_errors: int) -> dict[int, Any]:
-    errors = sorted((400, 401, 403, 503, *more_errors))
+    errors = sorted((400, 401, 403, 429, 503, *more_errors))
     return {200: success, **{status: OpenApiResponse(Failure, _ERRORS[status]) for status in errors}}

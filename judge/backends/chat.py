@@ -23,7 +23,7 @@ REPLY_SCHEMA = {
         "evidence": {"type": "array", "items": {"type": "string"}},
         "reason": {"type": "string"},
         "verdict": {"type": "string", "enum": [verdict.value for verdict in VERDICTS]},
-        "confidence": {"type": "number"},
+        "confidence": {"type": "number", "minimum": 0, "maximum": 1},
     },
     "required": ["evidence", "reason", "verdict", "confidence"],
     "additionalProperties": False,

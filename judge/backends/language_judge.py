@@ -1,6 +1,7 @@
 """One language-model tier: the same steps, whichever provider stands behind it."""
 
 import hashlib
+import secrets
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,14 +12,17 @@ from judge.backends.provider import Brief, Down, JudgeFailure, Opinion, Provider
 from judge.backends.safeguards import CircuitBreaker, VerdictCache
 from judge.backends.weighing import distrust, weigh
 from judge.core.case import Case
+from judge.core.masking import Masker
 from judge.core.policy import LanguageModel
 from judge.core.policy.judges import Calibration
+from judge.core.request import read_request
 from judge.core.signals import Finding, broken, doubt
 from judge.core.strict_json import canonical
 from judge.core.text import clip
 from judge.core.vocabulary import Point, Tier, Verdict
 
 _MOST_QUOTES = 5
+_SALT = secrets.token_bytes()
 
 
 def _digest(*parts: Any) -> str:
@@ -77,7 +81,9 @@ class LanguageJudge:
     def _judge(self, case: Case, meta: dict[str, Any]) -> Finding:
         brief = brief_for(self.settings, case.request.point)
         room = self.settings.context_tokens - self.provider.count_tokens(self.provider.wording(brief))
-        context = describe(case, room, self.provider.count_tokens)
+        context = describe(
+            case if self.settings.type == "llama" else _without_secrets(case), room, self.provider.count_tokens
+        )
         key = _digest(self.fingerprint, self.provider.identity, context)
         cached = _from_cache(self.cache.get(key)) if self.cache is not None else None
         opinion = cached or self._ask(brief, context)
@@ -102,6 +108,11 @@ class LanguageJudge:
         if self.breaker:
             self.breaker.succeeded(opinion.served_by)
         return opinion
+
+
+def _without_secrets(case: Case) -> Case:
+    body = Masker(_SALT).request(case.request.body)
+    return case if body is case.request.body else replace(case, request=read_request(body))
 
 
 def _from_cache(stored: dict[str, Any] | None) -> Opinion | None:

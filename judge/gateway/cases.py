@@ -7,10 +7,12 @@ from judge.core.merge_patch import apply_patch
 from judge.core.policy import Policy
 from judge.core.policy_file import parse_policy
 from judge.core.recall import RECALLED_STEPS, PastStep, recall
-from judge.core.request import Request, read_arguments, read_request
+from judge.core.request import Request, read_arguments
 from judge.core.vocabulary import Point, Verdict
 from judge.gateway.models import Action, Run
+from judge.gateway.payloads import sent_request
 from judge.gateway.runs import recent_denials
+from judge.gateway.transcripts import joined
 
 
 def policy_of(action: Action) -> Policy:
@@ -28,7 +30,7 @@ def new_case(request: Request, policy: Policy, agent: str, run: Run | None) -> C
 
 def stored_case(action: Action) -> Case:
     """The case as it arrived, but for the run's money, which also counts the calls that came later."""
-    request, policy = read_request(action.payload.body), policy_of(action)
+    request, policy = sent_request(action), policy_of(action)
     if action.run_id is None:
         return Case(request, policy, action.agent)
     others = Action.objects.filter(run_id=action.run_id).exclude(pk=action.pk)
@@ -50,13 +52,19 @@ def _case(request: Request, policy: Policy, agent: str, totals: RunTotals, earli
 
 
 def _past_steps(earlier: QuerySet[Action]) -> list[PastStep]:
-    newest_first = earlier.order_by("-pk")
-    rows = list(newest_first.values_list("pk", "payload__body", "verdict", "edits")[:RECALLED_STEPS])
+    columns = ("pk", "run", "payload__body", "payload__shared", "verdict", "edits")
+    newest_first = earlier.filter(payload__isnull=False).order_by("-pk")
+    rows = list(newest_first.values_list(*columns)[:RECALLED_STEPS])
     if len(rows) == RECALLED_STEPS:
-        older = newest_first.filter(pk__lt=rows[-1][0], has_context=True)
-        rows += older.values_list("pk", "payload__body", "verdict", "edits")[:1]
+        rows += newest_first.filter(pk__lt=rows[-1][0], has_context=True).values_list(*columns)[:1]
+    # Only the latest stored conversation is read.
+    latest = next(
+        (pk for pk, _, body, shared, *_ in rows if body.get("messages") or "messages" in (shared or ())), None
+    )
     steps = []
-    for _, body, verdict, edits in reversed(rows):
+    for pk, run_id, body, shared, verdict, edits in reversed(rows):
+        if pk == latest:
+            body = joined(body, shared, run_id)
         if edits:
             body = {**body, "action_params": None, "params": apply_patch(read_arguments(body).values, edits)}
         steps.append(PastStep(body, verdict in (Verdict.ALLOW, Verdict.EDIT)))

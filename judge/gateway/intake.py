@@ -1,47 +1,53 @@
 """Taking a request in: judge it, store it, and only then answer."""
 
+from contextlib import suppress
 from datetime import timedelta
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.utils import timezone
 
 from judge.core.cascade import ModelJudge
 from judge.core.case import Case
 from judge.core.checks.budget import money_of
+from judge.core.judgement import Judgement
 from judge.core.request import Request
 from judge.core.ruling import Ruling, make_ruling
 from judge.core.text import clip
 from judge.core.vocabulary import Mode, Point, Tier, Verdict
+from judge.gateway import payloads, rows
 from judge.gateway.binding import call_mac, request_mac
 from judge.gateway.cases import new_case
 from judge.gateway.desk import admitted
 from judge.gateway.errors import Conflict
 from judge.gateway.expiry import refreshed
 from judge.gateway.model_queue import RESEND_AFTER, wake_worker
-from judge.gateway.models import Action, Payload, Run, Tag
+from judge.gateway.models import Action, Run
 from judge.gateway.records import state_after, store_looks
-from judge.gateway.runs import count_denial, locked_run
+from judge.gateway.runs import count_denial, count_step
+from judge.gateway.secrets import masked_judgement, masked_signal, new_masker
 from judge.gateway.setup import Setup, current_setup
+from judge.gateway.telemetry import announce
+from judge.gateway.transcripts import TranscriptMoved
 
 
 class _RunMoved(Exception):
     """Another call of the run was stored while this one was being judged against its budget."""
 
 
-def submit(agent: str, request: Request, *, shadow: bool = False) -> Action:
+def submit(agent: str, request: Request, *, shadow: bool = False, setup: Setup | None = None) -> Action:
     """With `shadow`, nothing is enforced, whatever the modes and rules say."""
-    setup = current_setup()
+    setup = setup or current_setup()
     light = setup.policy.judges.light
     inline = light.run == "inline" and light.type == "builtin"
     models: dict[Tier, ModelJudge] = {Tier.LIGHT: setup.scorer} if inline else {}
     while True:
-        if earlier := _earlier_copy(agent, request):
+        run = rows.find(Run, agent=agent, key=request.run_id) if request.run_id else None
+        if (run or not request.run_id) and (earlier := _earlier_copy(agent, request)):
             return earlier
-        run = Run.objects.filter(agent=agent, key=request.run_id).first() if request.run_id else None
         case = new_case(request, setup.policy, agent, run)
         ruling = make_ruling(case, models, setup.mode_for(agent, request.name), emergency=shadow or setup.emergency)
         try:
-            action = _store(request, case, ruling, setup)
+            action = _store(request, case, ruling, setup, run)
         except _RunMoved:
             continue
         except IntegrityError:
@@ -50,67 +56,80 @@ def submit(agent: str, request: Request, *, shadow: bool = False) -> Action:
             raise
         if not ruling.followed.final:
             wake_worker(action.pk)
+        announce(action, action.signal_rows)
         return action
 
 
 def _earlier_copy(agent: str, request: Request) -> Action | None:
     if not request.call_id:
         return None
-    copies = Action.objects.filter(agent=agent, run_key=request.run_id, call_id=request.call_id, point=request.point)
-    for action in copies:
-        if action.request_mac != request_mac(request):
-            raise Conflict(
-                f"call_id: {clip(request.call_id)!r} was already used in this run, "
-                "with another action, params, result, answer or schema.",
-                code="call_id_reused",
-            )
-        return refreshed(action)
-    return None
+    action = rows.find(Action, agent=agent, run_key=request.run_id, call_id=request.call_id, point=request.point.value)
+    if action and action.request_mac != request_mac(request):
+        raise Conflict(
+            f"call_id: {clip(request.call_id)!r} was already used in this run, "
+            "with another action, params, result, answer or schema.",
+            code="call_id_reused",
+        )
+    return action and refreshed(action)
 
 
-def _store(request: Request, case: Case, ruling: Ruling, setup: Setup) -> Action:
-    policy, judgement, now = setup.policy, ruling.followed, timezone.now()
+def _store(request: Request, case: Case, ruling: Ruling, setup: Setup, run: Run | None) -> Action:
     # Everything slow is done before the transaction, which on SQLite holds the only write lock.
-    facts = {
-        "agent": case.agent,
-        "run_key": request.run_id,
-        "call_id": request.call_id or None,
-        "point": request.point,
-        "name": request.name,
-        "risk_class": case.risk_class,
-        "money": money_of(case),
-        "has_context": bool(request.conversation.turns or request.context_summary),
-        "request_mac": request_mac(request),
-        "call_mac": call_mac(request.action, request.arguments),
-        "policy_id": setup.policy_version,
-        "mode": ruling.mode,
-        "outcome": ruling.counted.outcome,
-        "grounds": ruling.counted.reason,
-        "risk": ruling.counted.risk,
-        "would_verdict": ruling.would.verdict,
-        "resend_at": None if judgement.final else now + RESEND_AFTER,
-    }
-    with transaction.atomic():
-        run = _advance_run(case) if request.run_id else None
-        if run and ruling.mode is Mode.ENFORCE and judgement.verdict is Verdict.DENY:
-            judgement = count_denial(run, judgement, policy.retries)
-        if ruling.mode is Mode.ENFORCE and judgement.tier is Tier.HUMAN:
-            judgement = admitted(judgement, policy, case.agent)
-        state = state_after(judgement, ruling.mode)
-        deadline = now + timedelta(seconds=policy.reviews.timeout) if state["waiting_on"] else None
-        action = Action.objects.create(run=run, created_at=now, deadline=deadline, **facts, **state)
-        Payload.objects.create(action=action, body=request.body)
-        Tag.objects.bulk_create(Tag(action=action, key=k[:200], value=v[:200]) for k, v in request.metadata.items())
-        store_looks(action, judgement, shadowed=ruling.unenforced)
-    return action
+    masker = new_masker()
+    packed = payloads.pack(request, run, masker)
+    followed = masked_judgement(ruling.followed, masker)
+    shadowed = [masked_signal(signal, masker) for signal in ruling.unenforced]
+    counted = followed if ruling.counted is ruling.followed else masked_judgement(ruling.counted, masker)
+    action = _new_action(request, case, ruling, setup)
+    action.grounds = counted.reason
+    while True:
+        with suppress(TranscriptMoved), rows.writing():
+            judgement = _insert(action, case, followed)
+            payloads.store(action, packed)
+            action.signal_rows = store_looks(action, judgement, shadowed=shadowed)
+            return action
+        packed = payloads.pack(request, run, masker)
 
 
-def _advance_run(case: Case) -> Run:
-    run = locked_run(case.agent, case.request.run_id)
+def _new_action(request: Request, case: Case, ruling: Ruling, setup: Setup) -> Action:
+    return Action(
+        agent=case.agent,
+        run_key=request.run_id,
+        call_id=request.call_id or None,
+        point=request.point,
+        name=request.name,
+        risk_class=case.risk_class,
+        money=money_of(case),
+        has_context=bool(request.conversation.turns or request.context_summary),
+        request_mac=request_mac(request),
+        call_mac=call_mac(request.action, request.arguments),
+        policy_id=setup.policy_version,
+        mode=ruling.mode,
+        outcome=ruling.counted.outcome,
+        risk=ruling.counted.risk,
+        would_verdict=ruling.would.verdict,
+    )
+
+
+def _insert(action: Action, case: Case, judgement: Judgement) -> Judgement:
+    """Returns the judgement as the run's retries and the reviewers' desk have left it."""
+    policy, now, mode = case.policy, timezone.now(), Mode(action.mode)
+    action.run_id = _advance_run(case) if case.request.run_id else None
+    if action.run_id and mode is Mode.ENFORCE and judgement.verdict is Verdict.DENY:
+        judgement = count_denial(action.run_id, judgement, policy.retries)
+    if mode is Mode.ENFORCE and judgement.tier is Tier.HUMAN:
+        judgement = admitted(judgement, policy, case.agent)
+    vars(action).update(state_after(judgement, mode), created_at=now)
+    action.deadline = now + timedelta(seconds=policy.reviews.timeout) if action.waiting_on else None
+    action.resend_at = None if judgement.final else now + RESEND_AFTER
+    rows.insert(action)
+    return judgement
+
+
+def _advance_run(case: Case) -> int:
+    is_call = case.request.point is Point.BEFORE_TOOL_CALL
+    run_id, calls = count_step(case.agent, case.request.run_id, is_call=is_call)
     budgets = case.policy.budgets
-    if run.calls != case.run.steps and (budgets.steps is not None or budgets.money is not None):
+    if calls - is_call != case.run.steps and (budgets.steps is not None or budgets.money is not None):
         raise _RunMoved
-    if case.request.point is Point.BEFORE_TOOL_CALL:
-        run.calls += 1
-        run.save(update_fields=["calls"])
-    return run
+    return run_id

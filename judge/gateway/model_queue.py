@@ -3,12 +3,13 @@
 import logging
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 from celery import current_app
-from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from judge.backends.llama import release_unused
 from judge.core.cascade import ModelJudge, judge
 from judge.core.case import Case
 from judge.core.fallback import Failure
@@ -16,14 +17,16 @@ from judge.core.judgement import Judgement
 from judge.core.policy import Policy
 from judge.core.signals import Finding, broken
 from judge.core.vocabulary import Mode, Tier, Verdict
+from judge.gateway import rows
 from judge.gateway.cases import policy_of, stored_case
 from judge.gateway.desk import admitted
 from judge.gateway.judge_guards import guarded_judges
 from judge.gateway.leases import LEASE, renewed
 from judge.gateway.models import Action
 from judge.gateway.records import state_after, store_looks, stored_looks
-from judge.gateway.runs import count_denial, locked_run
+from judge.gateway.runs import count_denial
 from judge.gateway.setup import current_setup
+from judge.gateway.telemetry import about, announce
 
 logger = logging.getLogger(__name__)
 
@@ -64,19 +67,24 @@ def run_models(action_id: int) -> None:
         policy, looks = policy_of(action), stored_looks(action)
         if action.waiting_on not in _MODEL_TIERS:
             return
-        judgement = judge(stored_case(action), _models_for(action, policy), looks)
-    with transaction.atomic():
+        with about(action):
+            judgement = judge(stored_case(action), _models_for(action, policy), looks)
+    with rows.writing():
         # While the model looked, a person, the deadline or another worker may have got there first.
         still_waiting = Action.objects.filter(pk=action_id, waiting_on=action.waiting_on, deadline__gt=timezone.now())
-        if still_waiting.update(waiting_on="", leased_until=None, resend_at=None):
-            _record(action, judgement, policy)
-            store_looks(action, judgement, stored=[look.tier for look in looks])
+        if not still_waiting.update(waiting_on="", leased_until=None, resend_at=None):
+            return
+        _record(action, judgement, policy)
+        signals = store_looks(action, judgement, stored=[look.tier for look in looks])
+    announce(action, signals)
 
 
 def _models_for(action: Action, policy: Policy) -> dict[Tier, ModelJudge]:
     if action.attempts > _MOST_ATTEMPTS:
         return dict.fromkeys(_MODEL_TIERS, _given_up)
-    return {Tier.LIGHT: current_setup().scorer, **guarded_judges(policy, action.policy_id)}
+    setup = current_setup()
+    release_unused([*policy.judges.language_models.values(), *setup.policy.judges.language_models.values()])
+    return {Tier.LIGHT: setup.scorer, **guarded_judges(policy, action.policy_id)}
 
 
 def _given_up(case: Case) -> Finding:
@@ -86,13 +94,15 @@ def _given_up(case: Case) -> Finding:
 
 
 def _record(action: Action, judgement: Judgement, policy: Policy) -> None:
-    findings = {"outcome": judgement.outcome, "grounds": judgement.reason, "risk": judgement.risk}
+    findings: dict[str, Any] = {"outcome": judgement.outcome, "grounds": judgement.reason, "risk": judgement.risk}
     if not action.would_final:
         findings["would_verdict"] = judgement.verdict
     elif judgement.verdict is Verdict.ALLOW:
         findings = {}  # a rule in shadow mode objected, and that is what the misfire table counts
-    if action.run_key and action.mode == Mode.ENFORCE and judgement.verdict is Verdict.DENY:
-        judgement = count_denial(locked_run(action.agent, action.run_key), judgement, policy.retries)
+    if action.run_id and action.mode == Mode.ENFORCE and judgement.verdict is Verdict.DENY:
+        judgement = count_denial(action.run_id, judgement, policy.retries)
     if action.mode == Mode.ENFORCE and judgement.tier is Tier.HUMAN:
         judgement = admitted(judgement, policy, action.agent)
-    Action.objects.filter(pk=action.pk).update(**findings, **state_after(judgement, Mode(action.mode)))
+    changes = findings | state_after(judgement, Mode(action.mode))
+    Action.objects.filter(pk=action.pk).update(**changes)
+    vars(action).update(changes)

@@ -7,6 +7,7 @@ from judge.core import signals as core
 from judge.core.judgement import Judgement, Look
 from judge.core.vocabulary import Decision, Dimension, Mode, Outcome, Tier, Verdict
 from judge.gateway.models import Action, Signal, TierVerdict
+from judge.gateway.rows import insert_all
 
 _FLAGS = (core.Kind.DOUBT, core.Kind.FAIL, core.Kind.RULE_REVIEW, core.Kind.ERROR)
 
@@ -35,14 +36,15 @@ def state_after(judgement: Judgement, mode: Mode) -> dict[str, Any]:
 
 def store_looks(
     action: Action, judgement: Judgement, *, stored: Collection[Tier] = (), shadowed: Sequence[core.Signal] = ()
-) -> None:
-    """One verdict for each tier that looked, with its signals."""
+) -> list[Signal]:
+    """One verdict for each tier that looked, with its signals, which are returned."""
     looks = [look for look in judgement.looks if look.tier not in stored and (look.signals or look.tier is Tier.RULES)]
-    TierVerdict.objects.bulk_create(_verdict_row(action, look, judgement) for look in looks)
+    insert_all([_verdict_row(action, look, judgement) for look in looks])
     rows = [_signal_row(action, look.tier, signal) for look in looks for signal in look.signals]
     for signal in shadowed:
         rows.append(_signal_row(action, Tier.LIGHT if signal.evaluator == Tier.LIGHT else Tier.RULES, signal, True))
-    Signal.objects.bulk_create(rows)
+    insert_all(rows)
+    return rows
 
 
 def stored_looks(action: Action) -> list[Look]:
@@ -59,7 +61,7 @@ def as_signal(row: Signal) -> core.Signal:
 
 
 def _signal_row(action: Action, tier: Tier, signal: core.Signal, shadowed: bool = False) -> Signal:
-    return Signal(action=action, tier=tier, shadowed=shadowed, **vars(signal))
+    return Signal(action_id=action.pk, tier=tier, shadowed=shadowed, **vars(signal))
 
 
 def _verdict_row(action: Action, look: Look, judgement: Judgement) -> TierVerdict:
@@ -73,7 +75,7 @@ def _verdict_row(action: Action, look: Look, judgement: Judgement) -> TierVerdic
         verdict = Verdict.REVIEW if flagged else "pass"
     usage = look.signals[0].meta if look.tier is not Tier.RULES else {}
     return TierVerdict(
-        action=action,
+        action_id=action.pk,
         tier=look.tier,
         verdict=verdict,
         risk=look.risk,

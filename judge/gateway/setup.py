@@ -59,11 +59,11 @@ def changing() -> Iterator[Installation]:
 
 def current_setup() -> Setup:
     revision = next(iter(Installation.objects.values_list("revision", flat=True)), None)
-    return _setup_at(revision or installation().revision)
+    return setup_at(revision or installation().revision)
 
 
 @lru_cache(maxsize=1)
-def _setup_at(revision: uuid.UUID) -> Setup:
+def setup_at(revision: uuid.UUID) -> Setup:
     row = installation()
     return Setup(
         policy=parse_policy(row.policy.text),

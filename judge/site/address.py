@@ -2,6 +2,8 @@
 
 import socket
 import time
+import urllib.request
+from http.client import HTTPException
 from urllib.parse import urlsplit
 
 from judge.core.errors import BadInput
@@ -36,6 +38,15 @@ def free_address(host: str, port: int) -> tuple[str, int]:
 def local_url(host: str, port: int) -> str:
     host = _ANY_ADDRESS.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def answers(url: str, timeout: float) -> bool:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with direct.open(f"{url}/healthz", timeout=timeout):
+            return True
+    except (OSError, HTTPException):
+        return False
 
 
 def checked_public_url(url: str) -> str:

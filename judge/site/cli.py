@@ -8,6 +8,8 @@ from judge.core.errors import BadInput
 from judge.site.commands import (
     calibrate,
     check,
+    doctor,
+    erase,
     evals,
     judge_test,
     key,
@@ -45,6 +47,7 @@ class _Commands(click.Group):
         *(serve.serve, key.key, user.user, check.check, policy.policy, train.train, scorer.scorer, labels.labels),
         *(judge_test.judge, calibrate.calibrate, model.model),
         *(transcripts.import_transcripts, evals.evals, evals.release),
+        *(doctor.doctor, erase.erase),
         *(processes.web, processes.worker, processes.beat),
     ],
 )

@@ -9,12 +9,22 @@ from pathlib import Path
 
 from platformdirs import user_data_dir
 
+from judge.core.fields import choice
+
 DATA = "HOLDSHORT_DATA"
 DATABASE_URL = "HOLDSHORT_DATABASE_URL"
 REDIS_URL = "HOLDSHORT_REDIS_URL"
 PUBLIC_URL = "HOLDSHORT_PUBLIC_URL"
 SECRET_KEY = "HOLDSHORT_SECRET_KEY"
 DEMO = "HOLDSHORT_DEMO"
+TLS_PROXY = "HOLDSHORT_TLS_PROXY"
+LOG_FORMAT = "HOLDSHORT_LOG_FORMAT"
+LOG_LEVEL = "HOLDSHORT_LOG_LEVEL"
+LEVELS = ("info", "warning", "error")
+
+
+def one_of(variable: str, default: str, *others: str) -> str:
+    return choice(os.environ.get(variable, "").lower() or default, variable, dict.fromkeys((default, *others)))
 
 
 def data_path() -> Path:

@@ -6,6 +6,7 @@ import dj_database_url
 
 from judge.core.strict_json import MAX_BYTES
 from judge.site import environment
+from judge.site.logs import logging_settings
 
 DATA_DIR = environment.data_directory()
 SECRET_KEY = environment.secret_key()
@@ -69,8 +70,9 @@ WHITENOISE_USE_FINDERS = True
 
 DATABASES: dict[str, Any]
 if _database_url := os.environ.get(environment.DATABASE_URL):
-    DATABASES = {"default": dj_database_url.parse(_database_url, conn_max_age=None)}
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 3)
+    DATABASES = {"default": dj_database_url.parse(_database_url, conn_max_age=None, conn_health_checks=True)}
+    _patience = {"connect_timeout": 2, "tcp_user_timeout": 5000, "keepalives_idle": 10, "keepalives_interval": 2}
+    DATABASES["default"]["OPTIONS"] = _patience | DATABASES["default"].get("OPTIONS", {})
 else:
     DATABASES = {
         "default": {
@@ -80,7 +82,7 @@ else:
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 20,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST",
             },
         }
     }
@@ -96,6 +98,13 @@ CSRF_COOKIE_NAME = "holdshort_csrf"
 CSRF_FAILURE_VIEW = "reviews.views.errors.stale_form"
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+if environment.one_of(environment.TLS_PROXY, "0", "1") == "1":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    # Agents and probes on the inner network reach these without the proxy.
+    SECURE_REDIRECT_EXEMPT = [r"^v1/", r"^healthz$", r"^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 86400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
@@ -136,43 +145,5 @@ if _redis_url := os.environ.get(environment.REDIS_URL):
             "socket_timeout": 0.5,
         },
     }
-    CELERY_BROKER_URL = _redis_url
-    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
-        "socket_connect_timeout": 1,
-        "socket_timeout": 5,
-        "max_retries": 0,
-    }
-else:
-    CELERY_BROKER_URL = "filesystem://localhost"
-    CELERY_BROKER_TRANSPORT = "judge.site.broker:Transport"
-    CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "data_folder_in": str(DATA_DIR / "broker"),
-        "data_folder_out": str(DATA_DIR / "broker"),
-        "control_folder": str(DATA_DIR / "broker"),
-        "polling_interval": 0.02,
-    }
-CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_TASK_IGNORE_RESULT = True
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-_SECONDS_BETWEEN = {
-    "holdshort.sweep": 1,
-    "holdshort.notify.sweep": 1,
-    "holdshort.batch.roll_up": 10,
-    "holdshort.batch.sweep_ops": 10,
-    "holdshort.batch.sweep_evals": 10,
-}
-CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": seconds, "options": {"expires": 5 * seconds}}
-    for task, seconds in _SECONDS_BETWEEN.items()
-}
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
-}
+LOGGING = logging_settings()

@@ -15,11 +15,25 @@ def start_django() -> None:
     url = os.environ.get(environment.DATABASE_URL, "")
     if url and not url.startswith(("postgres://", "postgresql://")):
         raise BadInput(f"{environment.DATABASE_URL}: expected a postgresql:// URL. Leave it unset for SQLite.")
+    redis_url = os.environ.get(environment.REDIS_URL, "")
+    if redis_url and not redis_url.startswith(("redis://", "rediss://")):
+        raise BadInput(f"{environment.REDIS_URL}: expected a redis:// or rediss:// URL. Leave it unset to do without.")
     try:
         django.setup()
     except OSError as error:
         raise BadInput(f"The data directory {environment.data_path()} cannot be used: {error.strerror}.") from None
     import judge.site.celery  # noqa: F401
+
+
+def pending_migrations() -> int:
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    executor = MigrationExecutor(connection)
+    loader = executor.loader
+    if unknown := sorted(set(loader.applied_migrations) - set(loader.disk_migrations)):
+        raise BadInput(f"The database was written by a newer holdshort ({'.'.join(unknown[0])}). Upgrade this one.")
+    return len(executor.migration_plan(loader.graph.leaf_nodes()))
 
 
 def open_install() -> None:
@@ -34,7 +48,8 @@ def open_install() -> None:
         with environment.exclusively("migrate"):
             if connection.vendor == "postgresql":
                 connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-            call_command("migrate", verbosity=0, skip_checks=True)
+            if pending_migrations():
+                call_command("migrate", verbosity=0, skip_checks=True)
             installation()
     except DatabaseError as error:
         raise BadInput(f"The database cannot be opened: {error}") from None

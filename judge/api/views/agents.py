@@ -33,7 +33,7 @@ class AskView(KeyedView):
         """Only the verdict `allow` means go as sent. A pending review is answered with 200 too."""
         fields.only(dict(self.query), ())
         step = read_request(self.json_body())
-        action = submit(self.key.name, step)
+        action = submit(self.key.name, step, setup=self.caller.setup)
         return waiting_reply(review_json(request, action), action, step.wait)
 
 

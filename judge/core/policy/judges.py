@@ -14,7 +14,7 @@ Fallback = Literal["allow", "review", "deny"]
 _OF_A_SERVER = {"url", "api_key_env", "extra_body"}
 _OF_A_LOCAL_MODEL = {"gpu_layers", "threads"}
 _FOREIGN_KEYS = {"llama": _OF_A_SERVER, "openai": _OF_A_LOCAL_MODEL, "systemone": {*_OF_A_LOCAL_MODEL, "examples"}}
-_LOCAL_TIMEOUT, _SERVER_TIMEOUT = 60.0, 10.0
+_LOCAL_TIMEOUT, _SERVER_TIMEOUT = 120.0, 10.0
 
 
 class Example(Section):

@@ -4,7 +4,8 @@ from judge.gateway.models.actions import Action, Run
 from judge.gateway.models.audit import AuditEvent
 from judge.gateway.models.findings import Label, Signal, TierVerdict
 from judge.gateway.models.judges import JudgeHealth, JudgeTest
-from judge.gateway.models.payloads import Payload, Tag
+from judge.gateway.models.operation import KeyUsage, MetricTotals, Pulse
+from judge.gateway.models.payloads import Passage, Payload, Tag, Transcript
 from judge.gateway.models.setup import Installation, ModeSetting, PolicyVersion, TrainedScorer
 
 __all__ = [
@@ -15,15 +16,20 @@ __all__ = [
     "Installation",
     "JudgeHealth",
     "JudgeTest",
+    "KeyUsage",
     "Label",
+    "MetricTotals",
     "ModeSetting",
+    "Passage",
     "Payload",
     "PolicyVersion",
+    "Pulse",
     "Run",
     "SignInLink",
     "Signal",
     "Tag",
     "TierVerdict",
     "TrainedScorer",
+    "Transcript",
     "desk",
 ]

@@ -1,11 +1,16 @@
 import uuid
+from typing import TYPE_CHECKING
 
 from django.db import models
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from judge.core.vocabulary import Outcome, Verdict
 from judge.gateway.models.fields import AnyJson, AnyText
 from judge.gateway.models.setup import PolicyVersion
+
+if TYPE_CHECKING:
+    from judge.gateway.models.findings import Signal
 
 
 class Run(models.Model):
@@ -81,6 +86,11 @@ class Action(models.Model):
             models.Index(fields=["id"], name="action_labelled", condition=~models.Q(label="")),
             models.Index(fields=["outcome", "id"], name="action_stopped", condition=~models.Q(outcome="allowed")),
         ]
+
+    @cached_property
+    def signal_rows(self) -> list["Signal"]:
+        """Intake sets this, which saves its reply a query."""
+        return list(self.signals.all())
 
     @property
     def pending(self) -> bool:

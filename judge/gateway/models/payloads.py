@@ -2,13 +2,35 @@
 
 from django.db import models
 
-from judge.gateway.models.actions import Action
+from judge.gateway.models.actions import Action, Run
 from judge.gateway.models.fields import AnyJson, AnyText
 
 
 class Payload(models.Model):
+    """The request with its secrets masked. An action that has none was erased."""
+
     action = models.OneToOneField(Action, models.CASCADE, primary_key=True, related_name="payload")
     body = AnyJson()
+    # For each field that the run's passages hold in place of `body`: its items' positions, as [start, stop] ranges.
+    shared = AnyJson(null=True)
+
+
+class Transcript(models.Model):
+    """A short hash of each message or tool definition that a run has stored, in the order of their positions."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True)
+    digests = models.BinaryField()
+
+
+class Passage(models.Model):
+    """The messages and tool definitions that one step added to its run, from position `start` on."""
+
+    run = models.ForeignKey(Run, models.CASCADE, db_index=False)
+    start = models.PositiveIntegerField()
+    items = AnyJson()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "start"], name="one_passage_per_position")]
 
 
 class Tag(models.Model):

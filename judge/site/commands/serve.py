@@ -1,12 +1,12 @@
 import os
-import urllib.request
+import threading
 from typing import BinaryIO
 
 import click
 
 from judge.core.vocabulary import Mode
 from judge.site import environment
-from judge.site.address import checked_public_url, free_address, local_url
+from judge.site.address import answers, checked_public_url, free_address, local_url
 from judge.site.commands import options
 from judge.site.startup import open_install
 from judge.site.supervisor import Child, stop_requested
@@ -31,7 +31,7 @@ def serve(
     web_workers: int,
     demo: bool,
 ) -> None:
-    """Run the web server, a worker and the scheduler.
+    """Run the web server, two workers and the scheduler.
 
     --mode and --policy apply only when they differ from the last start's, so a restart never undoes a change made
     in the console.
@@ -43,38 +43,54 @@ def serve(
         url = os.environ[environment.PUBLIC_URL] = checked_public_url(public_url)
     if demo:
         _enter_demo()
-    open_install()
-    from judge.gateway.configure import apply_start_options
-    from judge.site import banner
-    from judge.site.demo import DEMO_POLICY, start_demo
-
-    if demo:
-        mode, policy_text = mode or Mode.ENFORCE, DEMO_POLICY if policy_text is None else policy_text
-    apply_start_options(mode=Mode(mode) if mode else None, policy_text=policy_text, url=url)
-
-    stopping = stop_requested()
-    web = Child("web", "--host", host, "--port", str(port), "--web-workers", str(web_workers))
-    children = [web]
+    stopping, children = stop_requested(), []
     try:
-        while not stopping.wait(_TICK) and not _answers(here):
+        # The web process loads meanwhile, and takes no request until this lock is free.
+        with environment.exclusively("start"):
+            children.append(web := Child("web", "--host", host, "--port", str(port), "--web-workers", str(web_workers)))
+            _prepare(mode, policy_text, url, demo=demo)
+        while not stopping.wait(_TICK) and not answers(here, timeout=1):
             if not web.alive:
                 raise click.ClickException("The web process could not start. Its error is above.")
         # Started second, so that they do not compete with the web process for the CPU while it loads.
-        children += [Child("worker"), Child("beat")]
+        children += [Child("worker", "--queues", "live"), Child("worker", "--queues", "notices,batch"), Child("beat")]
         if not stopping.is_set():
-            click.echo(banner.describe(url, demo=demo))
-            if demo:
-                start_demo(here, stopping)
+            _greet(url, here, stopping, demo=demo)
         while not stopping.wait(10 * _TICK):
             for child in children:
                 child.revive()
     finally:
         stopping.set()
         # The web process may finish its replies. The others hold nothing that the next start cannot send again.
-        web.stop()
+        for child in children[:1]:
+            child.stop()
         for child in children:
             child.kill()
     click.echo("Stopped.")
+
+
+def _prepare(mode: str | None, policy_text: str | None, url: str, *, demo: bool) -> None:
+    open_install()
+    from judge.gateway.configure import apply_start_options
+
+    if demo:
+        from judge.site.demo import DEMO_POLICY
+
+        mode, policy_text = mode or Mode.ENFORCE, DEMO_POLICY if policy_text is None else policy_text
+    apply_start_options(mode=Mode(mode) if mode else None, policy_text=policy_text, url=url)
+
+
+def _greet(url: str, here: str, stopping: threading.Event, *, demo: bool) -> None:
+    from django.db import connection
+
+    from judge.site import banner
+
+    click.echo(banner.describe(url, demo=demo))
+    if demo:
+        from judge.site.demo import start_demo
+
+        start_demo(here, stopping)
+    connection.close()
 
 
 def _enter_demo() -> None:
@@ -83,12 +99,3 @@ def _enter_demo() -> None:
     os.environ[environment.DEMO] = "1"
     for variable in (environment.DATABASE_URL, environment.REDIS_URL, environment.SECRET_KEY):
         os.environ.pop(variable, None)
-
-
-def _answers(url: str) -> bool:
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        with direct.open(f"{url}/healthz", timeout=1):
-            return True
-    except OSError:
-        return False

@@ -4,18 +4,23 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from django.core.wsgi import get_wsgi_application
+from django.core.handlers.exception import convert_exception_to_response
+from django.core.handlers.wsgi import WSGIHandler
+from django.middleware.security import SecurityMiddleware
 
-from judge.api.errors import TOO_LARGE
+from judge.api.errors import TOO_LARGE, UNAVAILABLE
 from judge.api.replies import WAIT_HEADER
 from judge.core.strict_json import MAX_BYTES
+from judge.site.headers import security_headers
 from judge.site.web.bridge import Reply, Scope, call_wsgi
 from judge.site.web.waiting import WaitingRoom
+from judge.site.web.watchdog import DatabaseSilent, Watchdog
 
 Receive = Callable[[], Awaitable[dict[str, Any]]]
 Send = Callable[[dict[str, Any]], Awaitable[None]]
 
-_THREADS = 8
+_THREADS = 4
+_AGENT_PATHS = ("/v1/review", "/healthz")
 # Most clients send their whole body before they read. Up to this size it is discarded, so that they see the refusal.
 _MOST_DISCARDED = 16 * MAX_BYTES
 
@@ -24,11 +29,29 @@ class _TooLarge(Exception):
     pass
 
 
+class _Lane:
+    """Threads that run Django. Agents have their own, so that no slow page holds them up."""
+
+    def __init__(self, django: WSGIHandler, name: str) -> None:
+        self._django, self._threads = django, ThreadPoolExecutor(_THREADS, name)
+
+    def start(self, scope: Scope, body: bytes) -> "asyncio.Future[Reply]":
+        return asyncio.get_running_loop().run_in_executor(self._threads, call_wsgi, self._django, scope, body)
+
+
+class _ApiHandler(WSGIHandler):
+    """Django without the console's middleware: a key needs no session, CSRF token or static file."""
+
+    def load_middleware(self, is_async: bool = False) -> None:
+        vars(self).update(_view_middleware=[], _template_response_middleware=[], _exception_middleware=[])
+        view = convert_exception_to_response(self._get_response)  # type: ignore[attr-defined]
+        self._middleware_chain = security_headers(SecurityMiddleware(view))  # type: ignore[arg-type]
+
+
 class Application:
     def __init__(self) -> None:
-        self._django = get_wsgi_application()
-        self._threads = ThreadPoolExecutor(_THREADS, "django")
-        self._room = WaitingRoom()
+        self._agents, self._others = _Lane(_ApiHandler(), "agents"), _Lane(WSGIHandler(), "console")
+        self._room, self._watchdog = WaitingRoom(), Watchdog()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -37,8 +60,9 @@ class Application:
                 return
             reply = await self._answer(scope, body)
         except _TooLarge:
-            headers = {"content-type": ["application/json"], "connection": ["close"]}
-            reply = Reply(413, headers, json.dumps(TOO_LARGE).encode())
+            reply = _error(413, TOO_LARGE, {"connection": ["close"]})
+        except DatabaseSilent:
+            reply = _error(503, UNAVAILABLE, {"retry-after": ["1"]})
         reply.headers.setdefault("content-length", [str(len(reply.body))])
         lines = [(name.encode(), value.encode("latin-1")) for name, values in reply.headers.items() for value in values]
         await send({"type": "http.response.start", "status": reply.status, "headers": lines})
@@ -54,7 +78,13 @@ class Application:
         return reply
 
     async def _through_django(self, scope: Scope, body: bytes) -> Reply:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, call_wsgi, self._django, scope, body)
+        self._watchdog.check()
+        lane = self._agents if scope["path"].startswith(_AGENT_PATHS) else self._others
+        return await self._watchdog.result_of(lane.start(scope, body))
+
+
+def _error(status: int, body: object, headers: dict[str, list[str]]) -> Reply:
+    return Reply(status, {"content-type": ["application/json"], **headers}, json.dumps(body).encode())
 
 
 async def _read_body(scope: Scope, receive: Receive) -> bytes | None:

@@ -3,14 +3,16 @@
 import asyncio
 import logging
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from django.db import Error, connection
 
-from judge.gateway.selectors import still_pending
+from judge.gateway import rows
 
 logger = logging.getLogger(__name__)
 
+_ENDED = "SELECT id FROM gateway_action WHERE id IN ({}) AND (verdict != 'review' OR deadline <= %s)"
 _POLL_SECONDS = 0.04
 # A model often answers at once, so a wait is watched closely at its start.
 _EAGER_POLL_SECONDS, _EAGER_FOR = 0.004, 0.15
@@ -41,22 +43,29 @@ class WaitingRoom:
             since = now - _EAGER_FOR
             if now >= everyone_at:
                 since, everyone_at = 0.0, now + _POLL_SECONDS
-            if due := {decided: action_id for decided, (action_id, began) in self._waiting.items() if began >= since}:
+            if due := dict(self._begun_since(since)):
                 await self._wake_decided(due)
             await asyncio.sleep(_EAGER_POLL_SECONDS)
 
+    def _begun_since(self, since: float) -> Iterator[tuple[asyncio.Event, int]]:
+        for decided, (action_id, began) in reversed(self._waiting.items()):
+            if began < since:
+                return
+            yield decided, action_id
+
     async def _wake_decided(self, waiting: dict[asyncio.Event, int]) -> None:
-        pending = await asyncio.get_running_loop().run_in_executor(self._thread, _pending, set(waiting.values()))
-        for decided, action_id in waiting.items():
-            if action_id not in pending:
+        ended = await asyncio.get_running_loop().run_in_executor(self._thread, _ended, set(waiting.values()))
+        for decided, action_id in waiting.items() if ended else ():
+            if action_id in ended:
                 decided.set()
 
 
-def _pending(ids: set[int]) -> set[int]:
+def _ended(ids: set[int]) -> set[int]:
     try:
-        return still_pending(ids)
+        found = rows.fetch(_ENDED.format(",".join(map(str, ids))), [rows.now()])
     except Error as error:
         # Waking everyone lets each request find out for itself, and answer 503 if it must.
         logger.error("The database is not available: %s", error)
         connection.close()
-        return set()
+        return ids
+    return {action_id for (action_id,) in found}

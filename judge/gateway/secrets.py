@@ -1,0 +1,29 @@
+"""Keeping secrets out of what is stored and logged."""
+
+from dataclasses import replace
+
+from django.conf import settings
+
+from judge.core.judgement import Judgement
+from judge.core.masking import Masker
+from judge.core.signals import Kind, Signal
+
+
+def new_masker() -> Masker:
+    return Masker(settings.SECRET_KEY.encode())
+
+
+def masked_signal(signal: Signal, masker: Masker) -> Signal:
+    if signal.kind is Kind.PASS and not masker.has_found:
+        return signal
+    meta = masker.masked(signal.meta) if masker.has_found else signal.meta
+    return replace(signal, reason=masker.text(signal.reason), meta=meta)
+
+
+def masked_judgement(judgement: Judgement, masker: Masker) -> Judgement:
+    if not masker.has_found and all(signal.kind is Kind.PASS for signal in judgement.signals):
+        return judgement
+    looks = [
+        replace(look, signals=tuple(masked_signal(each, masker) for each in look.signals)) for look in judgement.looks
+    ]
+    return replace(judgement, reason=masker.text(judgement.reason), looks=tuple(looks))

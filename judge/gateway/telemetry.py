@@ -1,0 +1,81 @@
+"""Telling the log, and OpenTelemetry if it is set up, about each review."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
+
+from judge.core.review_context import current_review
+from judge.core.signals import Kind
+from judge.gateway.models import Action, Signal
+
+if TYPE_CHECKING:
+    from opentelemetry.logs import Logger
+
+logger = logging.getLogger("holdshort.reviews")
+
+_ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT")
+
+
+@contextmanager
+def about(action: Action) -> Iterator[None]:
+    """Whatever is logged inside the block carries the review's id."""
+    token = current_review.set(str(action.uid))
+    try:
+        yield
+    finally:
+        current_review.reset(token)
+
+
+def announce(action: Action, signals: Sequence[Signal] = ()) -> None:
+    """Call it once a review's new state is stored, with the signals that are new."""
+    if logger.isEnabledFor(logging.INFO):
+        names = ("agent", "point", "mode", "verdict", "would_verdict", "tier", "risk")
+        fields = {
+            "action": action.name,
+            "run_id": action.run_key or None,
+            **{name: getattr(action, name) for name in names},
+        }
+        with about(action):
+            logger.info("%s by %s", action.verdict, action.tier, extra={"fields": fields})
+    if events := _event_logger():
+        _emit(events, action, signals)
+
+
+def wants_events() -> bool:
+    return any(map(os.environ.get, _ENDPOINTS))
+
+
+def _emit(events: "Logger", action: Action, signals: Sequence[Signal]) -> None:
+    shared = {
+        "gen_ai.agent.name": action.agent,
+        "gen_ai.tool.name": action.name,
+        "holdshort.review.id": str(action.uid),
+        "holdshort.mode": str(action.mode),
+        **({"gen_ai.tool.call.id": action.call_id} if action.call_id else {}),
+    }
+    results = [(row.evaluator, row.risk, Kind(row.kind).level, row.reason) for row in signals]
+    for name, risk, label, reason in [*results, ("holdshort", action.risk, str(action.verdict), action.reason)]:
+        evaluation = {"name": name, "score.value": 1.0 - risk, "score.label": label, "explanation": reason}
+        attributes = {f"gen_ai.evaluation.{key}": value for key, value in evaluation.items()}
+        events.emit(event_name="gen_ai.evaluation.result", attributes=shared | attributes)
+
+
+@cache
+def _event_logger() -> "Logger | None":
+    if not wants_events():
+        return None
+    try:
+        from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
+        from opentelemetry.sdk.logs import LoggerProvider
+        from opentelemetry.sdk.logs.export import BatchLogRecordProcessor
+        from opentelemetry.sdk.resources import Resource
+    except ImportError:
+        logger.error('OpenTelemetry needs the extra: run pip install ".[otel]" in a clone.')
+        return None
+    service = os.environ.get("OTEL_SERVICE_NAME", "holdshort")
+    provider = LoggerProvider(Resource.create({"service.name": service}))
+    provider.add_log_record_processor(BatchLogRecordProcessor(OTLPLogExporter()))
+    return provider.get_logger("holdshort")

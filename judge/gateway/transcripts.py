@@ -1,0 +1,121 @@
+"""Agents resend their conversation with every step. A run stores each message, and each tool definition, once."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+
+from judge.gateway import rows
+from judge.gateway.models import Passage, Payload, Transcript
+
+SHARED_FIELDS = ("messages", "tools")
+
+_SIZE = 8
+_GONE = bytes(_SIZE)
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+Ranges = list[list[int]]
+
+
+class TranscriptMoved(Exception):
+    """Another step of the run was stored, or erased, after this one was compared with it."""
+
+
+@dataclass(frozen=True)
+class Split:
+    """A request's messages and tools, as positions in its run, and the items that the run lacks."""
+
+    shared: dict[str, Ranges]
+    new_items: list[Any]
+    before: bytes
+    after: bytes
+
+
+def split(body: dict[str, Any], run_id: int) -> Split | None:
+    if not any(body.get(field) for field in SHARED_FIELDS):
+        return None
+    before = _digests(run_id)
+    positions = {before[start : start + _SIZE]: start // _SIZE for start in range(0, len(before), _SIZE)}
+    # Keyed, so that nobody can make two messages with one short hash.
+    keyed = hashlib.blake2b(key=hashlib.blake2b(settings.SECRET_KEY.encode()).digest(), digest_size=_SIZE)
+    after, new_items, shared = bytearray(before), [], {}
+    for field in filter(body.get, SHARED_FIELDS):
+        places = []
+        for item in body[field]:
+            hasher = keyed.copy()
+            hasher.update(_encode(item).encode())
+            if (digest := hasher.digest()) not in positions:
+                positions[digest] = len(after) // _SIZE
+                after += digest
+                new_items.append(item)
+            places.append(positions[digest])
+        shared[field] = _as_ranges(places)
+    return Split(shared, new_items, before, bytes(after))
+
+
+def extend(run_id: int, compared: Split, masked_items: list[Any]) -> None:
+    """Call it with the run locked."""
+    if _digests(run_id) != compared.before:
+        raise TranscriptMoved
+    if not masked_items:
+        return
+    rows.insert(Passage(run_id=run_id, start=len(compared.before) // _SIZE, items=masked_items))
+    if compared.before:
+        rows.fetch("UPDATE gateway_transcript SET digests = %s WHERE run_id = %s RETURNING 1", [compared.after, run_id])
+    else:
+        rows.insert(Transcript(run_id=run_id, digests=compared.after))
+
+
+def joined(body: dict[str, Any], shared: dict[str, Ranges] | None, run_id: int | None) -> dict[str, Any]:
+    """The body with the fields that its run holds for it."""
+    if not shared:
+        return body
+    end = max(stop for ranges in shared.values() for _, stop in ranges)
+    passages = Passage.objects.filter(run=run_id, start__lt=end).values_list("start", "items")
+    items = {start + offset: item for start, own in passages for offset, item in enumerate(own)}
+    # An item is missing only if the step was erased since it was read.
+    return body | {field: list(filter(None, map(items.get, _positions(ranges)))) for field, ranges in shared.items()}
+
+
+def drop_unused(run_id: int) -> None:
+    """Delete what no remaining step of the run refers to. Call it with the run locked."""
+    references = Payload.objects.filter(action__run=run_id).values_list("shared", flat=True)
+    used: set[int] = set()
+    for shared in filter(None, references):
+        for ranges in shared.values():
+            used.update(_positions(ranges))
+    passages = Passage.objects.filter(run=run_id)
+    if not used:
+        passages.delete()
+        Transcript.objects.filter(run=run_id).delete()
+        return
+    for passage in passages:
+        kept = [item if passage.start + offset in used else None for offset, item in enumerate(passage.items)]
+        if kept != passage.items:
+            passages.filter(pk=passage.pk).update(items=kept)
+    old = _digests(run_id)
+    digests = (old[at : at + _SIZE] if at // _SIZE in used else _GONE for at in range(0, len(old), _SIZE))
+    Transcript.objects.filter(run=run_id).update(digests=b"".join(digests))
+
+
+def _digests(run_id: int) -> bytes:
+    found = rows.fetch("SELECT digests FROM gateway_transcript WHERE run_id = %s", [run_id])
+    return bytes(found[0][0]) if found else b""
+
+
+def _as_ranges(places: Iterable[int]) -> Ranges:
+    ranges: Ranges = []
+    for place in places:
+        if ranges and ranges[-1][1] == place:
+            ranges[-1][1] += 1
+        else:
+            ranges.append([place, place + 1])
+    return ranges
+
+
+def _positions(ranges: Ranges) -> Iterator[int]:
+    for start, stop in ranges:
+        yield from range(start, stop)
