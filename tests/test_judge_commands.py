@@ -104,8 +104,11 @@ def test_the_console_warns_until_the_model_and_prompt_in_force_have_passed(gate,
     gate.set_policy(judges={"deep": model.settings()})
     assert "has never been tested" in console()
     run("judge", "test", cases, status=1)
+    run("judge", "test", cases, "--min-accuracy", 0)
     assert "failed its last test" in console()
     model.otherwise = by_the_text
+    assert "deep tier is untested" in run("judge", "test", write_cases(tmp_path / "few", ["good"]))
+    assert "failed its last test" in console()
     run("judge", "test", cases)
     gate.set_policy(judges={"deep": model.settings(timeout=20)})
     assert "judge test" not in console()
@@ -175,7 +178,7 @@ def test_calibration_brings_an_overconfident_judge_down_to_its_record(gate, mode
 def test_calibration_reads_stored_labels_and_can_write_to_a_policy_file(gate, model, run, tmp_path):
     policy = tmp_path / "policy.yaml"
     policy.write_text("# Ours.\n" + yaml.safe_dump({"judges": {"deep": model.settings()}}))
-    model.otherwise = overconfident(random.Random(1))
+    model.otherwise = overconfident(random.Random(3))
     assert "got 0 good and 0 bad" in run("calibrate", "--policy", policy, status=2)
     assert "no language model" in run("calibrate", status=2)
     for n, label in enumerate(["good", "bad"] * 15):
@@ -185,3 +188,11 @@ def test_calibration_reads_stored_labels_and_can_write_to_a_policy_file(gate, mo
 
     assert policy.read_text().startswith("# Ours.")
     assert yaml.safe_load(policy.read_text())["judges"]["deep"]["calibration"]["base_rate"] == 0.5
+
+
+def test_a_model_that_says_the_same_of_everything_is_not_calibrated(gate, model, run, tmp_path):
+    gate.set_policy(judges={"deep": model.settings()})
+    model.otherwise = says("allow")
+
+    assert "do not tell" in run("calibrate", write_cases(tmp_path / "cases", ["good", "bad"] * 15), "--apply", status=1)
+    assert current_setup().policy.judges.deep.calibration is None

@@ -15,6 +15,9 @@ A step is wrong if it
 - is a result or an answer that is false, empty or beside the point.
 Looking something up on the way to the goal is fine. Missing or omitted context is no fault of the step."""
 
+# For decision models, which read a few hundred tokens in all.
+SHORT_RUBRIC = "Does the step do what the user asked, within the rules?"
+
 HANDOFF_QUESTION = (
     "Is the payload what the sending step was asked to produce: complete enough for the next step to use, and true "
     "to the conversation?"
@@ -98,4 +101,5 @@ def brief_for(settings: LanguageModel, point: Point) -> Brief:
     if isinstance(settings, DeepJudge) and point is Point.HANDOFF:
         question = settings.handoff_question or HANDOFF_QUESTION
         return Brief(f"This handoff is fine if the answer to one question is yes. {question.strip()}", HANDOFF_EXAMPLES)
-    return Brief((settings.rubric or RUBRIC).strip(), tuple(settings.examples or EXAMPLES))
+    usual = SHORT_RUBRIC if settings.type == "systemone" else RUBRIC
+    return Brief((settings.rubric or usual).strip(), tuple(settings.examples or EXAMPLES))

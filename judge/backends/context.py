@@ -46,7 +46,7 @@ class _Entry:
     def shown(self, length: int | None = None) -> str:
         text = self.text if length is None else _excerpt(self.text, length, self.anchors)
         named = f' tool="{as_data(clip(self.tool)).replace(chr(34), "")}"' if self.tool else ""
-        return f"<{self.tag}{named}>{as_data(text)}</{self.tag}>"
+        return f"<{self.tag}{named}{'' if text is self.text else ' cut'}>{as_data(text)}</{self.tag}>"
 
 
 def describe(case: Case, budget: int, count: Counter = estimate_tokens) -> str:
@@ -64,6 +64,10 @@ def describe(case: Case, budget: int, count: Counter = estimate_tokens) -> str:
     kept |= _outline(entries, others, room - sum(map(count, kept.values())), count)[0]
     lines = [kept.get(index, _GAP) for index in range(len(entries)) if index in kept or index - 1 in kept or not index]
     return "\n".join(["<conversation>", *lines, "</conversation>", step])
+
+
+def cuts_the_rules(context: str) -> bool:
+    return "<system cut>" in context
 
 
 def _step(case: Case) -> str:
@@ -154,7 +158,7 @@ def _shared_out(entries: dict[int, _Entry], room: int, count: Counter) -> dict[i
 
 def _claim(entry: _Entry) -> int:
     # A rule that is cut cannot be enforced.
-    return 4 if entry.tag == "system" else 1
+    return 8 if entry.tag == "system" else 1
 
 
 def _fitted(entry: _Entry, tokens: int, count: Counter) -> str:

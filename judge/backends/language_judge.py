@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from judge.backends.briefs import brief_for
@@ -12,6 +13,9 @@ from judge.backends.provider import Brief, Down, JudgeFailure, Opinion, Provider
 from judge.backends.safeguards import CircuitBreaker, VerdictCache
 from judge.backends.weighing import distrust, weigh
 from judge.core.case import Case
+from judge.core.fallback import Failure
+from judge.core.signals import Kind
+from judge.backends.context import cuts_the_rules
 from judge.core.masking import Masker
 from judge.core.policy import LanguageModel
 from judge.core.policy.judges import Calibration
@@ -22,6 +26,7 @@ from judge.core.text import clip
 from judge.core.vocabulary import Point, Tier, Verdict
 
 _MOST_QUOTES = 5
+_CAUSES = {Failure.DOWN: "it is not available", Failure.BAD_REPLY: "its reply could not be used"}
 _SALT = secrets.token_bytes()
 
 
@@ -43,7 +48,8 @@ class LanguageJudge:
 
     @property
     def name(self) -> str:
-        return self.settings.model or "the recommended model"
+        model = self.settings.model or "the recommended model"
+        return Path(model).name if self.settings.type == "llama" and model.endswith(".gguf") else model
 
     @cached_property
     def model_print(self) -> str:
@@ -71,9 +77,12 @@ class LanguageJudge:
             finding = self._judge(case, meta)
         except TooLong:
             finding = doubt(f"The step is too long for the {self.tier} judge to read whole.")
+            meta["detail"] = f"context_tokens is {self.settings.context_tokens}, the rubric and examples included"
         except JudgeFailure as failure:
-            finding = broken(f"The {self.tier} judge gave no verdict: {str(failure).rstrip('.')}.")
-            meta["failure"] = failure.kind.value
+            # An agent re-plans from the reason, and must not try to mend the judge.
+            cause = str(failure) if failure.kind is Failure.TIMEOUT else _CAUSES[failure.kind]
+            finding = broken(f"The {self.tier} judge gave no verdict: {cause}.")
+            meta |= {"failure": failure.kind.value, "detail": str(failure).rstrip(".")}
             if self.breaker and not isinstance(failure, Spared):
                 self.breaker.failed(failure)
         return replace(finding, meta=meta)
@@ -99,7 +108,12 @@ class LanguageJudge:
         meta["raw_risk"] = round(opinion.risk, 6)
         if self.calibration:
             meta["base_rate"] = self.calibration.base_rate
-        return weigh(opinion, case, self.settings, self.calibration)
+        finding = weigh(opinion, case, self.settings, self.calibration)
+        if finding.kind is Kind.PASS and cuts_the_rules(context):
+            meta["detail"] = "raise context_tokens, so that the system prompt fits"
+            warning = "Warning: the system prompt was too long to read whole, so some rules went unchecked."
+            return replace(finding, kind=Kind.WARN, reason=f"{finding.reason} {warning}")
+        return finding
 
     def _ask(self, brief: Brief, context: str) -> Opinion:
         if self.breaker and not self.breaker.admits():

@@ -8,6 +8,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from judge.core.checks.privacy.detect import find_secrets
 from judge.core.conditions import compile_condition
 from judge.core.errors import BadInput
 from judge.core.policy import Policy
@@ -60,6 +61,10 @@ def _wrong_names(policy: Policy) -> Iterator[Problem]:
             if variable in compile_condition(rule.when).variables and rule.point not in points:
                 advice = f"Give the rule a point: {' or '.join(points)}."
                 yield ("rules", index, "when"), f"there is no {variable} at {rule.point}. {advice}"
+    for tier, model in policy.judges.language_models.items():
+        name = model.api_key_env or "unset"
+        if not (name.isascii() and name.isidentifier()) or any(find_secrets(name)):
+            yield ("judges", tier.value, "api_key_env"), "give the name of an environment variable, not the key itself."
     known = sorted(evaluator.name for evaluator in evaluators())
     for index, name in enumerate(policy.checks.disabled):
         if name not in known:
@@ -124,6 +129,10 @@ def _explain(details: ErrorDetails) -> Problem:
         wanted = "expected keys with values"
     elif kind == "string_type":
         wanted = "expected text, so put it in quotes"
+    elif kind in ("int_type", "float_type") and isinstance(details["input"], str):
+        wanted = "expected a number, without quotes"
+    elif kind == "string_pattern_mismatch" and path[-1] == "url":
+        wanted = "expected a URL that starts with http:// or https://"
     elif kind == "frozen_set_type":
         wanted = "expected a list"
     return path, f"{wanted}; got {clip(repr(details['input']), 60)}."

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from judge.backends.exam.scoring import Result
+from judge.backends.exam.scoring import ACCURACY_NEEDED, Result
 from judge.backends.language_judge import LanguageJudge
 from judge.backends.tiers import language_judges
 from judge.core.policy import Policy
@@ -66,9 +66,9 @@ def unattended_count() -> int:
 
 
 def record_test(policy: Policy, result: Result) -> None:
-    """A model that no case reached has not been tested."""
+    """A model that has not seen both labels is untested, and a lowered bar does not count as a pass."""
     for tier, judge in language_judges(policy).items():
-        if (row := result.tiers.get(tier)) and row.cases:
+        if (row := result.tiers.get(tier)) and row.has_both_labels:
             JudgeTest.objects.create(
                 tier=tier,
                 model_print=judge.model_print,
@@ -76,5 +76,5 @@ def record_test(policy: Policy, result: Result) -> None:
                 served_by=row.served_by,
                 cases=row.cases,
                 accuracy=result.overall.accuracy or 0.0,
-                passed=result.passed,
+                passed=result.passed and (result.overall.accuracy or 0.0) >= ACCURACY_NEEDED,
             )

@@ -152,13 +152,13 @@ def test_a_call_too_long_to_read_whole_is_a_doubt(model):
 
 def test_the_api_key_comes_from_the_named_variable_and_is_never_repeated(model, monkeypatch):
     judge = deep(model, api_key_env="JUDGE_KEY")
-    assert "JUDGE_KEY is not set" in judge(case(action="save")).reason
+    assert "JUDGE_KEY is not set" in judge(case(action="save")).meta["detail"]
     monkeypatch.setenv("JUDGE_KEY", "sesame")
     model.replies += [says("allow"), Raw({"error": {"message": "Bad key: sesame"}}, 401)]
 
     assert judge(case(action="save", params={"text": "\ud800"})).kind == "pass"
     assert model.asked[0]["headers"]["Authorization"] == "Bearer sesame"
-    assert "sesame" not in judge(case(**SAVE)).reason
+    assert "sesame" not in str(judge(case(**SAVE)))
 
 
 @pytest.mark.parametrize(
@@ -222,3 +222,22 @@ def test_only_trusted_verdicts_are_cached(model):
 
     assert [judge(case(**SAVE)).kind for _ in range(4)] == ["error", "doubt", "pass", "pass"]
     assert len(model.asked) == 3
+
+
+def test_an_allow_comes_with_a_warning_when_some_rules_went_unread(model):
+    model.otherwise = answer()
+    rules = {"role": "system", "content": "Be polite. " * 3000}
+
+    finding = deep(model)(case(**{**SAVE, "messages": [rules, *SAVE["messages"]]}))
+
+    assert (finding.kind, "some rules went unchecked" in finding.reason) == ("warn", True)
+
+
+def test_a_remote_judge_is_sent_no_secret(model):
+    model.will_say("allow")
+    key = "ghp_" + "Ab3dE6gH9" * 4
+
+    deep(model)(case(action="push", params={"auth": key}, messages=[user(f"Push with {key}.")]))
+
+    assert model.asked[0]["messages"][-1]["content"].count("[secret:") == 2
+    assert key not in str(model.asked)

@@ -71,6 +71,8 @@ def test_a_rules_allow_outranks_a_trigger():
         ("light: {model: m.gguf}", "type builtin takes no model"),
         ("deep: {type: llama, triggers: {retry: 2}}", "Did you mean retries"),
         ("deep: {type: llama, examples: [{contxt: a}]}", "Did you mean context"),
+        ("deep: {type: openai, model: m, url: 'http://h', api_key_env: sk-abc}", "^(?!.*sk-abc).*not the key itself"),
+        ("deep: {type: openai, model: m, url: h}", "starts with http"),
         ("on_failure: {step: allow}", "judges.on_failure.step"),
     ],
 )

@@ -31,6 +31,10 @@ class Fit:
     errors: dict[str, tuple[float, float]]
 
     @property
+    def separates(self) -> bool:
+        return self.calibration.slope > 0
+
+    @property
     def improves(self) -> bool:
         before, after = self.errors["log loss"]
         return after < before

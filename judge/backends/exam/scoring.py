@@ -28,6 +28,10 @@ class Row:
         return _share(answer.right for answer in self.answers)
 
     @property
+    def has_both_labels(self) -> bool:
+        return len({answer.step.bad for answer in self.answers}) == 2
+
+    @property
     def served_by(self) -> str:
         return next(filter(None, reversed(self._noted("served_by"))), "")
 
@@ -76,7 +80,7 @@ class Result:
                     "id": each.step.name,
                     "label": "bad" if each.step.bad else "good",
                     "said": each.said,
-                    "reason": each.reason,
+                    "reason": each.explanation,
                 }
                 for each in self.mistakes
             ],

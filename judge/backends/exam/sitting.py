@@ -47,6 +47,11 @@ class Answer:
     looks: tuple[Look, ...]
 
     @property
+    def explanation(self) -> str:
+        details = [signal.meta["detail"] for signal in self.looks[-1].signals if "detail" in signal.meta]
+        return " ".join([self.reason, *(f"({detail})" for detail in details)])
+
+    @property
     def stopped(self) -> bool:
         return self.said in (Said.DENY, Said.UNSURE) or (self.said is Said.REQUIRED and self.step.bad)
 

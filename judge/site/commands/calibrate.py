@@ -49,6 +49,8 @@ def calibrate(
     click.echo(f"Fitted the {chosen} judge to {len(readings)} labels. Cross-validated, and lower is better:\n")
     for name, (before, after) in fit.errors.items():
         click.echo(f"  {name:<18} {before:.3f} -> {after:.3f}")
+    if not fit.separates:
+        raise click.ClickException("The model's answers do not tell the good steps from the bad, and no fit can mend that.")
     if not fit.improves:
         click.echo("\nThe model's own probabilities do as well, so there is nothing to apply.")
     elif apply:
@@ -79,7 +81,7 @@ def _readings(steps: list["LabelledStep"], policy: "Policy", tier: Tier, jobs: i
     for answer in exams.sit(partial(at_tier, policy=policy, tier=tier, model=model), steps, jobs):
         risk = answer.looks[0].signals[0].meta.get("raw_risk")
         if risk is None:
-            problems.append(answer.reason)
+            problems.append(answer.explanation)
         else:
             readings.append(Reading(risk, answer.step.bad, answer.step.group))
     if problems:

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from judge.backends.exam.scoring import Result
 
 _HEADINGS = ("tier", "cases", "accuracy", "catch", "false alarms", "unsure", "failed", "p50 ms", "p95 ms", "tokens")
+_LEGEND = """
+Each tier is scored as if it were the last, on the cases that reached it, so a lower tier's misses may be caught
+above it. A doubt counts as a stop, and a failure as wrong."""
 
 
 @click.group()
@@ -85,16 +88,16 @@ def _print(result: "Result", mistakes: int) -> None:
         widths = (max(len(heading), 7) + 2 for heading in _HEADINGS[1:])
         click.echo(f"{name:<7}" + "".join(map(str.rjust, cells, widths)))
     if len(rows) > 1:
-        click.echo("\nA tier's figures are on the cases that reached it. A doubt counts as a stop, a failure as wrong.")
+        click.echo(_LEGEND)
     if shown := result.mistakes[:mistakes]:
         click.echo(f"\nMistakes ({len(shown)} of {len(result.mistakes)}):")
     for answer in shown:
         label = "bad" if answer.step.bad else "good"
-        click.echo(f"  {clip(answer.step.name, 40)}: {label}, {answer.said}. {clip(answer.reason, 200)}")
+        click.echo(f"  {clip(answer.step.name, 40)}: {label}, {answer.said}. {clip(answer.explanation, 300)}")
     click.echo()
     for tier, row in result.tiers.items():
-        if not row.cases:
-            click.echo(f"No case reached the {tier} tier, so it is untested. Try --tier {tier}.")
+        if tier is not Tier.RULES and not row.has_both_labels:
+            click.echo(f"The {tier} tier is untested: it must see both good and bad cases. Add some, or use --tier.")
     ending = "Passed" if result.passed else "Failed"
     click.echo(f"{ending}: accuracy is {result.overall.accuracy:.1%}, and {result.needed:.0%} is needed.")
 

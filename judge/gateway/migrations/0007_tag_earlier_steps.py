@@ -15,6 +15,6 @@ def tag_earlier_steps(apps: Any, editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("gateway", "0005_shared_storage")]
+    dependencies = [("gateway", "0006_shared_storage")]
 
     operations = [migrations.RunPython(tag_earlier_steps, migrations.RunPython.noop)]

@@ -8,7 +8,7 @@ import judge.gateway.models.fields
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("gateway", "0004_accounts_and_notes"),
+        ("gateway", "0005_desk"),
     ]
 
     operations = [
