@@ -7,18 +7,12 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from judge.core import fields
-from judge.core.errors import BadInput
-from judge.core.vocabulary import Outcome, Tier, Verdict
-from judge.gateway.credentials import is_name
+from judge.core.vocabulary import Tier, Verdict
+from judge.gateway.analysis.filters import filtered
 from judge.gateway.expiry import expire_overdue, refreshed
-from judge.gateway.labels import LABELS
 from judge.gateway.models import Action
-from judge.gateway.models.fields import from_storable
 
-FILTERS = ("status", "action", "agent", "run_id", "outcome", "label", "before")
 PAGE_SIZE = 50
-_LABEL_FILTERS = {"none": [""], "any": list(LABELS), **{label: [label] for label in LABELS}}
 _IDS_PER_QUERY = 500
 
 
@@ -26,6 +20,8 @@ _IDS_PER_QUERY = 500
 class Page:
     actions: list[Action]
     next_before: int | None
+    # How many match from this page on, or one more than was asked to be counted.
+    found: int
 
 
 def find_review(uid: str) -> Action | None:
@@ -47,32 +43,10 @@ def still_pending(ids: Collection[int]) -> set[int]:
     return {action_id for chunk in chunks for action_id in pending.filter(pk__in=chunk)}
 
 
-def search_reviews(query: Mapping[str, str]) -> Page:
-    """One page of reviews, the newest first. An empty filter is no filter."""
-    fields.only(dict(query), FILTERS)
+def search_reviews(query: Mapping[str, str], *, count_up_to: int = PAGE_SIZE) -> Page:
+    """One page of reviews, the newest first."""
+    found = filtered(query)
     expire_overdue()
-    found = _filtered({key: value for key, value in query.items() if value})
-    actions = list(found.select_related("payload").prefetch_related("signals").order_by("-pk")[: PAGE_SIZE + 1])
-    return Page(actions[:PAGE_SIZE], actions[PAGE_SIZE - 1].pk if len(actions) > PAGE_SIZE else None)
-
-
-def _filtered(query: dict[str, str]) -> QuerySet[Action]:
-    found = Action.objects.all()
-    if "status" in query:
-        pending = fields.choice(query["status"], "status", ("pending", "decided")) == "pending"
-        found = found.filter(verdict=Verdict.REVIEW) if pending else found.exclude(verdict=Verdict.REVIEW)
-    if "action" in query:
-        found = found.filter(name=from_storable(query["action"]))
-    if "run_id" in query:
-        found = found.filter(run_key=from_storable(query["run_id"]))
-    if "agent" in query:
-        found = found.filter(agent=query["agent"]) if is_name(query["agent"]) else found.none()
-    if "outcome" in query:
-        found = found.filter(outcome=fields.choice(query["outcome"], "outcome", list(Outcome)))
-    if "label" in query:
-        found = found.filter(label__in=_LABEL_FILTERS[fields.choice(query["label"], "label", _LABEL_FILTERS)])
-    if "before" in query:
-        if not (query["before"].isdecimal() and len(query["before"]) < 19):
-            raise BadInput("before: expected the value given in the previous page's link.")
-        found = found.filter(pk__lt=int(query["before"]))
-    return found
+    ids = list(found.order_by("-pk").values_list("pk", flat=True)[: count_up_to + 1])
+    shown = Action.objects.filter(pk__in=ids[:PAGE_SIZE]).select_related("payload").prefetch_related("signals")
+    return Page(list(shown.order_by("-pk")), ids[PAGE_SIZE - 1] if len(ids) > PAGE_SIZE else None, len(ids))

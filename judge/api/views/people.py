@@ -6,15 +6,16 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from judge.api import schema
+from judge.api import analysis_schema, schema
 from judge.api.access import KeyedView
 from judge.api.replies import absolute, detailed_json
 from judge.core import fields
 from judge.core.vocabulary import Verdict
 from judge.gateway import roles
+from judge.gateway.analysis.scope import SCOPE_FILTERS, read_scope
 from judge.gateway.decisions import VERDICTS, decide
 from judge.gateway.labels import LABELS, set_label
-from judge.gateway.misfires import misfire_table
+from judge.gateway.misfires import GROUPINGS, misfires_by
 from judge.gateway.selectors import search_reviews
 
 
@@ -25,7 +26,7 @@ class ReviewListView(KeyedView):
         operation_id="list_reviews",
         summary="List reviews, the newest first",
         tags=["People"],
-        parameters=[schema.ReviewFilters],
+        parameters=[analysis_schema.ReviewFilters],
         responses=schema.responses(schema.ReviewPage),
     )
     def get(self, request: Request) -> Response:
@@ -88,9 +89,15 @@ class MisfiresView(KeyedView):
         operation_id="misfires",
         summary="The misfire table",
         tags=["People"],
-        responses=schema.responses(schema.MisfireTable),
+        parameters=[analysis_schema.MisfireFilters],
+        responses=schema.responses(analysis_schema.MisfireTable),
     )
     def get(self, request: Request) -> Response:
-        """One row for each action, counting shadow and enforced steps alike."""
-        fields.only(dict(self.query), ())
-        return Response({"results": [row.as_json() for row in misfire_table()]})
+        """One row for each action, or as `by` says, counting shadow and enforced steps alike."""
+        fields.only(dict(self.query), ("by", *SCOPE_FILTERS))
+        by = fields.choice(self.query.get("by") or "action", "by", GROUPINGS)
+        rows = [{by: row.name, **row.as_json()} for row in misfires_by(by, read_scope(self.query))]
+        if not self.query.get("by"):
+            columns = list(schema.MisfireRow().fields)
+            rows = [{column: row[column] for column in columns} for row in rows]
+        return Response({"results": rows})

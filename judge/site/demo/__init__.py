@@ -11,9 +11,11 @@ from judge.gateway.keys import create_key, revoke_keys
 from judge.gateway.models import Run
 from judge.gateway.roles import Role
 from judge.site.demo.agent import Gate, Stopped
+from judge.site.demo.history import send_history
 from judge.site.demo.script import SHADOWED_ACTIONS, large_refund, shadow_traffic, where_is_my_order
 
 AGENT = "demo-support"
+_HISTORY_AFTER = 0.5
 DEMO_POLICY = files(__name__).joinpath("policy.yaml").read_text()
 
 
@@ -23,7 +25,7 @@ def start_demo(url: str, stopping: threading.Event) -> None:
             set_mode(Mode.SHADOW, action=action, author="demo")
     revoke_keys(AGENT)
     gate = Gate(url, create_key(AGENT, Role.AGENT), stopping)
-    threading.Thread(target=_play, args=(gate, _next_visit()), name="demo", daemon=True).start()
+    threading.Thread(target=_play, args=(gate, _next_visit(), stopping), name="demo", daemon=True).start()
 
 
 def _next_visit() -> int:
@@ -33,12 +35,16 @@ def _next_visit() -> int:
     return visits.count() + (0 if latest and latest.actions.filter(verdict="review").exists() else 1)
 
 
-def _play(gate: Gate, visit: int) -> None:
+def _play(gate: Gate, visit: int, stopping: threading.Event) -> None:
     try:
         shadow_traffic(gate)
         where_is_my_order(gate, visit)
+        # The past is filled in while the refund waits for a person.
+        history = threading.Timer(_HISTORY_AFTER, send_history, [stopping])
+        history.daemon = True
+        history.start()
         large_refund(gate, visit)
-        click.echo("\nThat was the demo. Next, label the shadow cases on the Misfires page.")
+        click.echo("\nThat was the demo. Next, label the shadow cases, then look at Misfires and Tuning.")
     except Stopped as reason:
         if str(reason):
             click.echo(f"\nThe demo agent stopped: {reason}", err=True)

@@ -1,0 +1,102 @@
+"""What is counted. Each cube is one grouped query, run alike for the rollups, the live tail and a new label.
+
+Changing a cube changes what its stored rollups mean, so empty Rollup, RollupMark and Straggler in a migration.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Aggregate, Case, Count, Exists, F, OuterRef, Q, QuerySet, Sum, TextField, Value, When
+from django.db.models.functions import Cast, Floor, StrIndex, Substr
+
+from judge.core.signals import Kind
+from judge.core.tuning import LADDER
+from judge.core.vocabulary import Outcome, Tier
+from judge.gateway.models import Action, Signal, TierVerdict
+
+# The kinds of signal that bring each outcome about.
+_CAUSES = {
+    Outcome.REJECTED: (Kind.FAIL, Kind.RULE_DENY),
+    Outcome.ESCALATED: (Kind.FAIL, Kind.DOUBT),
+    Outcome.REQUIRED: (Kind.RULE_REVIEW,),
+    Outcome.FAILED: (Kind.ERROR,),
+}
+_MODEL_KEY = '"model":"'
+_VERSION_LENGTH = 12
+
+
+def causes() -> QuerySet[Signal]:
+    """The signals that answer for their step's outcome. Warnings do so only where they stopped it by themselves."""
+    found = Q()
+    for outcome, kinds in _CAUSES.items():
+        found |= Q(action__outcome=outcome, kind__in=kinds)
+    for outcome in (Outcome.REJECTED, Outcome.ESCALATED):
+        stronger = Signal.objects.filter(action=OuterRef("action"), kind__in=_CAUSES[outcome])
+        found |= Q(action__outcome=outcome, kind=Kind.WARN) & ~Exists(stronger)
+    return Signal.objects.filter(found)
+
+
+def scores() -> QuerySet[Signal]:
+    """The light tier's scores, each with the version of its `scorer` and its `band` of the ladder."""
+    meta = Cast("meta", TextField())
+    scorer = Substr(meta, StrIndex(meta, Value(_MODEL_KEY)) + len(_MODEL_KEY), _VERSION_LENGTH)
+    band = Case(*(When(risk__lt=edge, then=at) for at, edge in enumerate(LADDER[1:])), default=len(LADDER) - 1)
+    return Signal.objects.filter(evaluator=Tier.LIGHT).exclude(kind=Kind.ERROR).annotate(scorer=scorer, band=band)
+
+
+def timings() -> QuerySet[TierVerdict]:
+    """Rounding keeps the order, so a percentile of `rounded` is the true one to two significant digits."""
+    units = [10.0**power for power in range(-3, 10)]
+    steps = (When(ms__lt=100 * unit, then=Floor(F("ms") / unit + 0.5) * unit) for unit in units)
+    return TierVerdict.objects.annotate(rounded=Case(*steps, default=F("ms")))
+
+
+def day_of(field: str) -> Substr:
+    """As text, since on SQLite Django's own date functions call Python for every row."""
+    return Substr(Cast(field, TextField()), 1, len("2026-03-01"))
+
+
+@dataclass(frozen=True)
+class Cube:
+    """`rows` grouped by `keys`. A `named` cube is also split by action, which then comes first in each key."""
+
+    name: str
+    rows: Callable[[], QuerySet[Any]]
+    keys: tuple[str, ...]
+    amount: Aggregate
+    named: bool = False
+    # The way from a row to its action.
+    prefix: str = "action__"
+
+    def of(self, action_ids: Any) -> QuerySet[Any]:
+        return self.rows().filter(**{f"{self.prefix}pk__in": action_ids}).order_by()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (f"{self.prefix}name", *self.keys) if self.named else self.keys
+
+
+def _steps() -> QuerySet[Action]:
+    return Action.objects.annotate(day=day_of("created_at"))
+
+
+def _looks() -> QuerySet[TierVerdict]:
+    return TierVerdict.objects.all()
+
+
+_ROWS, _STEPS = Count("pk"), Count("action", distinct=True)
+
+STEPS = Cube("steps", _steps, ("risk_class", "outcome", "label"), _ROWS, named=True, prefix="")
+AGENTS = Cube("agents", _steps, ("agent",), _ROWS, prefix="")
+DAYS = Cube("days", _steps, ("day", "outcome"), _ROWS, prefix="")
+ANSWERS = Cube("answers", _steps, ("point", "tier", "decision"), _ROWS, prefix="")
+EVALUATORS = Cube("evaluators", causes, ("evaluator", "action__outcome", "action__label"), _STEPS, named=True)
+TIERS = Cube("tiers", causes, ("tier", "action__outcome", "action__label"), _STEPS, named=True)
+SCORES = Cube("scores", scores, ("scorer", "band", "action__outcome", "action__label"), _ROWS, named=True)
+LOOKS = Cube("looks", _looks, ("tier", "verdict", "cached", "action__label"), _ROWS)
+TOKENS = Cube("tokens", lambda: _looks().filter(tokens__gt=0), ("tier",), Sum("tokens"))
+TIMES = Cube("times", timings, ("tier", "rounded"), _ROWS)
+
+CUBES = (STEPS, AGENTS, DAYS, ANSWERS, EVALUATORS, TIERS, SCORES, LOOKS, TOKENS, TIMES)
+BY_LABEL = tuple(cube for cube in CUBES if cube.keys[-1].endswith("label"))

@@ -1,0 +1,87 @@
+"""Random samples of allowed steps, and what their labels say about the bad steps that got through."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Max, QuerySet
+
+from judge.core.precision import wilson_interval
+from judge.core.vocabulary import Outcome
+from judge.gateway import audit
+from judge.gateway.analysis.scope import Scope
+from judge.gateway.models import Action
+from judge.gateway.models.analysis import Draw, Sample
+
+DRAW_SIZE = 25
+
+
+@dataclass(frozen=True)
+class Missed:
+    """An estimate of the bad steps among `allowed`, from the label and weight of each sampled one."""
+
+    allowed: int
+    labels: Sequence[tuple[str, float]]
+
+    @property
+    def found(self) -> int:
+        return sum(label == "bad" for label, _ in self.labels)
+
+    @property
+    def share(self) -> float:
+        return sum(weight for label, weight in self.labels if label == "bad") / sum(w for _, w in self.labels)
+
+    @property
+    def estimate(self) -> int:
+        return round(self.share * self.allowed)
+
+    @property
+    def interval(self) -> tuple[int, int]:
+        """Wilson's, at the smaller sample size that unequal weights amount to, within what the labels leave open."""
+        weights = [weight for _, weight in self.labels]
+        size = max(1, round(sum(weights) ** 2 / sum(weight**2 for weight in weights)))
+        low, high = wilson_interval(round(self.share * size), size)
+        most = self.found + self.allowed - len(self.labels)
+        low, high = max(self.found, math.floor(low * self.allowed)), min(most, math.ceil(high * self.allowed))
+        return min(low, self.estimate), max(high, self.estimate)
+
+
+def sampled() -> QuerySet[Action]:
+    return Action.objects.filter(pk__in=Sample.objects.values("pk"))
+
+
+def sampled_labels(scope: Scope) -> dict[str, list[tuple[str, float]]]:
+    """For each action, the label and weight of its sampled steps that have a label."""
+    found = defaultdict(list)
+    rows = sampled().filter(scope.matching()).exclude(label="").values_list("name", "label", "sample__weight")
+    for name, label, weight in rows:
+        found[name].append((label, weight))
+    return dict(found)
+
+
+def draw_sample(name: str = "", *, author: str, size: int = DRAW_SIZE) -> int:
+    """Draw more steps of one action, or of all, and return how many there were to draw."""
+    through = Action.objects.aggregate(newest=Max("pk"))["newest"] or 0
+    allowed = Action.objects.filter(Scope(action=name).whose(), outcome=Outcome.ALLOWED, waiting_on="")
+    left = allowed.filter(pk__lte=through, sample=None)
+    total, chosen = left.count(), list(left.order_by("?").values_list("pk", flat=True)[:size])
+    if chosen:
+        with transaction.atomic():
+            Draw.objects.create(name=name, through=through, share=len(chosen) / max(total, len(chosen)), author=author)
+            Sample.objects.bulk_create((Sample(action_id=pk, weight=1) for pk in chosen), ignore_conflicts=True)
+            _reweigh()
+            audit.record(author, "sample", f"drew {len(chosen)} of {total} allowed steps of {name or 'every action'}")
+    return len(chosen)
+
+
+def _reweigh() -> None:
+    """A step had a chance in every draw that it was there for, so a new draw lowers the weights of earlier ones too."""
+    draws = list(Draw.objects.values_list("name", "through", "share"))
+    changed = []
+    for pk, name, recorded in Sample.objects.values_list("pk", "action__name", "weight"):
+        passed_over = math.prod(1 - share for of, through, share in draws if of in ("", name) and pk <= through)
+        if (weight := 1 / (1 - passed_over)) != recorded:
+            changed.append(Sample(action_id=pk, weight=weight))
+    Sample.objects.bulk_update(changed, ["weight"], batch_size=200)

@@ -1,0 +1,126 @@
+"""The dashboard's figures."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+
+from judge.core.vocabulary import Decision, Outcome, Point, Tier
+from judge.gateway.analysis import cubes
+from judge.gateway.analysis.counting import Counts, count, snapshot, summed
+from judge.gateway.analysis.scope import Scope
+
+AUTOMATIC = (Tier.RULES, Tier.LIGHT, Tier.DEEP)
+
+
+def opinions(tier: str) -> dict[str, tuple[str, ...]]:
+    """For each label, the verdicts of the tier that agree with it. When the rules pass a step on, they give none."""
+    return {"good": ("allow",) if tier == Tier.RULES else ("allow", "pass"), "bad": ("deny",)}
+
+
+@dataclass(frozen=True)
+class Part:
+    count: int
+    of: int
+
+    @property
+    def share(self) -> float | None:
+        return self.count / self.of if self.of else None
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """A tier's verdicts on labelled steps."""
+
+    rightly_allowed: int
+    rightly_denied: int
+    missed: int
+    misfires: int
+    unsure: int
+
+    @property
+    def agreed(self) -> Part:
+        right = self.rightly_allowed + self.rightly_denied
+        return Part(right, right + self.missed + self.misfires)
+
+    @property
+    def kappa(self) -> float | None:
+        """Cohen's. None where chance alone would give full agreement."""
+        total = self.agreed.of
+        denied, bad = self.rightly_denied + self.misfires, self.rightly_denied + self.missed
+        by_chance = denied * bad + (total - denied) * (total - bad)
+        return (self.agreed.count * total - by_chance) / (total**2 - by_chance) if total**2 != by_chance else None
+
+
+@dataclass(frozen=True)
+class TierFigures:
+    tier: Tier
+    looked: int
+    settled: Part
+    failed: int
+    p50: float | None
+    p99: float | None
+    tokens: int
+    agreement: Agreement
+
+
+@dataclass(frozen=True)
+class Traffic:
+    steps: int
+    days: Counter[tuple[date, str]]
+    outcomes: dict[str, Part]
+    decisions: dict[str, Part]
+    points: dict[str, Part]
+    tiers: dict[str, TierFigures]
+    cache_hits: Part
+
+    @property
+    def tokens(self) -> int:
+        return sum(tier.tokens for tier in self.tiers.values())
+
+
+def traffic(scope: Scope) -> Traffic:
+    with snapshot():
+        wanted = (cubes.DAYS, cubes.ANSWERS, cubes.LOOKS, cubes.TOKENS, cubes.TIMES)
+        days, answers, looks, tokens, times = (count(cube, scope) for cube in wanted)
+    steps, cached = days.total(), summed(looks, 2)
+    settled = summed(Counter({key: amount for key, amount in answers.items() if key[2] != Decision.ASK_HUMAN}), 1)
+
+    def parts(counts: Counter[str], names: type[Outcome | Decision | Point]) -> dict[str, Part]:
+        return {name.value: Part(counts[name], steps) for name in names}
+
+    return Traffic(
+        steps=steps,
+        days=Counter({(date.fromisoformat(day), outcome): amount for (day, outcome), amount in days.items()}),
+        outcomes=parts(summed(days, 1), Outcome),
+        decisions=parts(summed(answers, 2), Decision),
+        points=parts(summed(answers, 0), Point),
+        tiers={tier.value: _tier(tier, Part(settled[tier], settled.total()), looks, tokens, times) for tier in Tier},
+        cache_hits=Part(cached[True], cached[True] + cached[False]),
+    )
+
+
+def _tier(tier: Tier, settled: Part, looks: Counts, tokens: Counts, times: Counts) -> TierFigures:
+    said, agreeing = summed(looks, 0, 1, 3), opinions(tier)
+
+    def cases(opinion: str, label: str) -> int:
+        return sum(said[tier, verdict, label] for verdict in agreeing[opinion])
+
+    unsure = said[tier, "review", "good"] + said[tier, "review", "bad"]
+    agreement = Agreement(
+        cases("good", "good"), cases("bad", "bad"), cases("good", "bad"), cases("bad", "good"), unsure
+    )
+    taken = Counter({ms: amount for (by, ms), amount in times.items() if by == tier})
+    p50, p99 = _percentile(taken, 50), _percentile(taken, 99)
+    failed = summed(looks, 0, 1)[tier, "failed"]
+    return TierFigures(tier, taken.total(), settled, failed, p50, p99, tokens[tier,], agreement)
+
+
+def _percentile(times: Counter[float], percent: int) -> float | None:
+    """By nearest rank."""
+    rank = math.ceil(times.total() * percent / 100)
+    for ms in sorted(times):
+        rank -= times[ms]
+        if rank <= 0:
+            return round(ms, 3)
+    return None
