@@ -20,7 +20,7 @@ def fill(count: int, *, days: int = 365, roll_up: bool = True) -> None:
     _judge_the_seed(min(SEED_RUNS, max(1, count // 3)))
     sizes = {model: model.objects.latest("pk").pk for model in (Run, Action)}
     copies = -(-count // sizes[Action])
-    tables = [Run, Action, *_hanging_on(Action)]
+    tables = [Run, Action, *_hanging_on(Action), *_hanging_on(Run)]
     for first in range(1, copies, COPIES_PER_STATEMENT):
         numbers = range(first, min(copies, first + COPIES_PER_STATEMENT))
         with transaction.atomic(), connection.cursor() as cursor:
@@ -48,7 +48,7 @@ def _judge_the_seed(runs: int) -> None:
 
 
 def _hanging_on(parent: type[models.Model]) -> list[type[models.Model]]:
-    """The tables whose rows belong to one action. People draw samples by the dozen, so those are not multiplied."""
+    """The tables whose rows belong to one action or run. People draw samples by the dozen, so those are not multiplied."""
     found = (link.related_model for link in parent._meta.related_objects if link.on_delete is models.CASCADE)
     return [model for model in found if isinstance(model, type) and model.__name__ != "Sample"]
 
@@ -63,13 +63,15 @@ def _copying(
     fields = [field for field in model._meta.concrete_fields if model in sizes or not field.auto_created]
     seconds_back = f"({copies} - n) * {int(apart.total_seconds())}"
     values = [_copied(field, f"seed.{quote(str(field.column))}", sizes, seconds_back) for field in fields]
-    owner = model._meta.pk if model in sizes else next(field for field in fields if field.related_model is Action)
-    size, key = sizes.get(model, sizes[Action]), f"seed.{quote(str(owner.column))}"
+    owner = model._meta.pk if model in sizes else next(field for field in fields if field.related_model in sizes)
+    size, key = sizes[owner.related_model or model], f"seed.{quote(str(owner.column))}"
     table, columns = quote(model._meta.db_table), ", ".join(quote(str(field.column)) for field in fields)
+    # The last copy is cut short, but keeps all its runs, as its steps may belong to any of them.
+    wanted = f"{key} + n * {size} <= {count}" if (owner.related_model or model) is Action else "TRUE"
     numbered = " UNION ALL ".join(f"SELECT {number} AS n" for number in numbers)
     return (
         f"INSERT INTO {table} ({columns}) SELECT {', '.join(values)} FROM ({numbered}) AS copies CROSS JOIN {table} AS "
-        f"seed WHERE {key} <= {size} AND {key} + n * {size} <= {count} ORDER BY n, {key}"
+        f"seed WHERE {key} <= {size} AND {wanted} ORDER BY n, {key}"
     )
 
 
