@@ -1,11 +1,14 @@
 """CEL conditions: compiled once, checked for misspelt names, and tolerant of mistaken types."""
 
+import json
+import math
 import re
 import sys
 from functools import lru_cache
 from typing import Any
 
 from judge.core.coercion import CONVERSIONS, TYPE_NAMES, WITH_DOUBLES, with_conversions
+from judge.core.confinement import confined
 from judge.core.strict_json import for_native_code
 from judge.core.text import clip, suggestion
 
@@ -19,6 +22,9 @@ _NATIVE_FUNCTIONS = (
     *("getDayOfYear", "getHours", "getMinutes", "getSeconds", "getMilliseconds", "hasValue", "value", "orValue"),
 )
 _LOOP_VARIABLE = re.compile(r"\.\s*(?:all|exists|exists_one|existsOne|map|filter)\s*\(\s*(\w+)\s*,")
+_GROWING = re.compile(r"\b(?:all|exists|exists_one|existsOne|map|filter|replace|join|sets\.\w+|distinct)\s*\(")
+_UNBOUNDED = re.compile(r"\b(?:range|format|repeat)\s*\(")
+_MOST_DIGITS_OF_WORK = 8
 
 
 class Unevaluable(Exception):
@@ -47,6 +53,8 @@ class Condition:
         self._readings = [functions | CONVERSIONS, functions | WITH_DOUBLES]
         self._program = cel.compile(with_conversions(source))
         self._context = cel.Context
+        self._length, self._growth = len(source), len(_GROWING.findall(source))
+        self._growth += _MOST_DIGITS_OF_WORK * bool(_UNBOUNDED.search(source))
         self._fields = {name: _fields_read(source, name) for name in used}
 
     def holds(self, variables: dict[str, Any]) -> bool:
@@ -54,6 +62,13 @@ class Condition:
             name: for_native_code(_only(value, self._fields[name]), _within_doubles)
             for name, value in variables.items()
         }
+        # Each loop, and each function that builds a long string, can multiply the work by the size of the data.
+        size = self._length + len(json.dumps(given)) if self._growth else 0
+        if (self._growth + 1) * math.log10(size or 1) > _MOST_DIGITS_OF_WORK:
+            return confined(lambda: self._evaluate(given))
+        return self._evaluate(given)
+
+    def _evaluate(self, given: dict[str, Any]) -> bool:
         problems = []
         for functions in self._readings:
             try:

@@ -18,16 +18,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
-from judge.core.time_limit import Overrun
+from judge.core.errors import Overrun
 
 T = TypeVar("T")
 
+SECONDS = 2.0
 MEMORY = 512 * 2**20
 _slots = threading.Semaphore(4)
 _is_child = False
 
 
-def confined(work: Callable[[], T], seconds: float) -> T:
+def confined(work: Callable[[], T], seconds: float = SECONDS) -> T:
     """What `work` returns or raises. Raises Overrun if it takes longer than `seconds`, or too much memory."""
     if _is_child:
         return work()

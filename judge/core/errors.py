@@ -7,3 +7,7 @@ class BadInput(ValueError):
 
     def as_json(self) -> dict[str, str]:
         return {"code": self.code, "message": str(self)}
+
+
+class Overrun(Exception):
+    """A check took more time or memory than it may."""

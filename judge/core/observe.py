@@ -8,7 +8,7 @@ from collections.abc import Callable
 from judge.core.case import Case
 from judge.core.signals import Finding, Kind, Signal, broken
 from judge.core.text import clip, printable
-from judge.core.time_limit import Overrun
+from judge.core.errors import Overrun
 from judge.core.vocabulary import Dimension
 
 logger = logging.getLogger(__name__)

@@ -1,4 +1,4 @@
-"""JSON Schema validation that never fetches a reference."""
+"""JSON Schema validation that never fetches a reference, and is bounded in time and memory."""
 
 import json
 from functools import lru_cache
@@ -6,6 +6,8 @@ from typing import Any
 
 import jsonschema_rs
 
+from judge.core.confinement import confined
+from judge.core.schema_cost import is_cheap
 from judge.core.signals import Finding, doubt, failure, passed
 from judge.core.strict_json import dotted, for_native_code
 from judge.core.text import clip
@@ -18,8 +20,15 @@ def _validator(schema: str) -> jsonschema_rs.Validator:
 
 def check_schema(value: Any, schema: dict[str, Any] | bool, subject: str) -> Finding:
     """`subject` names the value in the reason, such as "result"."""
+    written = json.dumps(schema)
+    if is_cheap(written, len(json.dumps(value))):
+        return _check(value, written, subject)
+    return confined(lambda: _check(value, written, subject))
+
+
+def _check(value: Any, schema: str, subject: str) -> Finding:
     try:
-        validator = _validator(json.dumps(schema))
+        validator = _validator(schema)
     except (ValueError, jsonschema_rs.ReferencingError) as error:
         return doubt(f"The schema for the {subject} cannot be used: {clip(str(error).splitlines()[0], 160)}.")
     try:

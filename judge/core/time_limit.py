@@ -6,13 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 
 from judge.core.case import Case
+from judge.core.errors import Overrun
 from judge.core.signals import Finding
 
 _MOST_RUNNING = 32
-
-
-class Overrun(Exception):
-    pass
 
 
 class TimeLimited:
