@@ -59,3 +59,8 @@ def review_or_404(uid: object) -> Action:
 def public_url(request: HttpRequest) -> str:
     url: str = settings.PUBLIC_URL
     return url or request.build_absolute_uri("/").rstrip("/")
+
+
+def leave_for(request: HttpRequest, url: str) -> HttpResponse:
+    """A redirect that changes the whole page and its address, even when htmx asked."""
+    return HttpResponse(headers={"HX-Redirect": url}) if is_htmx(request) else redirect(url)

@@ -1,11 +1,23 @@
 from django.urls import path
 
-from reviews.views import account, audit, keys, modes, users
+from reviews.views import account, audit, keys, modes, policy, replays, users
 
 urlpatterns = [
     path("modes", modes.modes, name="modes"),
     path("modes/set", modes.set_mode, name="set-mode"),
     path("modes/emergency", modes.set_emergency, name="emergency"),
+    path("modes/preview", modes.mode_preview, name="mode-preview"),
+    path("policy", policy.policy, name="policy"),
+    path("policy/check", policy.check, name="policy-check"),
+    path("policy/save", policy.save, name="policy-save"),
+    path("policy/replay", policy.start_replay, name="policy-replay"),
+    path("policy/retention", policy.set_retention, name="set-retention"),
+    path("policy/versions", policy.versions, name="policy-versions"),
+    path("policy/versions/<int:number>", policy.version, name="policy-version"),
+    path("policy/versions/<int:number>/roll-back", policy.roll_back, name="policy-rollback"),
+    path("policy/replays", replays.replays, name="replays"),
+    path("policy/replays/<int:number>", replays.replay, name="replay"),
+    path("policy/replays/<int:number>/cancel", replays.cancel, name="replay-cancel"),
     path("users", users.users, name="users"),
     path("users/link", users.link, name="user-link"),
     path("users/role", users.set_role, name="user-role"),

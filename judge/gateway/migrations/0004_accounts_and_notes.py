@@ -27,7 +27,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="account",
             name="subject",
-            field=models.CharField(max_length=64, null=True, unique=True),
+            field=models.CharField(blank=True, max_length=64, null=True, unique=True),
         ),
         migrations.AddField(
             model_name="apikey",

@@ -11,7 +11,7 @@ class Account(AbstractBaseUser):
     # The row stays, so that the name in the audit log goes to nobody else by accident.
     removed_at = models.DateTimeField(null=True)
     # For single sign-on: a digest of the provider and of its id for this person.
-    subject = models.CharField(max_length=64, null=True, unique=True)
+    subject = models.CharField(max_length=64, null=True, blank=True, unique=True)
 
     objects = BaseUserManager()
     USERNAME_FIELD = "name"

@@ -18,7 +18,7 @@ def create(name: str, role: str) -> None:
     open_install()
     from judge.gateway.keys import create_key
 
-    click.echo(create_key(name, Role(role)))
+    click.echo(create_key(name, Role(role), author="holdshort key create"))
 
 
 @key.command("list")
@@ -28,7 +28,8 @@ def list_keys() -> None:
     from judge.gateway.models import ApiKey
 
     for found in ApiKey.objects.filter(revoked_at=None).order_by("name", "pk"):
-        click.echo(f"{found.prefix}  {found.created_at:%Y-%m-%d}  {found.role:<9} {found.name}")
+        used = f"last used {found.last_used_at:%Y-%m-%d %H:%M}" if found.last_used_at else "never used"
+        click.echo(f"{found.prefix}  {found.created_at:%Y-%m-%d}  {found.role:<9} {found.name}  ({used})")
 
 
 @key.command()
@@ -38,6 +39,6 @@ def revoke(name: str) -> None:
     open_install()
     from judge.gateway.keys import revoke_keys
 
-    if not (count := revoke_keys(name)):
+    if not (count := revoke_keys(name, author="holdshort key revoke")):
         raise BadInput(f"No key in force is called {name}. `holdshort key list` shows them.")
     click.echo(f"Keys revoked: {count}.")

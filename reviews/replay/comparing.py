@@ -1,0 +1,107 @@
+"""Judging one stored step under two policies, as if everything were enforced.
+
+Both are judged anew, so that a difference is the draft's doing, and not that of an older policy or scorer. No language
+model is ever called: its stored verdict stands in, as long as the policy asks the same model with the same prompt.
+"""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from django.db.models import Sum
+
+from judge.backends.language_judge import LanguageJudge
+from judge.backends.provider import Opinion
+from judge.backends.tiers import language_judges
+from judge.backends.weighing import weigh
+from judge.core.cascade import ModelJudge, judge
+from judge.core.case import Case
+from judge.core.judgement import Judgement
+from judge.core.policy import Policy
+from judge.core.signals import Finding, Kind
+from judge.core.vocabulary import Tier, Verdict
+from judge.gateway.cases import stored_case
+from judge.gateway.models import Action, Signal
+
+NEEDS_A_MODEL = "model"
+
+
+class Change(StrEnum):
+    STOPPED = "stopped"
+    ALLOWED = "allowed"
+    # From held to denied, or back.
+    MOVED = "moved"
+    # One of the policies sends the step to a language model that has not seen it.
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Difference:
+    kind: Change
+    before: str
+    after: str
+    causes: str
+
+
+class Comparison:
+    def __init__(self, in_force: Policy, draft: Policy, scorer: ModelJudge) -> None:
+        self._sides = [(policy, language_judges(policy)) for policy in (in_force, draft)]
+        self._scorer = scorer
+
+    def __call__(self, action: Action) -> Difference | None:
+        case = stored_case(action)
+        if action.run_id and any(policy.budgets.money is not None for policy, _ in self._sides):
+            case = replace(case, run=replace(case.run, money=_spent_before(action)))
+        asks_models = any(judges for _, judges in self._sides)
+        stored = list(action.signals.filter(evaluator__in=(Tier.LIGHT, Tier.DEEP))) if asks_models else []
+        before, after = (
+            judge(replace(case, policy=policy), self._models(judges, stored)) for policy, judges in self._sides
+        )
+        old, new = _verdict(before), _verdict(after)
+        if old == new:
+            return None
+        return Difference(_kind(old, new), old, new, ", ".join(_causes(before, after)))
+
+    def _models(self, judges: dict[Tier, LanguageJudge], stored: list[Signal]) -> dict[Tier, ModelJudge]:
+        """The cascade stops, undecided, at a tier that is left out."""
+        models: dict[Tier, ModelJudge] = {} if Tier.LIGHT in judges else {Tier.LIGHT: self._scorer}
+        for signal in stored:
+            asked = judges.get(Tier(signal.evaluator))
+            if asked and signal.meta.get("judge") == asked.fingerprint:
+                models[asked.tier] = _Recorded(asked, signal)
+        return models
+
+
+@dataclass(frozen=True)
+class _Recorded:
+    """What a language model said of the step, weighed again by the policy's thresholds and calibration."""
+
+    judge: LanguageJudge
+    signal: Signal
+
+    def __call__(self, case: Case) -> Finding:
+        meta = self.signal.meta
+        if "raw_risk" not in meta:
+            return Finding(Kind(self.signal.kind), self.signal.reason, self.signal.risk, meta)
+        opinion = Opinion(Verdict(meta["said"]), meta["confidence"], meta["raw_risk"], evidence=meta.get("evidence"))
+        return weigh(opinion, case, self.judge.settings, self.judge.calibration)
+
+
+def _spent_before(action: Action) -> float:
+    earlier = Action.objects.filter(run_id=action.run_id, pk__lt=action.pk).exclude(verdict=Verdict.DENY)
+    return earlier.aggregate(total=Sum("money"))["total"] or 0.0
+
+
+def _verdict(judgement: Judgement) -> str:
+    return judgement.verdict.value if judgement.final else NEEDS_A_MODEL
+
+
+def _kind(old: str, new: str) -> Change:
+    if NEEDS_A_MODEL in (old, new):
+        return Change.UNKNOWN
+    return Change.STOPPED if old == Verdict.ALLOW else Change.ALLOWED if new == Verdict.ALLOW else Change.MOVED
+
+
+def _causes(before: Judgement, after: Judgement) -> list[str]:
+    old, new = ({(s.evaluator, s.kind) for s in side.signals if s.kind is not Kind.PASS} for side in (before, after))
+    # When the same signals lead elsewhere, the draft has changed what follows from them.
+    return sorted({name for name, _ in (new - old) or (old - new) or new})

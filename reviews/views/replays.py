@@ -1,0 +1,53 @@
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from judge.core import fields
+from judge.gateway import roles
+from reviews.access import SignedIn, requires
+from reviews.editor.drafts import as_seen, diff
+from reviews.models.ops import Replay
+from reviews.replay import jobs, report
+from reviews.replay.comparing import Change
+
+_PAGE_SIZE = 50
+_LABELS = {"any": None, "bad": "bad", "good": "good", "none": ""}
+
+
+@require_safe
+@requires(roles.PEOPLE)
+def replays(request: SignedIn) -> HttpResponse:
+    counts = {kind.value: Count("changes", filter=Q(changes__kind=kind)) for kind in (Change.STOPPED, Change.ALLOWED)}
+    found = Replay.objects.defer("text").annotate(**counts).order_by("-pk")[:_PAGE_SIZE]
+    return render(request, "ops/replays.html", {"replays": found})
+
+
+@require_safe
+@requires(roles.PEOPLE)
+def replay(request: SignedIn, number: int) -> HttpResponse:
+    found, role = get_object_or_404(Replay, pk=number), request.user.role
+    groups = report.groups(found)
+    first = next((group.kind for group in groups if group.total), Change.STOPPED)
+    kind = fields.choice(request.GET.get("kind", first), "kind", list(Change))
+    label = fields.choice(request.GET.get("label", "any"), "label", _LABELS)
+    context = {
+        "replay": found,
+        "stalled": found.running and timezone.now() - found.created_at > 2 * jobs.LEASE and not found.done,
+        "groups": groups,
+        "changed": any(group.total for group in groups),
+        "chosen": next(group for group in groups if group.kind == kind),
+        "label": label,
+        "page": Paginator(report.changes(found, kind, _LABELS[label]), _PAGE_SIZE).get_page(request.GET.get("page")),
+        "changes": diff(as_seen(found.against.text, role), as_seen(found.text, role)),
+    }
+    return render(request, "ops/replay.html", context)
+
+
+@require_POST
+@requires(roles.MAY_CONFIGURE)
+def cancel(request: SignedIn, number: int) -> HttpResponse:
+    jobs.cancel(get_object_or_404(Replay, pk=number).pk, author=request.user.name)
+    return redirect("replay", number)
