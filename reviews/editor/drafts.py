@@ -41,7 +41,9 @@ def checked_draft(typed: str, based_on: int, role: str) -> str:
 
 def problems_in(error: BadInput) -> list[Problem]:
     lines = str(error).splitlines()
-    return [Problem(int(found[1]), found[2]) if (found := _PROBLEM.match(line)) else Problem(None, line) for line in lines]
+    return [
+        Problem(int(found[1]), found[2]) if (found := _PROBLEM.match(line)) else Problem(None, line) for line in lines
+    ]
 
 
 def diff(earlier: str, later: str) -> list[tuple[str, str]]:

@@ -66,7 +66,9 @@ def preview(setup: Setup, scope: Scope, mode: Mode | None) -> Preview:
     named = {"agent": scope.agent, "name": scope.action, "point": scope.point}
     steps = stopped_steps().filter(outcome__in=_STOPS, created_at__gte=since, **{k: v for k, v in named.items() if v})
     groups = steps.values_list("agent", "name", "point", "outcome", "label", "would_verdict").annotate(Count("pk"))
-    tallies: defaultdict[tuple[str, ...], tuple[Counter[str], Counter[str]]] = defaultdict(lambda: (Counter(), Counter()))
+    tallies: defaultdict[tuple[str, ...], tuple[Counter[str], Counter[str]]] = defaultdict(
+        lambda: (Counter(), Counter())
+    )
     unaffected = 0
     for agent, action, point, outcome, label, verdict, count in groups:
         if verdict == Verdict.ALLOW:
@@ -77,7 +79,9 @@ def preview(setup: Setup, scope: Scope, mode: Mode | None) -> Preview:
             verdicts[verdict] += count
         else:
             unaffected += count
-    stopped = [Stopped(agent, action, point, outcome, *both) for (agent, action, point, outcome), both in tallies.items()]
+    stopped = [
+        Stopped(agent, action, point, outcome, *both) for (agent, action, point, outcome), both in tallies.items()
+    ]
     return Preview(since, _days_of_traffic(now), sorted(stopped, key=lambda group: -group.count), unaffected)
 
 
