@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
@@ -6,6 +7,8 @@ from django.http import HttpRequest
 from judge.gateway import roles
 from judge.gateway.judge_status import judge_statuses, unattended_count
 from judge.gateway.models import Account
+from judge.gateway.notices.deliveries import latest_failure
+from judge.gateway.notices.events import latest_turned_away
 from judge.gateway.selectors import inbox
 from judge.gateway.setup import current_setup
 from reviews.navigation import navigation
@@ -26,5 +29,7 @@ def console(request: HttpRequest) -> dict[str, Any]:
         "setup": current_setup,
         "judge_statuses": lambda: judge_statuses(current_setup().policy),
         "unattended_count": unattended_count,
+        "turned_away": lambda: latest_turned_away(timedelta(minutes=15)),
+        "failed_delivery": latest_failure,
         "waiting_count": inbox().count,
     }

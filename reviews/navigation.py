@@ -24,7 +24,7 @@ PAGES: dict[str, list[tuple[str, str, frozenset[Role]]]] = {
         ("modes", "Modes", PEOPLE),
         ("policy", "Policy", MAY_CONFIGURE),
         ("keys", "Keys", MAY_CONFIGURE),
-        ("users", "Users", frozenset({Role.ADMIN})),
+        ("users", "Users", MAY_CONFIGURE),
         ("audit", "Audit log", MAY_CONFIGURE),
     ],
 }

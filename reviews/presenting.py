@@ -5,24 +5,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from judge.core.case import Case
 from judge.core.merge_patch import apply_patch
-from judge.core.request import Request, read_request
-from judge.core.strict_json import as_text, dotted, leaves, unwrap
+from judge.core.request import Request
+from judge.core.strict_json import as_text, unwrap
 from judge.core.text import printable
 from judge.core.vocabulary import Mode, Outcome, Point, Tier, Verdict
-from judge.gateway.cases import stored_case
+from judge.gateway.approvers import approvers_needed
+from judge.gateway.cases import policy_of, stored_case
+from judge.gateway.desk import was_turned_away
 from judge.gateway.models import Action, Signal, TierVerdict
+from judge.gateway.models.desk import Approval
+from judge.gateway.payloads import is_erased, sent_request, sent_step
 from judge.gateway.records import as_signal
+from reviews.origins import Badge, Line, Source, Tracing
+from reviews.precedents import Precedents, precedents
 
-# The least trustworthy first, since an argument with several values is marked by its worst.
-_ORIGINS = {
-    "nowhere": ("not in the conversation", "bad"),
-    "tool_text": ("from free text in a tool result", "warn"),
-    "derived": ("composed by the agent", "plain"),
-    "tool_field": ("from a tool result", "plain"),
-    "system": ("from the system prompt", "plain"),
-    "user": ("from the user", "good"),
-}
 _WOULD = {
     Outcome.ALLOWED: ("Allowed", "good"),
     Outcome.REJECTED: ("Would deny", "bad"),
@@ -50,23 +48,24 @@ _HEADINGS = {
 
 
 @dataclass(frozen=True)
-class Badge:
-    text: str
-    tone: str
-
-
-@dataclass(frozen=True)
 class Argument:
     name: str
     value: str
     is_text: bool
-    origin: Badge | None
+    source: Source | None
+
+    @property
+    def origin(self) -> Badge | None:
+        return self.source.badge if self.source else None
 
 
 @dataclass(frozen=True)
-class Line:
-    role: str
-    text: str
+class Change:
+    """One argument that a reviewer changed. None stands for an argument that is absent."""
+
+    name: str
+    before: str | None
+    after: str | None
 
 
 def pretty(value: Any) -> str:
@@ -78,13 +77,30 @@ class CaseView:
         self.action = action
 
     @cached_property
+    def step(self) -> Request:
+        """The request without its conversation, which lists can do without."""
+        return sent_step(self.action)
+
+    @cached_property
     def request(self) -> Request:
-        sent = read_request(self.action.payload.body)
-        return sent if sent.conversation.turns or not self.action.run_key else stored_case(self.action).request
+        sent = sent_request(self.action)
+        return sent if sent.conversation.turns or not self.action.run_key else self._case.request
+
+    @cached_property
+    def _case(self) -> Case:
+        return stored_case(self.action)
+
+    @cached_property
+    def _tracing(self) -> Tracing:
+        return Tracing(self._case)
+
+    @property
+    def erased(self) -> bool:
+        return is_erased(self.action)
 
     @property
     def heading(self) -> str:
-        return _HEADINGS[self.request.point]
+        return _HEADINGS[self.step.point]
 
     @property
     def latest_request(self) -> str:
@@ -97,8 +113,18 @@ class CaseView:
         return texts[0] if len(texts) > 1 else ""
 
     @property
+    def asked(self) -> list[str]:
+        return [text for text in (self.first_request, self.latest_request) if text]
+
+    @property
+    def asked_between(self) -> int:
+        return max(0, len(self.request.user_texts) - 2)
+
+    @property
     def state(self) -> Badge:
         action = self.action
+        if was_turned_away(action):
+            return Badge("Turned away", "bad")
         if action.outcome == Outcome.FAILED and action.would_verdict in _UNJUDGED and action.tier != Tier.HUMAN:
             return Badge(_UNJUDGED[action.would_verdict][action.mode == Mode.SHADOW], "warn")
         if action.mode == Mode.SHADOW:
@@ -120,7 +146,9 @@ class CaseView:
 
     @property
     def call_line(self) -> str:
-        request = self.request
+        if self.erased:
+            return "(erased)"
+        request = self.step
         if request.point is Point.BEFORE_FINAL_ANSWER:
             return request.answer
         if request.arguments.error:
@@ -129,47 +157,69 @@ class CaseView:
 
     @cached_property
     def arguments(self) -> list[Argument]:
-        light = next((row for row in self.action.signals.all() if row.evaluator == Tier.LIGHT), None)
-        origins = light.meta.get("origins", {}) if light else {}
-        rows = []
-        for name, value in self.request.params.items():
-            found = {origins.get(dotted(path)) for path, _ in leaves(value, (name,))} if origins else set()
-            origin = next((Badge(*badge) for key, badge in _ORIGINS.items() if key in found), None)
-            rows.append(Argument(name, pretty(value), isinstance(value, str), origin))
-        return rows
+        return [
+            Argument(name, pretty(value), isinstance(value, str), self._tracing.source_of(name, value))
+            for name, value in self.step.params.items()
+        ]
 
     @property
     def metadata(self) -> list[tuple[str, str]]:
         """As pairs, since a template would take a key named "items" for the method."""
-        return list(self.request.metadata.items())
+        return list(self.step.metadata.items())
 
     @property
     def editable(self) -> bool:
-        return self.request.point is Point.BEFORE_TOOL_CALL
+        return self.step.point is Point.BEFORE_TOOL_CALL and not self.erased
+
+    @cached_property
+    def approvals(self) -> list[Approval]:
+        return list(self.action.approvals.all())
+
+    @property
+    def needs_two(self) -> bool:
+        raised = {row.evaluator for row, _ in self.signals if not row.shadowed}
+        return bool(self.approvals) or approvers_needed(policy_of(self.action), self.action.name, raised) > 1
+
+    @property
+    def proposal(self) -> Approval | None:
+        """An edit that one person has approved, and that waits for a second."""
+        return next((approval for approval in self.approvals if approval.edits), None)
+
+    @cached_property
+    def _params_now(self) -> dict[str, Any]:
+        edits = self.proposal.edits if self.proposal else self.action.edits
+        params: dict[str, Any] = apply_patch(self.step.params, edits or {})
+        return params
 
     @property
     def params_json(self) -> str:
-        return printable(pretty(self.request.params))
+        return printable(pretty(self._params_now))
 
     @property
-    def edited_params(self) -> str:
-        return pretty(apply_patch(self.request.params, self.action.edits)) if self.action.edits else ""
+    def changes(self) -> list[Change]:
+        before, after = (
+            {name: json.dumps(value, ensure_ascii=False) for name, value in params.items()}
+            for params in (self.step.params, self._params_now)
+        )
+        changes = (Change(name, before.get(name), after.get(name)) for name in {**before, **after})
+        return [change for change in changes if change.before != change.after]
 
     @property
     def result(self) -> str | None:
-        has_result = self.request.point in (Point.AFTER_TOOL_CALL, Point.HANDOFF)
-        return pretty(unwrap(self.request.result)) if has_result else None
+        has_result = self.step.point in (Point.AFTER_TOOL_CALL, Point.HANDOFF) and not self.erased
+        return pretty(unwrap(self.step.result)) if has_result else None
 
-    @cached_property
+    @property
     def transcript(self) -> list[Line]:
-        conversation = self.request.conversation
-        lines = [(index, Line(turn.role, turn.text)) for index, turn in enumerate(conversation.turns) if turn.text]
-        lines += [(call.turn, Line("call", f"{call.name} {as_text(call.arguments)}")) for call in conversation.calls]
-        return [line for _, line in sorted(lines, key=lambda entry: entry[0])]
+        return self._tracing.lines
 
     @cached_property
     def signals(self) -> list[tuple[Signal, str]]:
         return [(row, as_signal(row).kind.level) for row in self.action.signals.all()]
+
+    @property
+    def deep_signal(self) -> Signal | None:
+        return next((row for row, _ in self.signals if row.tier == Tier.DEEP), None)
 
     @cached_property
     def verdicts(self) -> list[TierVerdict]:
@@ -178,3 +228,17 @@ class CaseView:
     @property
     def person(self) -> TierVerdict | None:
         return next((verdict for verdict in self.verdicts if verdict.tier == Tier.HUMAN), None)
+
+    @property
+    def deciders(self) -> str:
+        if self.action.verdict != Verdict.DENY and self.approvals:
+            return " and ".join(approval.author for approval in self.approvals)
+        return self.person.author if self.person else ""
+
+    @cached_property
+    def precedents(self) -> Precedents:
+        return precedents(self.action)
+
+    @property
+    def similar(self) -> list[tuple["CaseView", TierVerdict]]:
+        return [(CaseView(decision.action), decision) for decision in self.precedents.closest]

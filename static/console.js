@@ -24,27 +24,48 @@ function setEditing(form, on) {
   (on ? form.elements.params : form.querySelector("[data-edit=on]")).focus();
 }
 
-document.addEventListener("click", (event) => {
-  const button = event.target.closest("[data-decision] button");
-  if (button?.dataset.edit) setEditing(button.form, button.dataset.edit === "on");
-  // A decision opens the next case with its buttons in the same place, where a double click would land.
-  else if (button && event.detail > 1) event.preventDefault();
+function countTicked(form) {
+  const boxes = [...all("[name=id]", form)];
+  const ticked = boxes.filter((box) => box.checked).length;
+  for (const text of all("[data-ticked]", form)) text.textContent = `${ticked} call${ticked === 1 ? "" : "s"}`;
+  for (const button of all("[name=verdict]", form)) button.disabled = !ticked;
+  form.querySelector("[data-tick-all]").checked = ticked === boxes.length;
+}
+all("[data-bulk]").forEach(countTicked);
+
+document.addEventListener("change", ({ target }) => {
+  if (!target.form?.matches("[data-bulk]")) return;
+  if (target.matches("[data-tick-all]")) for (const box of all("[name=id]", target.form)) box.checked = target.checked;
+  countTicked(target.form);
 });
 
-function trouble(text) {
-  const notice = document.getElementById("trouble");
-  notice.textContent = text;
-  notice.hidden = !text;
+async function copy(button) {
+  const source = document.getElementById(button.dataset.copy);
+  getSelection().selectAllChildren(source);
+  // Over plain http there is no clipboard, and the text stays selected.
+  const copied = await navigator.clipboard?.writeText(source.textContent).then(() => true, () => false);
+  button.textContent = copied ? "Copied" : "Selected";
 }
-document.addEventListener("htmx:sendError", () => trouble("holdshort cannot be reached, so this page may be out of date."));
-document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  const isMessage = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  trouble(isMessage ? xhr.responseText : `holdshort answered with error ${xhr.status}.`);
+
+document.addEventListener("click", (event) => {
+  const control = event.target.closest("button, a");
+  if (!control) return;
+  if (control.dataset.edit) setEditing(control.form, control.dataset.edit === "on");
+  else if (control.dataset.copy) copy(control);
+  else if (control.matches("[data-back]")) history.back();
+  else if (control.matches("[href='#record']")) document.getElementById("record").open = true;
+  // A decision opens the next case with its buttons in the same place, where a double click would land.
+  else if (control.matches("[data-decision] button") && event.detail > 1) event.preventDefault();
 });
-document.addEventListener("htmx:afterRequest", ({ detail }) => detail.successful && trouble(""));
-document.addEventListener("htmx:afterSwap", () => {
-  tick();
-  if (document.querySelector("#overtaken .notice")) {
-    for (const button of all("[data-decision] button")) button.disabled = true;
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.repeat) return;
+  event.target.closest("[data-decision]")?.querySelector("[value=edit]:not([hidden])")?.click();
+});
+
+document.addEventListener("htmx:afterSettle", () => {
+  if (document.querySelector("[data-overtaken]")) {
+    for (const button of all("[data-decision] button:not([formaction])")) button.disabled = true;
   }
 });
+document.addEventListener("htmx:afterSwap", tick);

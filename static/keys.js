@@ -19,6 +19,8 @@
     return event.repeat || (control.type === "submit" && Boolean(control.form) && now - since < SETTLE_MS);
   }
 
+  const blink = (control) => void control.animate({ opacity: [0.35, 1] }, 300);
+
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.defaultPrevented) return;
     if (document.querySelector("dialog[open]")) return;
@@ -29,7 +31,7 @@
     const control = controls().find((candidate) => candidate.dataset.key.toLowerCase() === event.key.toLowerCase());
     if (!control) return;
     event.preventDefault();
-    if (isSlip(event, control)) return;
+    if (isSlip(event, control)) return blink(control);
     if (isTyping(control)) control.focus();
     else control.click();
   });

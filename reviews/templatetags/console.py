@@ -1,3 +1,5 @@
+import re
+from collections.abc import Iterable
 from datetime import datetime
 from urllib.parse import urlencode
 
@@ -5,24 +7,50 @@ from django import template
 from django.http import QueryDict
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import escape
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from judge.core.text import HIDDEN, clip, escaped
 from judge.gateway.models.fields import to_storable
+from reviews.passages import Passage, Piece
 
 register = template.Library()
+
+# Besides the controls: blank letters, and the selectors that can carry a hidden message. Emoji keep their own two.
+_BLANK = (
+    "[\u034f\u115f\u1160\u17b4\u17b5\u206a-\u206f\u2800\u3164\ufe00-\ufe0d\uffa0\ufff9-\ufffb\U000e0100-\U000e01ef]"
+)
+_UNSEEN = re.compile(f"{HIDDEN.pattern}|{_BLANK}")
 
 
 @register.filter
 def shown(text: object) -> SafeString:
     """Untrusted text as inert HTML, with every hidden character spelled out and marked."""
-    return mark_safe(HIDDEN.sub(lambda match: f'<span class="unseen">{escaped(match[0])}</span>', escape(text)))
+    return mark_safe(_UNSEEN.sub(lambda match: f'<span class="unseen">{escaped(match[0])}</span>', escape(text)))
 
 
 @register.filter
 def excerpt(text: object, limit: int = 120) -> str:
-    return clip(str(text), limit)
+    return _UNSEEN.sub(lambda match: escaped(match[0]), clip(str(text), limit))
+
+
+@register.filter
+def marked(pieces: Iterable[Piece]) -> SafeString:
+    return mark_safe("".join(f"<mark>{shown(text)}</mark>" if is_marked else shown(text) for text, is_marked in pieces))
+
+
+@register.filter
+def folded(text: object) -> SafeString:
+    """As `shown`, but a long text gives only a part until it is opened, and says how much it leaves out."""
+    passage = text if isinstance(text, Passage) else Passage(str(text))
+    if not passage.folded:
+        return marked(passage.pieces)
+    return format_html(
+        '<details class="fold"><summary><span>{}</span> <b>Show {} more characters</b></summary>{}</details>',
+        marked(passage.preview),
+        f"{passage.folded:,}",
+        marked(passage.pieces),
+    )
 
 
 @register.filter

@@ -1,5 +1,11 @@
+import re
+
+from django.core.exceptions import SuspiciousOperation
 from django.http import HttpRequest, HttpResponse
+from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import render
+
+_NEVER_SHOWN = re.compile("password|token|secret")
 
 
 def is_htmx(request: HttpRequest) -> bool:
@@ -9,7 +15,16 @@ def is_htmx(request: HttpRequest) -> bool:
 def problem(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
     if is_htmx(request):
         return HttpResponse(text, content_type="text/plain; charset=utf-8", status=status)
-    return render(request, "problem.html", {"title": title, "problem": text}, status=status)
+    return render(request, "problem.html", {"title": title, "problem": text, "typed": _typed(request)}, status=status)
+
+
+def _typed(request: HttpRequest) -> list[tuple[str, str]]:
+    """What a refused form held, so that none of it is lost."""
+    try:
+        sent = request.POST.lists()
+    except (SuspiciousOperation, MultiPartParserError):
+        return []
+    return [(name, value) for name, values in sent for value in values if value and not _NEVER_SHOWN.search(name)]
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

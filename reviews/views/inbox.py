@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -12,41 +11,36 @@ from judge.core.merge_patch import make_patch
 from judge.core.text import clip, unix_lines
 from judge.core.vocabulary import Verdict
 from judge.gateway import decisions, roles, selectors
+from judge.gateway.claims import claim, release_claims
 from judge.gateway.errors import Conflict
 from judge.gateway.models import Action
-from reviews.access import SignedIn, requires, review_or_404
+from judge.gateway.setup import current_setup
+from reviews.access import SignedIn, public_url, requires, review_or_404
 from reviews.presenting import CaseView
+from reviews.views.live import live_parts, next_case
+from reviews.waiting import Queue
 
-_QUEUE_LENGTH = 50
-
-
-def _queue(open_id: str) -> dict[str, Any]:
-    waiting = list(selectors.inbox().values_list("pk", flat=True))
-    shown = waiting[:_QUEUE_LENGTH]
-    return {
-        "queue": (CaseView(action) for action in selectors.inbox().filter(pk__in=shown).select_related("payload")),
-        "queue_length": len(waiting),
-        "queue_hidden": len(waiting) - len(shown),
-        # Lets a poll answer "no change", which leaves focus and scroll alone.
-        "queue_state": f"{len(waiting)}-{hash(tuple(shown))}",
-        "open_id": open_id,
-    }
+_SKIPS_REMEMBERED = 200
 
 
-def _page(request: SignedIn, action: Action | None, *, status: int = 200, **extra: Any) -> HttpResponse:
-    context = {"case": action and CaseView(action), **extra}
+def _page(request: SignedIn, action: Action | None, queue: Queue | None = None, **extra: Any) -> HttpResponse:
+    status, case = extra.pop("status", 200), CaseView(action) if action else None
     if action and not action.pending:
-        return render(request, "case_page.html", context, status=status)
+        return render(request, "case_page.html", {"case": case, **extra}, status=status)
+    if action and request.user.role in roles.MAY_DECIDE:
+        claim(action, request.user.name, seconds=current_setup().policy.reviews.claim)
+    context = {"case": case, "section": "inbox", **live_parts(request, case, queue or Queue(request.user.name))}
     if action is None:
-        base_url = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
-        context |= {"new_install": not Action.objects.exists(), "base_url": base_url}
-    return render(request, "inbox.html", context | _queue(str(action.uid) if action else ""), status=status)
+        context |= {"new_install": not Action.objects.exists(), "base_url": public_url(request)}
+    return render(request, "inbox.html", context | extra, status=status)
 
 
 @require_safe
 @requires(roles.PEOPLE)
 def inbox(request: SignedIn) -> HttpResponse:
-    return _page(request, selectors.inbox().first())
+    queue = Queue(request.user.name)
+    chosen = next_case(request, queue)
+    return _page(request, selectors.inbox().filter(pk=chosen).first() if chosen else None, queue)
 
 
 @require_safe
@@ -55,19 +49,16 @@ def case(request: SignedIn, uid: object) -> HttpResponse:
     return _page(request, review_or_404(uid))
 
 
-@require_safe
-@requires(roles.PEOPLE)
-def poll(request: SignedIn) -> HttpResponse:
-    """Updates the queue. The open case is never swapped, so nobody approves a call they have not read."""
-    opened = selectors.find_review(request.GET.get("open", ""))
-    context = _queue(str(opened.uid) if opened else "")
-    if context["queue_state"] == request.GET.get("state"):
-        return HttpResponse(status=204)
-    if opened is None and context["queue_length"]:
-        return HttpResponse(headers={"HX-Refresh": "true"})
-    if opened and not opened.pending:
-        context["overtaken"] = str(decisions.already_decided(opened))
-    return render(request, "parts/poll.html", context)
+@require_POST
+@requires(roles.MAY_DECIDE)
+def skip(request: SignedIn, uid: object) -> HttpResponse:
+    action = review_or_404(uid)
+    release_claims(request.user.name)
+    earlier = [pk for pk in request.session.get("skipped", []) if pk != action.pk]
+    request.session.update({"skipped": [*earlier, action.pk][-_SKIPS_REMEMBERED:], "last_agent": action.agent})
+    if next_case(request, Queue(request.user.name)) == action.pk:
+        messages.info(request, "No other call is waiting for you.")
+    return redirect("inbox")
 
 
 @require_POST
@@ -75,22 +66,29 @@ def poll(request: SignedIn) -> HttpResponse:
 def decide(request: SignedIn, uid: object) -> HttpResponse:
     action = review_or_404(uid)
     note, params = unix_lines(request.POST.get("note", "")).strip(), request.POST.get("params", "")
-    editing = request.POST.get("verdict") != Verdict.DENY and bool(params)
     try:
         verdict = Verdict(fields.choice(request.POST.get("verdict"), "verdict", decisions.VERDICTS))
-        edits = _edits(CaseView(action), verdict, params)
+        verdict, edits = _meant(CaseView(action), verdict, params, seen=request.POST.get("proposal", ""))
         decisions.decide(action, verdict, author=request.user.name, note=note, edits=edits)
     except BadInput as error:
-        typed = {"error": str(error).removeprefix("edits: "), "note": note, "typed_params": params, "editing": editing}
+        typed = {"error": str(error).removeprefix("edits: "), "note": note, "typed_params": params}
         return _page(request, action, status=409 if isinstance(error, Conflict) else 400, **typed)
-    messages.success(request, f"{CaseView(action).state.text}: {clip(action.name)} for {action.agent}.")
+    request.session["last_agent"] = action.agent
+    result = "Approved, and waiting for a second person" if action.pending else CaseView(action).state.text
+    messages.success(request, f"{result}: {clip(action.name)} for {action.agent}.")
     return redirect("inbox")
 
 
-def _edits(case: CaseView, verdict: Verdict, typed: str) -> dict[str, Any] | None:
-    if verdict is Verdict.DENY or (verdict is Verdict.ALLOW and not typed):
-        return None
-    patch = make_patch(case.request.params, fields.expect(strict_json.loads(typed), "The arguments", dict))
+def _meant(case: CaseView, verdict: Verdict, typed: str, *, seen: str) -> tuple[Verdict, dict[str, Any] | None]:
+    """The verdict and edits for the call as the page showed it. `seen` is the other person's edit that it showed."""
+    if verdict is Verdict.DENY or not case.action.pending:
+        return verdict, None
+    proposal = case.proposal
+    if seen != (str(proposal.pk) if proposal else ""):
+        raise Conflict("Someone changed the arguments after you opened this. Read them, and decide again.")
+    if verdict is Verdict.ALLOW and not typed:
+        return (Verdict.EDIT, proposal.edits) if proposal else (verdict, None)
+    patch = make_patch(case.step.params, fields.expect(strict_json.loads(typed), "The arguments", dict))
     if patch and verdict is Verdict.ALLOW:
         raise BadInput("You changed the arguments. Approve the edited call, or cancel the edit first.")
-    return patch
+    return (Verdict.ALLOW, None) if proposal and not patch else (verdict, patch)

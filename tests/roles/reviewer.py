@@ -6,4 +6,11 @@ PAGES = {
     ("GET", "poll"): PEOPLE,
     ("GET", "case"): PEOPLE,
     ("POST", "decide"): {"reviewer"},
+    ("POST", "skip"): {"reviewer"},
+    ("GET", "pulse"): PEOPLE,
+    ("GET", "bulk"): {"reviewer"},
+    ("POST", "bulk"): {"reviewer"},
+    ("GET", "connect"): PEOPLE,
+    ("POST", "connect-key"): {"ops"},
+    ("GET", "first-step"): PEOPLE,
 }

@@ -1,0 +1,57 @@
+"""What people decided about calls like this one."""
+
+from dataclasses import dataclass
+from functools import reduce
+from itertools import product
+from operator import or_
+from typing import Any
+
+from django.db.models import Q
+
+from judge.core.vocabulary import Outcome, Tier, Verdict
+from judge.gateway.labels import LABELS
+from judge.gateway.models import Action, TierVerdict
+from judge.gateway.payloads import sent_step
+
+_HELD = (Outcome.REQUIRED, Outcome.ESCALATED, Outcome.FAILED)
+_LATEST_OF_A_KIND = 12
+_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Precedents:
+    closest: list[TierVerdict]
+    approved: int
+    total: int
+
+
+def precedents(action: Action) -> Precedents:
+    """The closest among the latest decisions on the same action."""
+    # Each kind is one range of the index action_misfires, so the work does not grow with the table.
+    kinds = (
+        Action.objects.filter(name=action.name, outcome=outcome, label=label, risk_class=action.risk_class)
+        for outcome, label in product(_HELD, LABELS)
+    )
+    latest = reduce(or_, (Q(pk__in=kind.order_by("-pk").values("pk")[:_LATEST_OF_A_KIND]) for kind in kinds))
+    ids = [pk for pk in Action.objects.filter(latest).values_list("pk", flat=True) if pk != action.pk]
+    decided = TierVerdict.objects.filter(action__in=ids, tier=Tier.HUMAN).select_related("action__payload")
+    # Only the latest few overall are a fair count: each kind was cut off at its own point in time.
+    decisions = list(decided.order_by("-action_id"))
+    counted = decisions[:_LATEST_OF_A_KIND]
+    params = sent_step(action).params
+    decisions.sort(key=lambda decision: _likeness(action, params, decision.action), reverse=True)
+    return Precedents(decisions[:_SHOWN], sum(each.verdict != Verdict.DENY for each in counted), len(counted))
+
+
+def _likeness(action: Action, params: dict[str, Any], other: Action) -> float:
+    theirs = sent_step(other).params
+    arguments = sum(_closeness(value, theirs.get(name)) for name, value in params.items()) / max(1, len(params))
+    return 2 * arguments + 0.5 * (action.grounds == other.grounds) + 0.25 * (action.agent == other.agent)
+
+
+def _closeness(one: Any, other: Any) -> float:
+    if one == other:
+        return 1.0
+    if all(isinstance(value, int | float) and 0 < value < 1e300 for value in (one, other)):
+        return float(min(one, other) / max(one, other))
+    return 0.0
