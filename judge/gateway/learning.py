@@ -21,7 +21,7 @@ _NEWEST_LABELS = 10_000
 
 
 def _labelled() -> QuerySet[Action]:
-    return Action.objects.exclude(label="").select_related("payload", "policy")
+    return Action.objects.exclude(label="").filter(payload__isnull=False).select_related("payload", "policy")
 
 
 def _group(action: Action) -> str:
@@ -59,7 +59,7 @@ def _split_labels() -> tuple[list["Example"], list["Example"]]:
     if len(to_fit) < training.FEWEST_TO_ADAPT or not held_out:
         raise BadInput(
             f"Too few labels: {len(to_fit)} tool calls to fit and {len(held_out)} held out for the comparison, where "
-            f"{training.FEWEST_TO_ADAPT} and 1 are needed. Label more cases, from more runs, on the Cases page.",
+            f"{training.FEWEST_TO_ADAPT} and 1 are needed. Label more cases, from more runs, on the Labelling page.",
             code="too_few_labels",
         )
     return to_fit, held_out

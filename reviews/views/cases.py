@@ -1,44 +1,78 @@
+from collections.abc import Mapping
+
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from judge.core import fields
-from judge.core.precision import LABELS_NEEDED
+from judge.core.errors import BadInput
 from judge.core.vocabulary import Outcome
 from judge.gateway import roles
+from judge.gateway.analysis.filters import filtered
+from judge.gateway.analysis.scope import read_scope
 from judge.gateway.labels import LABELS, set_label
-from judge.gateway.misfires import misfire_table
 from judge.gateway.models.fields import from_storable
 from judge.gateway.selectors import search_reviews
 from reviews.access import SignedIn, requires, review_or_404
+from reviews.analysis.links import query_of
+from reviews.analysis.scope_bar import scope_bar
+from reviews.analysis.spreadsheet import csv_response
 from reviews.presenting import CaseView
 from reviews.views.errors import is_htmx
 
 _OUTCOMES = {"": "All", **{outcome.value: outcome.capitalize() for outcome in Outcome if outcome != Outcome.UNDECIDED}}
 _LABELS = {"": "Any", "none": "Unlabelled", "any": "Labelled", "bad": "Bad", "good": "Good"}
-
-
-@require_safe
-@requires(roles.PEOPLE)
-def misfires(request: SignedIn) -> HttpResponse:
-    return render(request, "misfires.html", {"rows": misfire_table(), "labels_needed": LABELS_NEEDED})
+_HAVE_A_CONTROL = ("q", "agent", "policy", "days", "since", "until", "label", "before")
+_COUNT_UP_TO = 1000
+_MOST_EXPORTED = 100_000
+_AS_STORED = (
+    "created_at",
+    "agent",
+    "point",
+    "mode",
+    "outcome",
+    "verdict",
+    "decision",
+    "tier",
+    "risk",
+    "label",
+    "policy",
+)
+_EXPORTED = {"action": "name", "run_id": "run_key", **{name: name for name in _AS_STORED}, "reason": "grounds"}
 
 
 @require_safe
 @requires(roles.PEOPLE)
 def cases(request: SignedIn) -> HttpResponse:
-    query = {key: str(value) for key, value in request.GET.items()}
-    page = search_reviews(query)
+    query = query_of(request, "format")
+    if request.GET.get("format") == "csv":
+        return _export(request, query)
+    page = search_reviews(query, count_up_to=_COUNT_UP_TO)
     context = {
+        **scope_bar(read_scope(query), query),
         "cases": [CaseView(action) for action in page.actions],
-        "next_before": page.next_before,
-        "action_name": from_storable(query.get("action", "")),
+        "page": page,
+        "count_up_to": _COUNT_UP_TO,
+        "chips": [
+            (key, from_storable(value))
+            for key, value in query.items()
+            if key not in _HAVE_A_CONTROL and not (key == "outcome" and value in _OUTCOMES)
+        ],
         "filters": [
             ("outcome", "Outcome", _OUTCOMES, query.get("outcome", "")),
             ("label", "Label", _LABELS, query.get("label", "")),
         ],
     }
     return render(request, "cases.html", context)
+
+
+def _export(request: SignedIn, query: Mapping[str, str]) -> HttpResponse:
+    found = filtered(query).order_by("-pk")
+    if found[_MOST_EXPORTED:].exists():
+        raise BadInput(f"More than {_MOST_EXPORTED:,} cases match. Choose a shorter period, and export again.")
+    address = request.build_absolute_uri(request.path)
+    rows = ((f"{address}/{uid}", *rest) for uid, *rest in found.values_list("uid", *_EXPORTED.values()).iterator())
+    return csv_response("cases", ["url", *_EXPORTED], rows)
 
 
 @require_POST

@@ -1,0 +1,1 @@
+"""Arranging the gateway's counts for the analyst's pages."""

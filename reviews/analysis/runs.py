@@ -1,0 +1,56 @@
+"""Finding runs, and what happened in each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, Exists, Max, Min, OuterRef, Q
+
+from judge.core import fields
+from judge.gateway.analysis.filters import OUTCOMES, tagged
+from judge.gateway.analysis.scope import SCOPE_FILTERS, read_scope, whole_number
+from judge.gateway.models import Action, Run
+from judge.gateway.models.fields import from_storable, to_storable
+from judge.gateway.selectors import PAGE_SIZE
+
+_COUNTED = ("rejected", "held", "failed")
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    run: Run
+    steps: int
+    began: datetime
+    ended: datetime
+    rejected: int
+    held: int
+    failed: int
+
+    @property
+    def ms(self) -> float:
+        return (self.ended - self.began).total_seconds() * 1000
+
+
+def search_runs(query: Mapping[str, str]) -> tuple[list[RunSummary], int | None]:
+    """One page, the newest first, and the cursor of the next. A period holds the runs that began in it."""
+    fields.only(dict(query), (*SCOPE_FILTERS, "q", "outcome", "before"))
+    scope = read_scope(query)
+    steps = Action.objects.filter(scope.whose(), run=OuterRef("pk"))
+    if outcome := query.get("outcome"):
+        steps = steps.filter(outcome__in=OUTCOMES[fields.choice(outcome, "outcome", OUTCOMES)])
+    runs = Run.objects.filter(scope.when(), Exists(steps))
+    if text := from_storable(query.get("q", "")).strip():
+        runs = runs.filter(Q(key__icontains=to_storable(text)) | Q(pk__in=tagged(text).values("action__run")))
+    if before := query.get("before"):
+        runs = runs.filter(pk__lt=whole_number(before, "before"))
+    found = list(runs.order_by("-pk")[: PAGE_SIZE + 1])
+    return summaries(found[:PAGE_SIZE]), found[PAGE_SIZE - 1].pk if len(found) > PAGE_SIZE else None
+
+
+def summaries(runs: list[Run]) -> list[RunSummary]:
+    counts = [Count("pk", filter=Q(outcome__in=OUTCOMES[outcome])) for outcome in _COUNTED]
+    figures = {
+        f"figure_{at}": each for at, each in enumerate([Count("pk"), Min("created_at"), Max("created_at"), *counts])
+    }
+    rows = {row[0]: row[1:] for row in Action.objects.filter(run__in=runs).values_list("run").annotate(**figures)}
+    return [RunSummary(run, *rows[run.pk]) for run in runs if run.pk in rows]

@@ -1,0 +1,34 @@
+"""Tables as CSV. Agents choose much of the text, and a spreadsheet must neither run it nor reinterpret it."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from django.http import HttpResponse
+
+from judge.core.text import printable
+
+# Anything that does not begin with a letter may be read as a formula, a number or a date. So may these.
+_REINTERPRETED = re.compile(r"(?i)true$|false$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d")
+# A spreadsheet set to split at semicolons or tabs would start a new cell here.
+_SPLIT_FORMULA = re.compile(r"""([;\t\r\n])(?=[\s"]*[=+\-@])""")
+
+
+def cell(value: object) -> object:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M:%S}"
+    if not isinstance(value, str) or not value:
+        return value
+    text = _SPLIT_FORMULA.sub(r"\1'", printable(value))
+    return text if text[0].isalpha() and not _REINTERPRETED.match(text) else f"'{text}"
+
+
+def csv_response(name: str, header: Sequence[str], rows: Iterable[Iterable[object]]) -> HttpResponse:
+    attachment = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+    response = HttpResponse(content_type="text/csv; charset=utf-8", headers=attachment)
+    response.write("\ufeff")  # without it, Excel does not read UTF-8
+    writer = csv.writer(response, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(header)
+    writer.writerows(map(cell, row) for row in rows)
+    return response
