@@ -2,9 +2,10 @@ from urllib.parse import urlencode
 
 from django import template
 from django.template.context import RequestContext
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
+from judge.core.text import HIDDEN
 from judge.gateway.analysis.scope import Scope
 from reviews.analysis.links import query_of, scoped
 
@@ -52,3 +53,9 @@ def duration(ms: float | None) -> str:
     units = (("h", 3_600_000, 2), ("min", 60_000, 2), ("s", 1000, 1))
     unit, length = next(((unit, length) for unit, length, least in units if ms >= least * length), ("ms", 1))
     return f"{float(f'{ms / length:.2g}'):g} {unit}"
+
+
+@register.filter
+def field_value(text: str) -> SafeString:
+    """For a form field that must send the text back unchanged, hidden characters and all."""
+    return SafeString(HIDDEN.sub(lambda match: "".join(f"&#{ord(each)};" for each in match[0]), escape(text)))
