@@ -22,7 +22,7 @@ PAGES: dict[str, list[tuple[str, str, frozenset[Role]]]] = {
     "Release": [("evals", "Evals", PEOPLE), ("releases", "Releases", PEOPLE)],
     "Manage": [
         ("modes", "Modes", PEOPLE),
-        ("policy", "Policy", MAY_CONFIGURE),
+        ("policy", "Policy", PEOPLE),
         ("keys", "Keys", MAY_CONFIGURE),
         ("users", "Users", MAY_CONFIGURE),
         ("audit", "Audit log", MAY_CONFIGURE),

@@ -84,12 +84,12 @@ class Tracing:
         values = islice(leaves(value, (name,)), _MOST_LEAVES)
         paths = [dotted(path) for path, leaf in values if not isinstance(leaf, bool | None) and str(leaf).strip()]
         found = [entry for path in paths for entry in self._found.get(path, ())]
-        if not found:
-            return None
-        origin, source = min(found, key=lambda entry: list(_BADGES).index(entry[0]))
-        if origin not in (Origin.NOWHERE, Origin.TOOL_TEXT) and any(path not in self._found for path in paths):
+        worst = min(found, key=lambda entry: list(_BADGES).index(entry[0]), default=None)
+        if worst and worst[0] in (Origin.NOWHERE, Origin.TOOL_TEXT):
+            return worst[1]
+        if self.lines and any(path not in self._found for path in paths):
             return Source(Badge("too many values to trace", "warn"))
-        return source
+        return worst[1] if worst else None
 
     def _mark(self, traced: Traced, origin: Origin) -> Source:
         case, needle = self._case, traced.needle

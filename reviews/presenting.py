@@ -9,7 +9,6 @@ from judge.core.case import Case
 from judge.core.merge_patch import apply_patch
 from judge.core.request import Request
 from judge.core.strict_json import as_text, unwrap
-from judge.core.text import printable
 from judge.core.vocabulary import Mode, Outcome, Point, Tier, Verdict
 from judge.gateway.approvers import approvers_needed
 from judge.gateway.cases import policy_of, stored_case
@@ -21,6 +20,7 @@ from judge.gateway.records import as_signal
 from reviews.origins import Badge, Line, Source, Tracing
 from reviews.precedents import Precedents, precedents
 
+_ONE_LINE = 60
 _WOULD = {
     Outcome.ALLOWED: ("Allowed", "good"),
     Outcome.REJECTED: ("Would deny", "bad"),
@@ -58,6 +58,10 @@ class Argument:
     def origin(self) -> Badge | None:
         return self.source.badge if self.source else None
 
+    @property
+    def is_long(self) -> bool:
+        return len(self.value) > _ONE_LINE or "\n" in self.value
+
 
 @dataclass(frozen=True)
 class Change:
@@ -70,6 +74,11 @@ class Change:
 
 def pretty(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+
+
+def _readable(value: Any) -> str:
+    line = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return line if len(line) <= _ONE_LINE else pretty(value)
 
 
 class CaseView:
@@ -117,6 +126,14 @@ class CaseView:
         return [text for text in (self.first_request, self.latest_request) if text]
 
     @property
+    def question(self) -> str:
+        """What the agent had said, when the user's latest message is a short answer to it."""
+        turns = [turn for turn in self.request.conversation.turns if turn.text and turn.role in ("user", "assistant")]
+        latest = max((index for index, turn in enumerate(turns) if turn.role == "user"), default=0)
+        is_answer = latest and turns[latest - 1].role == "assistant" and len(turns[latest].text) <= _ONE_LINE
+        return turns[latest - 1].text if is_answer else ""
+
+    @property
     def asked_between(self) -> int:
         return max(0, len(self.request.user_texts) - 2)
 
@@ -157,10 +174,12 @@ class CaseView:
 
     @cached_property
     def arguments(self) -> list[Argument]:
-        return [
-            Argument(name, pretty(value), isinstance(value, str), self._tracing.source_of(name, value))
+        """The long ones come last, so that a letter's body cannot push its recipients out of sight."""
+        arguments = (
+            Argument(name, _readable(value), isinstance(value, str), self._tracing.source_of(name, value))
             for name, value in self.step.params.items()
-        ]
+        )
+        return sorted(arguments, key=lambda argument: argument.is_long)
 
     @property
     def metadata(self) -> list[tuple[str, str]]:
@@ -193,7 +212,7 @@ class CaseView:
 
     @property
     def params_json(self) -> str:
-        return printable(pretty(self._params_now))
+        return pretty(self._params_now)
 
     @property
     def changes(self) -> list[Change]:

@@ -24,6 +24,17 @@ function setEditing(form, on) {
   (on ? form.elements.params : form.querySelector("[data-edit=on]")).focus();
 }
 
+// The decision stays in view, so it may cover the end of a long call. Then it says so.
+function warnOfMore() {
+  const warning = document.getElementById("more-of-call");
+  if (!warning) return;
+  const top = (element) => element.getBoundingClientRect().top;
+  warning.hidden = top(document.getElementById("end-of-call")) <= top(warning.parentElement) + 4;
+}
+addEventListener("scroll", warnOfMore, { passive: true });
+addEventListener("resize", warnOfMore);
+new ResizeObserver(warnOfMore).observe(document.body);
+
 function countTicked(form) {
   const boxes = [...all("[name=id]", form)];
   const ticked = boxes.filter((box) => box.checked).length;

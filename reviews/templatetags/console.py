@@ -31,7 +31,13 @@ def shown(text: object) -> SafeString:
 
 @register.filter
 def excerpt(text: object, limit: int = 120) -> str:
-    return _UNSEEN.sub(lambda match: escaped(match[0]), clip(str(text), limit))
+    return spelled(clip(str(text), limit))
+
+
+@register.filter
+def spelled(text: object) -> str:
+    """As `shown`, for where there can be no markup. In JSON it means the same."""
+    return _UNSEEN.sub(lambda match: escaped(match[0]), str(text))
 
 
 @register.filter

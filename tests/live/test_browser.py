@@ -1,8 +1,55 @@
 import json
+import re
 
+import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.gate import refund
+from tests.live.server import Server, eventually
+from tests.steps import user
+
+
+@pytest.fixture(scope="module")
+def enforcing(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("desk")) as server:
+        server.start("--mode", "enforce").set_policy()
+        server.ask(**refund(5))
+        yield server
+        assert "Traceback" not in server.log
+
+
+@pytest.fixture
+def desk(enforcing, page):
+    """The server, with `page` at a reviewer's empty inbox and on a clock that the test can move."""
+    page.clock.install()
+    page.goto(link_for(enforcing))
+    yield enforcing
+    for review in enforcing.ok("GET", "/v1/reviews?status=pending")["results"]:
+        enforcing.decide(review, "deny")
+
+
+def link_for(server):
+    printed = server.run("user", "link", "ana", "--role", "reviewer").stdout
+    return server.url + re.search(r"/sign-in/\S+", printed)[0]
+
+
+def press(page, *keys):
+    """As a person would: after reading the page."""
+    page.wait_for_load_state()
+    for key in keys:
+        page.clock.run_for(500)
+        page.keyboard.press(key)
+
+
+def assert_sound(page):
+    """No serious fault for axe and nothing too wide: on a phone in the dark, and at a desk in the light."""
+    for width, scheme in ((390, "dark"), (1280, "light")):
+        page.set_viewport_size({"width": width, "height": 720})
+        page.emulate_media(color_scheme=scheme)
+        faults = Axe().run(page).response["violations"]
+        assert [fault for fault in faults if fault["impact"] in ("serious", "critical")] == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def button(page, name):
@@ -34,38 +81,141 @@ def test_the_demo_from_the_held_refund_to_the_agent_going_on(server, page):
     assert "Traceback" not in server.log
 
 
-def test_a_reviewers_day(server, page):
-    server.start().set_policy()
-    page.goto(server.wait_for(r"http\S+/sign-in/\S+")[0] + "?next=/modes")
-    button(page, "Enforce").first.click()
-    expect(button(page, "Enforce").first).to_have_attribute("aria-pressed", "true")
-    page.get_by_role("link", name="Inbox").click()
+def test_a_new_install_connects_its_first_agent(server, page):
+    server.start()
+    page.goto(server.wait_for(r"http\S+/sign-in/\S+")[0])
+    assert_sound(page)
+    button(page, "Create its key").click()
+    expect(page.get_by_text("Waiting for the first step")).to_be_visible()
+    assert_sound(page)
 
-    first = server.hold(801)
-    note = page.get_by_label("Note for the agent")
-    note.fill("Half a tho")
-    second, third = server.hold(802), server.hold(803)
-    expect(page.locator("#queue a")).to_have_count(3)
-    expect(note).to_have_value("Half a tho")
-    expect(note).to_be_focused()
+    shown = page.locator("#connect-curl").inner_text()
+    url, key, body = re.fullmatch(r"""curl (\S+) -H "Authorization: (.+)" -d '([^']+)'""", shown).groups()
+    assert server.send("POST", url, body, {"Authorization": key}).json()["would_verdict"] == "deny"
 
-    button(page, "Edit").click()
-    page.get_by_label("Arguments, as JSON").fill(json.dumps(refund(20000)["params"]))
-    button(page, "Approve edited call").click()
-    expect(page.locator("article").get_by_role("alert")).to_contain_text("huge-refund")
-    page.get_by_label("Arguments, as JSON").fill(json.dumps(refund(400)["params"]))
-    button(page, "Approve edited call").click()
-    expect(page.locator("article")).to_contain_text("802")
-    assert server.read(first)["edits"] == {"amount": 400}
-    assert "Half a tho" in server.read(first)["reason"]
-
-    server.decide(second, "allow")
-    expect(page.locator("article")).to_contain_text("already decided: allow, by reviewer")
-    expect(button(page, "Deny")).to_be_disabled()
-    page.get_by_role("link", name="Go to the next").click()
-    button(page, "Deny").click()
-    expect(page.get_by_text("Nothing is waiting")).to_be_visible()
-    assert server.read(third)["verdict"] == "deny"
-
+    page.get_by_role("link", name="See the verdict").click()
+    expect(page.locator("article")).to_contain_text("Would deny")
+    assert_sound(page)
     page.get_by_role("link", name="API").click()
     expect(page.get_by_text("Spend a person's approval")).to_be_visible()
+
+
+def test_a_reviewers_day_by_keyboard(desk, page):
+    case, note = page.locator("article"), page.get_by_label("Note for the agent")
+    assert_sound(page)
+    first = desk.hold(801, messages=[user("Please refund 801 for order R-7.")])
+    expect(case).to_contain_text("801")
+    for part in (case.locator("blockquote").first, case.locator(".arguments"), button(page, "Approve")):
+        expect(part).to_be_in_viewport(ratio=1)
+    assert_sound(page)
+
+    press(page, "?")
+    expect(page.get_by_role("dialog")).to_contain_text("Skip")
+    press(page, "a", "Escape", "n")
+    page.keyboard.type("Half as sad")
+    second, third, fourth = (desk.hold(amount) for amount in (802, 803, 804))
+    expect(page.locator("#queue a")).to_have_count(4)
+    expect(note).to_have_value("Half as sad")
+    expect(note).to_be_focused()
+
+    press(page, "Escape", "e")
+    for amount, answer in ((20000, "huge-refund"), (400, "802")):
+        expect(page.get_by_label("Arguments, as JSON")).to_be_focused()
+        press(page, "Control+a")
+        page.keyboard.insert_text(json.dumps(refund(amount)["params"]))
+        press(page, "Control+Enter")
+        expect(case).to_contain_text(answer)
+    assert desk.read(first)["edits"] == {"amount": 400}
+    assert desk.read(first)["reason"].endswith("Half as sad")
+
+    desk.decide(second, "allow")
+    expect(case).to_contain_text("already decided: allow, by reviewer")
+    expect(button(page, "Deny")).to_be_disabled()
+    for key, amount in (("s", "803"), ("s", "804"), ("a", "803")):
+        press(page, key)
+        expect(case.locator(".arguments")).to_contain_text(amount)
+    press(page, "d")
+    expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+    assert [desk.read(review)["verdict"] for review in (third, fourth)] == ["deny", "allow"]
+
+
+def test_a_held_or_doubled_key_decides_one_case(desk, page):
+    reviews = [desk.hold(amount) for amount in (811, 812, 813)]
+    arguments = page.locator(".arguments")
+    page.reload()
+    page.clock.run_for(1000)
+
+    page.keyboard.down("a")
+    expect(arguments).to_contain_text("812")
+    page.wait_for_load_state()
+    page.clock.run_for(1000)
+    page.keyboard.down("a")  # still down, so this is a repeat
+    page.keyboard.up("a")
+    press(page, "d")
+    expect(arguments).to_contain_text("813")
+
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 5)
+    page.reload()
+    page.keyboard.press("d")  # the second half of a double press, landing on a page that has only just appeared
+    page.clock.resume()
+    press(page, "a")
+    expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+    assert [desk.read(review)["verdict"] for review in reviews] == ["allow", "deny", "allow"]
+
+
+def test_several_are_decided_at_once_and_a_latecomer_is_not(desk, page):
+    listed = [desk.hold(amount) for amount in (821, 822)]
+    page.reload()
+    press(page, "b")
+    expect(button(page, "Deny 0 calls")).to_be_disabled()
+    late = desk.hold(823)
+    press(page, "x")
+    assert_sound(page)
+    button(page, "Deny 2 calls").press("Enter")
+
+    expect(page.get_by_text("Denied 2 calls.")).to_be_visible()
+    assert [desk.read(review)["verdict"] for review in (*listed, late)] == ["deny", "deny", "review"]
+
+
+def test_what_was_typed_outlives_a_lost_connection_and_a_new_sign_in(desk, page):
+    review = desk.hold(831)
+    note, trouble = page.get_by_label("Note for the agent"), page.locator("#trouble")
+    note.fill("Checked by phone.")
+
+    page.context.set_offline(True)
+    button(page, "Approve").click()
+    expect(trouble).to_contain_text("nothing was sent")
+    page.context.clear_cookies()
+    page.context.set_offline(False)
+    button(page, "Approve").click()
+    expect(trouble).to_contain_text("You are signed out")
+    expect(note).to_have_value("Checked by phone.")
+
+    page.context.request.get(link_for(desk))
+    button(page, "Approve").click()
+    expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+    assert desk.read(review)["reason"].endswith("Checked by phone.")
+
+
+def test_a_reviewer_who_is_elsewhere_is_notified(desk, page):
+    # A headless browser has no notification centre, and always has the focus.
+    page.add_init_script("""
+        document.hasFocus = () => false;
+        window.told = [];
+        window.Notification = class {
+          static permission = "granted";
+          static requestPermission = async () => "granted";
+          constructor(title) { this.title = title; told.push(this); }
+        };""")
+    page.reload()
+    button(page, "Notify me").click()
+    expect(button(page, "Notifications on")).to_be_visible()
+    with page.expect_response("**/inbox/pulse"):
+        page.goto(f"{desk.url}/account")
+
+    review = desk.hold(841)
+
+    assert eventually(lambda: page.evaluate("told.map((each) => each.title)")) == ["Held: create_refund for agent"]
+    with page.expect_popup() as opened:
+        page.evaluate("told[0].onclick() && null")
+    expect(opened.value).to_have_url(review["url"])
