@@ -35,10 +35,11 @@ function showFigures(low, high) {
 }
 
 function shadeChart(low, high) {
-  const zone = (from, to, color, fillcolor) => ({
+  const zone = (from, to, text, color, fillcolor) => ({
     type: "rect", layer: "below", yref: "paper", x0: from - 0.5, x1: to - 0.5, y0: 0, y1: 1, fillcolor, line: { width: 1, color },
+    label: { text: to - from > 4 ? text : "", textposition: "top left" },
   });
-  figure.layout.shapes = [zone(low, high, "warn", "rgba(221,154,31,0.1)"), zone(high, rungs.length, "bad", "rgba(214,73,62,0.08)")];
+  figure.layout.shapes = [zone(low, high, "Escalate", "warn", "rgba(221,154,31,0.1)"), zone(high, rungs.length, "Deny", "bad", "rgba(214,73,62,0.08)")];
   plot.dataset.figure = JSON.stringify(figure);
   draw(plot);
 }
