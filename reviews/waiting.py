@@ -13,7 +13,7 @@ from judge.gateway.models import Action
 from judge.gateway.models.desk import Approval
 from reviews.presenting import CaseView
 
-_SHOWN = 50
+_SHOWN = 25
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,4 @@
-import base64
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from standardwebhooks import Webhook
@@ -12,28 +9,20 @@ from judge.gateway.expiry import expire_overdue
 from judge.gateway.models.desk import Delivery, Notice
 from judge.gateway.notices import deliveries, tasks
 from tests.gate import refund, work
+from tests.receiver import NEXT_SECRET, SECRET, receiving
 from tests.steps import user
-
-SECRET, NEXT_SECRET = (f"whsec_{base64.b64encode(byte * 32).decode()}" for byte in (b"a", b"b"))
-
-
-class Receiver(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.got.append((dict(self.headers), self.rfile.read(int(self.headers["Content-Length"]))))
-        self.send_response(self.server.status)
-        self.send_header("Location", "/elsewhere")
-        self.end_headers()
-
-    def log_message(self, *arguments):
-        pass
 
 
 @pytest.fixture
-def receiver(gate, monkeypatch, settings):
+def listening():
+    with receiving() as server:
+        yield server
+
+
+@pytest.fixture
+def receiver(gate, listening, monkeypatch, settings):
     """A webhook in the policy. `sweep()` does the workers' part, and returns the verified messages that it brought."""
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Receiver)
-    server.got, server.status, server.host = [], 200, f"127.0.0.1:{server.server_port}"
-    server.notifications = {"webhooks": [{"url": f"http://{server.host}/hook", "secret_env": "HOOK_SECRET"}]}
+    server = listening
     settings.PUBLIC_URL = "https://gate.example"
     monkeypatch.setenv("HOOK_SECRET", SECRET)
     monkeypatch.setattr(tasks.deliver, "delay", tasks.deliver)
@@ -47,10 +36,7 @@ def receiver(gate, monkeypatch, settings):
             return [Webhook(SECRET).verify(body, headers) for headers, body in server.got[before:]]
 
     server.sweep = sweep
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
+    return server
 
 
 def test_a_hold_and_its_decision_are_each_told_once_and_signed(gate, receiver):

@@ -8,7 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from judge.gateway.accounts import create_link_token
-from judge.gateway.models import AuditEvent
+from judge.gateway.erasure import erase_customer
+from judge.gateway.models import AuditEvent, Payload
 from reviews.navigation import PAGES
 from reviews.passages import Passage
 from tests.gate import refund, work
@@ -104,6 +105,39 @@ def test_blank_letters_and_selectors_are_spelled_out(gate, signed_in):
 
     assert '<span class="unseen">\\u3164</span>' in page
     assert not re.search("[\u3164\U000e0101]", page)
+
+
+@pytest.mark.parametrize(("quote", "shown"), [("wants order R-7 refunded", True), ("never said by anyone", False)])
+def test_the_deep_judges_evidence_is_shown_only_if_it_holds(gate, signed_in, model, quote, shown):
+    gate.set_policy(**model.policy())
+    model.will_say("review", evidence=[quote])
+    gate.hold(40, context_summary="The user wants order R-7 refunded.")
+    work()
+
+    assert (f"<li><q>{quote}</q></li>" in signed_in().get("/").text) is shown
+
+
+def test_an_erased_case_says_so_and_nothing_of_it_shows_beside_others(gate, signed_in):
+    gone = gate.hold(987, metadata={"customer": "c-1"}, run_id="r", messages=[user("I am Zelda. Refund 987.")])
+    gate.decide(gone, "edit", edits={"amount": 654})
+    erase_customer("customer", "c-1", author="test")
+    gate.hold()
+    client = signed_in()
+
+    case, inbox = client.get(f"/cases/{gone['id']}").text, client.get("/").text
+
+    assert "has been erased" in case
+    assert "(erased)" in inbox
+    assert not re.search("Zelda|amount: (987|654)", case + inbox)
+
+
+def test_a_held_call_that_was_erased_can_only_be_denied(gate, signed_in):
+    review, client = gate.hold(), signed_in()
+    Payload.objects.all().delete()
+
+    assert 'value="allow"' not in client.get("/").text
+    assert "can only be denied" in decide(client, review, "allow").text
+    assert "erased" in client.get("/inbox/bulk").text
 
 
 def test_the_closest_earlier_decisions_are_beside_the_case(gate, signed_in):
