@@ -21,10 +21,7 @@ def create_key(name: str, role: Role, *, author: str = audit.SERVER, by: str = R
 
 
 def find_key(key: str) -> ApiKey | None:
-    try:
-        return ApiKey.objects.get(digest=digest(key), revoked_at=None)
-    except ApiKey.DoesNotExist:
-        return None
+    return ApiKey.objects.filter(digest=digest(key), revoked_at=None).first()
 
 
 def revoke_keys(name_or_prefix: str, *, author: str = audit.SERVER) -> int:

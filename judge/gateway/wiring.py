@@ -11,6 +11,8 @@ def wiring(policy: Policy) -> dict[str, object]:
             # A local judge's model is a file. A server's is only a name in the request.
             keys = ("type", "url", "api_key_env", *["model"] * (judge.type == "llama"))
             found |= {f"judges.{tier}.{key}": getattr(judge, key) for key in keys}
+    for kind, targets in (("webhooks", policy.notifications.webhooks), ("apprise", policy.notifications.apprise)):
+        found[f"notifications.{kind}"] = {target.address for target in targets}
     return found
 
 

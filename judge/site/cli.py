@@ -6,6 +6,7 @@ import click
 
 from judge.core.errors import BadInput
 from judge.site.commands import (
+    backup,
     calibrate,
     check,
     doctor,
@@ -47,6 +48,7 @@ class _Commands(click.Group):
         *(serve.serve, key.key, user.user, check.check, policy.policy, train.train, scorer.scorer, labels.labels),
         *(judge_test.judge, calibrate.calibrate, model.model),
         *(transcripts.import_transcripts, evals.evals, evals.release),
+        *(backup.backup, backup.restore),
         *(doctor.doctor, erase.erase),
         *(processes.web, processes.worker, processes.beat),
     ],

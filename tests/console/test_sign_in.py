@@ -56,3 +56,40 @@ def test_a_forged_form_decides_nothing_and_a_session_does_not_open_the_api(gate,
     assert client.post(f"/cases/{review['id']}/decide", {"verdict": "allow"}).status_code == 403
     assert client.get("/v1/reviews").status_code == 401
     assert gate.read(review)["status"] == "pending"
+
+
+def try_password(password, address, client=None, name="admin", **headers):
+    form = {"name": name, "password": password}
+    return (client or Client()).post("/sign-in", form, REMOTE_ADDR=address, **headers).status_code
+
+
+def test_strangers_cannot_lock_an_admin_out(signed_in):
+    own_browser = signed_in()
+    own_browser.post("/account", {"password": PASSWORD})
+    own_browser.post("/sign-out")
+
+    assert [try_password("a guess", "192.0.2.1") for _ in range(60)] == [400] * 10 + [429] * 50
+    assert try_password(PASSWORD, "192.0.2.200") == 302
+    assert [try_password("a guess", f"192.0.2.{host}") for host in range(2, 43)] == [400] * 40 + [429]
+    assert try_password(PASSWORD, "192.0.2.200") == 429
+
+    assert try_password(PASSWORD, "192.0.2.1", signed_in("ops")) == 429
+    assert try_password(PASSWORD, "192.0.2.1", own_browser) == 302
+    assert signed_in().get("/users").status_code == 200
+
+
+def test_one_address_cannot_try_many_names(db):
+    statuses = [try_password("a guess", f"2001:db8::{n}", name=f"user{n}") for n in range(31)]
+
+    assert statuses == [400] * 30 + [429]
+
+
+@pytest.mark.parametrize(("proxies", "other_client"), [("", 429), ("1", 400)])
+def test_only_a_declared_proxy_may_say_who_is_asking(db, monkeypatch, proxies, other_client):
+    monkeypatch.setenv("HOLDSHORT_PROXIES", proxies)
+
+    def through_proxy(forwarded):
+        return try_password("a guess", "127.0.0.1", HTTP_X_FORWARDED_FOR=forwarded)
+
+    assert [through_proxy(f"198.51.100.{n}, 192.0.2.1:{5000 + n}") for n in range(11)][-2:] == [400, 429]
+    assert through_proxy("192.0.2.2") == other_client

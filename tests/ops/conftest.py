@@ -1,0 +1,1 @@
+from tests.console.conftest import signed_in  # noqa: F401
