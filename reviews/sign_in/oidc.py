@@ -86,6 +86,6 @@ def _provider(chosen: OidcSettings) -> Iterator[Any]:
 
 def _check_discovery(metadata: Mapping[str, Any], chosen: OidcSettings) -> None:
     if str(metadata.get("issuer")).rstrip("/") != chosen.issuer.rstrip("/"):
-        raise BadInput(f"The provider calls itself {clip(str(metadata.get('issuer')))}, not HOLDSHORT_OIDC_ISSUER.")
+        raise BadInput(f"The provider's issuer, {clip(str(metadata.get('issuer')))}, is not HOLDSHORT_OIDC_ISSUER.")
     for key in ("authorization_endpoint", "token_endpoint", "jwks_uri"):
         check_secure(str(metadata.get(key)), f"The provider's {key}")

@@ -8,6 +8,7 @@ from judge.core.errors import BadInput
 from judge.core.text import printable
 from judge.core.vocabulary import Mode
 from judge.gateway import configure, roles
+from judge.gateway.judge_status import judge_statuses
 from judge.gateway.selectors import inbox
 from judge.gateway.setup import current_setup
 from reviews.access import SignedIn, leave_for, requires
@@ -27,6 +28,8 @@ def modes(request: SignedIn) -> HttpResponse:
     context = {
         "table": mode_table(setup, search),
         "search": search,
+        # A template would call the judge itself, were it asked for the judge's name.
+        "judges": [(status, status.judge.name, status.judge.settings.type) for status in judge_statuses(setup.policy)],
         "pinned": [rule for rule in setup.policy.rules if rule.mode],
         "held": inbox()[:_HELD_SHOWN],
         "held_count": inbox().count,

@@ -1,11 +1,13 @@
 import re
+from datetime import timedelta
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 
 from judge.gateway import audit
 from judge.gateway.accounts import create_link_token
-from judge.gateway.models import Account, ApiKey
+from judge.gateway.models import Account, ApiKey, AuditEvent
 
 
 def secret_on(page):
@@ -100,9 +102,9 @@ def summaries(client, query=""):
     return [f"{event['actor']} {event['summary']}" for event in client.get(f"/audit?{query}").context["events"]]
 
 
-def test_the_audit_log_has_each_change_once_and_filters_them(gate, signed_in, later):
+def test_the_audit_log_has_each_change_once_and_filters_them(gate, signed_in):
     admin = signed_in()
-    later(days=2)
+    AuditEvent.objects.update(created_at=timezone.now() - timedelta(days=2))
     for _ in range(2):
         gate.set_mode("shadow", agent="billing", action="pay\x00")
         gate.ok("PUT", "/v1/emergency", {"on": True}, by="ops")

@@ -24,7 +24,10 @@ def test_readiness_is_shown_for_agents_actions_and_points(shadowed, signed_in):
     table = signed_in("analyst").get("/modes").context["table"]
 
     assert {row.scope.agent: row.record.ready for row in table.agents} == {"agent": True, "other": False}
-    assert {row.scope.action: row.record.ready for row in table.actions} == {"create_refund": True, "frozen_thing": False}
+    assert {row.scope.action: row.record.ready for row in table.actions} == {
+        "create_refund": True,
+        "frozen_thing": False,
+    }
     assert table.actions[0].record.risk_classes == ["high"]
     assert [row.scope.point for row in table.points if row.record.ready] == ["before_tool_call"]
     assert [row.setting for row in table.points].count("shadow") == 1

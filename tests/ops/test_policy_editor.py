@@ -35,7 +35,9 @@ def test_a_fault_is_named_by_line_and_the_text_is_kept(gate, signed_in):
     page = submit(signed_in("ops"), text)
 
     assert page.status_code == 400
-    assert [(problem.line, "Did you mean steps?" in problem.text) for problem in page.context["problems"]] == [(4, True)]
+    assert [(problem.line, "Did you mean steps?" in problem.text) for problem in page.context["problems"]] == [
+        (4, True)
+    ]
     assert RULE in html.unescape(page.text)
     assert installation().policy_id == before
 
@@ -91,7 +93,9 @@ def test_only_an_admin_rewires_the_server_by_saving_replaying_or_rolling_back(ga
     gate.import_policy(plain.text)
 
     assert ops.post(f"/policy/versions/{wired}/roll-back", {"based_on": wired + 1}).status_code == 403
-    assert [submit(ops, text, to, based_on=wired, replaces=wired + 1).status_code for to in ("save", "replay")] == [403] * 2
+    assert [submit(ops, text, to, based_on=wired, replaces=wired + 1).status_code for to in ("save", "replay")] == [
+        403
+    ] * 2
     assert installation().policy.text == plain.text
 
 
@@ -111,7 +115,13 @@ def test_ops_edits_around_secret_urls_without_ever_seeing_them(gate, signed_in):
 
     replay = submit(ops, draft, "replay").url
     pages = [submit(ops, draft, "check"), submit(ops, draft + "[", "check"), ops.get(submit(ops, draft).url)]
-    addresses = ("/policy", f"/policy/versions/{version}", replay, f"/policy?replay={Replay.objects.get().pk}", "/audit")
+    addresses = (
+        "/policy",
+        f"/policy/versions/{version}",
+        replay,
+        f"/policy?replay={Replay.objects.get().pk}",
+        "/audit",
+    )
     pages += [*map(ops.get, addresses), signed_in("reviewer").get("/policy")]
 
     assert installation().policy.text == WIRED + RULE

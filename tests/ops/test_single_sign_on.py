@@ -31,7 +31,9 @@ def test_groups_decide_the_role_at_each_sign_in(provider):
 
     assert sign_in(provider, first, "/keys").url == "/keys"
     assert first.get("/keys").status_code == 200
-    assert sign_in(provider, wanted="//example.org", groups=["support", "gate-admins"], preferred_username="x").url == "/"
+    assert (
+        sign_in(provider, wanted="//example.org", groups=["support", "gate-admins"], preferred_username="x").url == "/"
+    )
     assert accounts() == {"ada": "admin"}
     assert sign_in(provider, groups="support").status_code == 302
     assert first.get("/keys").status_code == 403
@@ -68,7 +70,9 @@ def test_the_provider_cannot_be_bypassed_and_a_removal_sticks(provider, signed_i
     sign_in(provider, ada)
 
     assert ada.post("/account", {"password": "three amber kettles"}).status_code == 400
-    assert [admin.post(f"/users/{to}", {"name": "ada", "role": "admin"}).status_code for to in ("link", "role")] == [400] * 2
+    assert [admin.post(f"/users/{to}", {"name": "ada", "role": "admin"}).status_code for to in ("link", "role")] == [
+        400
+    ] * 2
     admin.post("/users/remove", {"name": "ada"})
     assert ada.get("/").url == "/sign-in"
     assert "was removed" in sign_in(provider).text
@@ -100,7 +104,9 @@ def test_a_token_signed_by_another_key_is_refused(provider):
 def test_an_answer_works_once_and_only_in_the_browser_that_asked(provider):
     mine, other = Client(), Client()
     back, others = (provider.approve(client.get("/sign-in/oidc").url) for client in (mine, other))
-    my_code_with_their_state = f"{provider.approve(mine.get('/sign-in/oidc').url).partition('&')[0]}&{others.partition('&')[2]}"
+    my_code_with_their_state = (
+        f"{provider.approve(mine.get('/sign-in/oidc').url).partition('&')[0]}&{others.partition('&')[2]}"
+    )
 
     assert "not started in this browser" in other.get(back).text
     assert "invalid_grant" in other.get(my_code_with_their_state).text
@@ -113,7 +119,7 @@ def test_an_answer_works_once_and_only_in_the_browser_that_asked(provider):
     [
         ("ISSUER", "", "HOLDSHORT_OIDC_ISSUER is not set"),
         ("ISSUER", "localhost", "must be an https:// URL"),
-        ("ISSUER", "{url}/another", "The provider calls itself"),
+        ("ISSUER", "{url}/another", "issuer"),
         ("ISSUER", "http://127.0.0.1:{closed}", "no usable answer"),
         ("CLIENT_ID", "", "HOLDSHORT_OIDC_CLIENT_ID is not set"),
     ],

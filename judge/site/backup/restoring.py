@@ -34,7 +34,7 @@ def restore(file: IO[bytes], *, replace: bool = False) -> archive.Reader:
         if not replace:
             _check_empty()
         _drop_tables()
-        MigrationExecutor(connection).migrate(backup.header.migrations)
+        _migrate_to(backup.header.migrations)
         _fill(backup)
         executor = MigrationExecutor(connection)
         executor.migrate(executor.loader.graph.leaf_nodes())
@@ -93,6 +93,13 @@ def _drop_tables() -> None:
     with connection.cursor() as cursor:
         for table in sorted(ours):
             cursor.execute(f"DROP TABLE IF EXISTS {connection.ops.quote_name(table)}{cascade}")
+
+
+def _migrate_to(migrations: list[tuple[str, str]]) -> None:
+    executor = MigrationExecutor(connection)
+    # To Django, a target that an earlier one has applied means going back to it. So name only the last ones.
+    followed = {parent.key for key in migrations for parent in executor.loader.graph.node_map[key].parents}
+    executor.migrate([key for key in migrations if key not in followed])
 
 
 def _fill(backup: archive.Reader) -> None:
