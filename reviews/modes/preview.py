@@ -10,8 +10,8 @@ from django.utils import timezone
 from judge.core.vocabulary import Mode, Outcome, Point, Verdict
 from judge.gateway.models import Action
 from judge.gateway.setup import Setup
+from reviews.modes.readiness import stopped_steps
 from reviews.modes.scope import Scope
-from reviews.modes.table import stopped_steps
 
 DAYS = 7
 _STOPS = (Outcome.REJECTED, Outcome.ESCALATED, Outcome.REQUIRED, Outcome.FAILED)
@@ -63,8 +63,7 @@ def preview(setup: Setup, scope: Scope, mode: Mode | None) -> Preview:
     now = timezone.now()
     since = (now - timedelta(days=DAYS)).replace(microsecond=0)
     after = scope.imagine(setup, mode)
-    named = {"agent": scope.agent, "name": scope.action, "point": scope.point}
-    steps = stopped_steps().filter(outcome__in=_STOPS, created_at__gte=since, **{k: v for k, v in named.items() if v})
+    steps = stopped_steps(scope).filter(outcome__in=_STOPS, created_at__gte=since)
     groups = steps.values_list("agent", "name", "point", "outcome", "label", "would_verdict").annotate(Count("pk"))
     tallies: defaultdict[tuple[str, ...], tuple[Counter[str], Counter[str]]] = defaultdict(
         lambda: (Counter(), Counter())

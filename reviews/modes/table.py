@@ -1,50 +1,17 @@
 """The rows of the modes page: each agent, action and point, with its mode, risk class and readiness."""
 
 import zlib
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from django.db.models import Count, QuerySet
-
-from judge.core.precision import LABELS_NEEDED, precision_needed
-from judge.core.vocabulary import Mode, Outcome, Point, RiskClass
-from judge.gateway.misfires import Tally, misfire_table
-from judge.gateway.models import Action, ApiKey
+from judge.core.vocabulary import Mode, Point, RiskClass
+from judge.gateway.models import ApiKey
 from judge.gateway.roles import Role
 from judge.gateway.setup import Setup
+from reviews.modes.readiness import Record, action_classes, records
 from reviews.modes.scope import INHERIT, Scope
 
 # The page stays quick when an agent invents tool names. A search finds the rest.
 MOST_ACTIONS = 100
-
-
-@dataclass
-class Record:
-    """A scope's automatic denials by label, and their risk classes."""
-
-    labels: Counter[str] = field(default_factory=Counter)
-    classes: set[str] = field(default_factory=set)
-
-    @property
-    def rejected(self) -> Tally:
-        return Tally(self.labels["bad"], self.labels["good"], self.labels[""])
-
-    @property
-    def risk_classes(self) -> list[RiskClass]:
-        return [each for each in RiskClass if each in self.classes]
-
-    @property
-    def target(self) -> float:
-        """A mix of classes has to meet the strictest of their targets."""
-        return max(map(precision_needed, self.risk_classes or [RiskClass.MEDIUM]))
-
-    @property
-    def labels_missing(self) -> int:
-        return max(0, LABELS_NEEDED - self.rejected.labelled)
-
-    @property
-    def ready(self) -> bool:
-        return not self.labels_missing and (self.rejected.precision or 0) >= self.target
 
 
 @dataclass(frozen=True)
@@ -52,6 +19,12 @@ class Row:
     scope: Scope
     setup: Setup
     record: Record
+    risk_class: RiskClass | None
+
+    @property
+    def risk_classes(self) -> list[RiskClass]:
+        """Without an action, those of the actions that it has been denied."""
+        return [self.risk_class] if self.risk_class else self.record.risk_classes
 
     @property
     def setting(self) -> str:
@@ -71,22 +44,6 @@ class Row:
         return f"{zlib.crc32(ascii(self.scope).encode()):x}"
 
 
-def stopped_steps() -> QuerySet[Action]:
-    """Spelled like the condition of the index action_stopped, so that a query leaves the allowed steps unread."""
-    return Action.objects.exclude(outcome=Outcome.ALLOWED.value)
-
-
-def records() -> defaultdict[Scope, Record]:
-    found: defaultdict[Scope, Record] = defaultdict(Record)
-    denials = stopped_steps().filter(outcome=Outcome.REJECTED)
-    groups = denials.values_list("agent", "name", "point", "label", "risk_class").annotate(Count("pk"))
-    for agent, action, point, label, risk_class, count in groups:
-        for scope in {Scope(), Scope(agent), Scope(action=action), Scope(agent, action), Scope(point=point)}:
-            found[scope].labels[label] += count
-            found[scope].classes.add(risk_class)
-    return found
-
-
 @dataclass(frozen=True)
 class Table:
     everything: list[Row]
@@ -98,17 +55,17 @@ class Table:
 
 
 def mode_table(setup: Setup, search: str = "") -> Table:
-    known = records()
-    classes = _action_classes(setup)
-    for name, risk_class in classes.items():
-        known[Scope(action=name)].classes = {risk_class} if risk_class else set()
+    classes = action_classes(setup)
+    known = records(classes)
     agents = set(ApiKey.objects.filter(role=Role.AGENT, revoked_at=None).values_list("name", flat=True))
     agents |= {agent for agent, _ in setup.modes if agent} | {scope.agent for scope in known if scope.agent}
-    matching = [name for name in classes if search.casefold() in name.casefold()]
+    # A step without an action goes by its point's name, and the point has a row already.
+    actions = [name for name in classes if name not in set(Point) or ("", name) in setup.modes]
+    matching = [name for name in actions if search.casefold() in name.casefold()]
     shown = sorted(matching, key=lambda name: ("", name) not in setup.modes)[:MOST_ACTIONS]
 
     def rows(*scopes: Scope) -> list[Row]:
-        return [Row(scope, setup, known[scope]) for scope in scopes]
+        return [Row(scope, setup, known[scope], classes.get(scope.action)) for scope in scopes]
 
     return Table(
         everything=rows(Scope()),
@@ -118,13 +75,3 @@ def mode_table(setup: Setup, search: str = "") -> Table:
         points=rows(*(Scope(point=point.value) for point in Point)),
         actions_left_out=len(matching) - len(shown),
     )
-
-
-def _action_classes(setup: Setup) -> dict[str, RiskClass | None]:
-    """Those seen, the most often stopped first, then those that only the policy or a setting names."""
-    seen: dict[str, RiskClass | None] = {row.action: row.risk_class for row in misfire_table()}
-    set_apart = [action for _, action in setup.modes if action]
-    for name in (*setup.policy.actions, *set_apart):
-        seen.setdefault(name, setup.policy.for_action(name).risk)
-    # A step without an action goes by its point's name, and the point has a row already.
-    return {name: found for name, found in seen.items() if name not in set(Point) or name in set_apart}

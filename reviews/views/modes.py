@@ -13,8 +13,9 @@ from judge.gateway.selectors import inbox
 from judge.gateway.setup import current_setup
 from reviews.access import SignedIn, leave_for, requires
 from reviews.modes.preview import preview
+from reviews.modes.readiness import action_classes, records
 from reviews.modes.scope import INHERIT, Scope, read_mode
-from reviews.modes.table import mode_table, records
+from reviews.modes.table import mode_table
 from reviews.templatetags.console import link
 
 _HELD_SHOWN = 20
@@ -48,7 +49,7 @@ def mode_preview(request: SignedIn) -> HttpResponse:
         "preview": found,
         "groups": found.stopped[:_GROUPS_SHOWN],
         "since": f"{found.since:%Y-%m-%dT%H:%M:%SZ}",
-        "row": records()[scope],
+        "record": records(action_classes(setup), scope)[scope],
         "pinned": [rule for rule in setup.policy.rules if rule.mode],
     }
     return render(request, "ops/mode_preview.html", context)

@@ -28,8 +28,9 @@ def test_readiness_is_shown_for_agents_actions_and_points(shadowed, signed_in):
         "create_refund": True,
         "frozen_thing": False,
     }
-    assert table.actions[0].record.risk_classes == ["high"]
-    assert [row.scope.point for row in table.points if row.record.ready] == ["before_tool_call"]
+    assert table.actions[0].risk_classes == ["high"]
+    for wide in (table.everything[0].record, table.points[0].record):
+        assert (wide.ready, wide.ready_count, len(wide.actions)) == (False, 1, 2)
     assert [row.setting for row in table.points].count("shadow") == 1
 
 

@@ -116,8 +116,8 @@ def _fill(backup: archive.Reader) -> None:
                 write_rows(model, columns, rows)
             except BadInput:
                 raise
-            except (ValueError, TypeError, OverflowError, ValidationError, IntegrityError):
-                raise archive.damaged(f"a row of {table} does not fit the table") from None
+            except (ValueError, TypeError, OverflowError, ValidationError, IntegrityError) as error:
+                raise archive.damaged(f"a row does not fit {table} ({clip(str(error), 200)})") from None
         if missing:
             raise archive.damaged(f"it lacks the table {min(missing)}")
         # On PostgreSQL this also clears the pending checks, with which no table could be altered.

@@ -1,3 +1,6 @@
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
@@ -48,7 +51,9 @@ def activate(name: str) -> None:
     stored = _find(name)
     from judge.gateway import learning
 
-    learning.activate(stored)
+    with _audited("activate") as record:
+        learning.activate(stored)
+        record(f"activated scorer {name}")
     click.echo(f"Scorer {name} is in force. `holdshort scorer rollback` goes back.")
 
 
@@ -58,7 +63,9 @@ def rollback() -> None:
     open_install()
     from judge.gateway.learning import roll_back
 
-    stored = roll_back()
+    with _audited("rollback") as record:
+        stored = roll_back()
+        record(f"went back to scorer {stored.pk if stored else _SHIPPED}")
     click.echo(f"Scorer {stored.pk if stored else _SHIPPED} is in force.")
 
 
@@ -70,8 +77,20 @@ def import_file(file: BinaryIO) -> None:
     open_install()
     from judge.gateway.learning import import_scorer
 
-    number = import_scorer(read).pk
+    with _audited("import") as record:
+        number = import_scorer(read).pk
+        record(f"added scorer {number}")
     click.echo(f"Added as scorer {number}. `holdshort scorer activate {number}` puts it in force.")
+
+
+@contextmanager
+def _audited(command: str) -> Iterator[Callable[[str], None]]:
+    from django.db import transaction
+
+    from judge.gateway import audit
+
+    with transaction.atomic():
+        yield partial(audit.record, f"holdshort scorer {command}", "scorer")
 
 
 def show_comparison(candidate: "TrainedScorer") -> None:
