@@ -1,6 +1,7 @@
 """Replacing secrets with marks such as [secret:ab12cd]. Equal secrets get equal marks, so they can still be traced."""
 
-import hashlib
+import hmac
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -12,12 +13,23 @@ from judge.core.request import PARAMS_FIELDS
 
 MARK = re.compile(r"\[secret:[0-9a-f]{6}\]")
 
-# The patterns are slow, and nothing that they find is without one of these, in lower case.
-_CLUES = (
+_LABELS = ("password", "passwd", "passphrase", "passcode", "pwd", "secret", "key", "token", "authorization")
+_PREFIXES = (
     *("akia", "asia", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "k_live_", "k_test_"),
-    *("whsec_", "sk-", "aiza", "ya29.", "gocspx-", "sg.", "npm_", "pypi-", "hf_", "ltai", "eyj", "://", "passw"),
-    *("passphrase", "passcode", "pwd", "secret", "key", "token", "bearer", "authorization", "密", "口令"),
+    *("whsec_", "sk-", "aiza", "ya29.", "gocspx-", "sg.", "npm_", "pypi-", "hf_", "ltai", "eyj"),
 )
+# The patterns that find secrets are slow. Nothing that they find is without one of these words, followed by what
+# stands beside it, in the lower-case JSON of its text.
+_CLUES = {
+    word: re.compile(re.escape(word) + following)
+    for words, following in (
+        (_LABELS, r"""["'*\\]{0,8} {0,2}(?:[:=](?!\{)|：|是|为| is)"""),
+        (_PREFIXES, r"[\w.-]{8}"),
+        (("://",), r"[^\s/@]{4,310}@"),
+        (("bearer ", "private key", "密码", "密钥", "口令"), ""),
+    )
+    for word in words
+}
 _SECRET_NAME = re.compile(rf"(?i)(?:{SECRET_LABEL}|authorization)$")
 _PASSWORD_NAME = re.compile(r"(?i)(?:pass(?:word|wd|phrase|code)|密码|口令)$")
 _JSON_FIELD = re.compile(r'"([\w -]{2,60})": ?"((?:[^"\\]|\\.){4,500}+)"')
@@ -27,13 +39,14 @@ _SHORTEST_PASSWORD, _SHORTEST_KEY = 4, 12
 # A shorter value may well stand elsewhere as an ordinary word or number.
 _SHORTEST_TRACED = 8
 _MOST_TRACED = 100
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 class Masker:
     """One for each request. It remembers what it has found, since a value that is labelled once may recur bare."""
 
     def __init__(self, salt: bytes) -> None:
-        self._salt = hashlib.blake2b(salt, digest_size=32).digest()
+        self._salt = salt
         self._found: dict[str, None] = {}
 
     @property
@@ -47,13 +60,8 @@ class Masker:
         return {**body, **self.masked(fields)} if self._found else body
 
     def learn(self, value: Any) -> None:
-        named = list(_strings(value, ""))
-        everything = "\n".join([f"{name}\n{text}" for name, text in named]).lower()
-        clues = [clue for clue in _CLUES if clue in everything]
-        for name, text in named if clues else ():
-            lowered = f"{name}\n{text}".lower()
-            if any(clue in lowered for clue in clues):
-                self._found.update(dict.fromkeys(_secrets_in(name, text)))
+        for name, text in _strings(value, "") if _has_clue(value) else ():
+            self._found.update(dict.fromkeys(text[start:end] for start, end in _places(name, text)))
 
     def masked(self, value: Any, name: str = "") -> Any:
         """The value without the secrets found so far."""
@@ -89,8 +97,8 @@ class Masker:
         return text
 
     def _mark(self, secret: str) -> str:
-        digest = hashlib.blake2b(secret.encode(errors="replace"), key=self._salt, digest_size=3)
-        return f"[secret:{digest.hexdigest()}]"
+        digest = hmac.digest(self._salt, secret.encode(errors="replace"), "sha256")
+        return f"[secret:{digest.hex()[:6]}]"
 
 
 def _readable(key: str, value: Any) -> Any:
@@ -111,14 +119,15 @@ def _strings(value: Any, name: str) -> Iterator[tuple[str, str]]:
             stack += [(name, inner) for inner in value]
 
 
-def _secrets_in(name: str, text: str) -> list[str]:
-    return [text[start:end] for start, end in _places(name, text)]
+def _has_clue(value: Any) -> bool:
+    written = _as_json(value).lower()
+    return any(word in written and pattern.search(written) for word, pattern in _CLUES.items())
 
 
 def _places(name: str, text: str) -> Iterator[tuple[int, int]]:
     spans = [(0, len(text))] if _is_secret_field(name, text) else []
-    spans += [(span.start, span.end) for span in find_secrets(text)]
-    if '":' in text:
+    if len(text) >= _SHORTEST_TRACED and _has_clue(text):
+        spans += [(span.start, span.end) for span in find_secrets(text)]
         spans += [match.span(2) for match in _JSON_FIELD.finditer(text) if _is_secret_field(match[1], match[2])]
     reached = 0
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
