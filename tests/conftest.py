@@ -1,3 +1,4 @@
+import os
 from datetime import timedelta
 
 import pytest
@@ -12,6 +13,12 @@ pytest.register_assert_rewrite("tests.gate", "tests.live.server")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail any test that would be skipped, as CI does.")
+
+
+def pytest_collection_modifyitems(config, items):
+    """On PostgreSQL, only the tests that use this process's database are worth running again."""
+    if "TEST_DATABASE_URL" in os.environ:
+        items[:] = [item for item in items if {"db", "transactional_db"} & set(item.fixturenames)]
 
 
 @pytest.hookimpl(wrapper=True)

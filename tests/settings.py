@@ -10,6 +10,11 @@ for name in [name for name in os.environ if name.startswith("HOLDSHORT_")]:
 os.environ["HOLDSHORT_DATA"] = tempfile.mkdtemp(prefix="holdshort-tests-")
 atexit.register(shutil.rmtree, os.environ["HOLDSHORT_DATA"], ignore_errors=True)
 
+# Set by `python -m tests.on_postgres`.
+for name in ("DATABASE_URL", "REDIS_URL"):
+    if url := os.environ.get(f"TEST_{name}"):
+        os.environ[f"HOLDSHORT_{name}"] = url
+
 from judge.site.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -26,7 +26,7 @@ _CLUES = {
         (_LABELS, r"""["'*\\]{0,8} {0,2}(?:[:=](?!\{)|：|是|为| is)"""),
         (_PREFIXES, r"[\w.-]{8}"),
         (("://",), r"[^\s/@]{4,310}@"),
-        (("bearer ", "private key", "密码", "密钥", "口令"), ""),
+        (("bearer ", "private key", "密码", "密钥", "口令", "\\u5bc6", "\\u53e3\\u4ee4"), ""),
     )
     for word in words
 }
@@ -112,6 +112,9 @@ def _strings(value: Any, name: str) -> Iterator[tuple[str, str]]:
         name, value = stack.pop()
         if type(value) is str:
             yield name, value
+            # In JSON text, an escape such as \n can hide where a secret starts.
+            if "\\" in value and (inner := strict_json.unwrap(value)) is not value:
+                stack.append((name, inner))
         elif type(value) is dict:
             stack += value.items()
             stack += [("", key) for key in value if len(key) > _SHORTEST_KEY]

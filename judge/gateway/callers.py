@@ -2,9 +2,9 @@
 
 import math
 import threading
-import time
 import uuid
 from dataclasses import dataclass
+from time import time
 
 from django.utils import timezone
 
@@ -49,7 +49,7 @@ def identify(token: str) -> Caller | None:
 
 def seconds_to_wait(caller: Caller) -> int:
     """Count a request. Zero if it may go ahead, and otherwise how long its key's minute has to run."""
-    minute, second = divmod(time.time(), 60)
+    minute, second = divmod(time(), 60)
     terms = int(minute), caller.setup.policy.limits.requests_per_minute
     with _counting:
         share = _shares.get(caller.key.digest)

@@ -1,63 +1,23 @@
 import contextlib
 import os
-import shutil
-import subprocess
-import tempfile
-from pathlib import Path
 
-import psycopg
 import pytest
-import redis
 from playwright.sync_api import expect, sync_playwright
 
-from tests.live.server import PATIENCE, Server, eventually, free_port
-
-
-def program(name, *other_names, folders=()):
-    path = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
-    found = next(filter(None, (shutil.which(each, path=path) for each in (name, *other_names))), None)
-    return found or pytest.skip(f"{name} is not installed")
-
-
-@contextlib.contextmanager
-def service(command, connect, refusal, **options):
-    def answers():
-        assert process.poll() is None, f"{command[0]} stopped"
-        with contextlib.suppress(refusal):
-            return connect()
-
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options) as process:
-        try:
-            eventually(answers)
-            yield
-        finally:
-            process.terminate()
+from tests.live.server import PATIENCE, Server
+from tests.live.services import Postgres, Redis, program
 
 
 @contextlib.contextmanager
 def postgres():
-    initdb = Path(program("initdb", folders=sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)))
-    port = free_port()
-    url = f"postgresql://postgres@127.0.0.1:{port}/postgres"
-    with tempfile.TemporaryDirectory() as folder:
-        options = {"cwd": folder}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
-            shutil.chown(folder, "nobody")
-            options["user"] = "nobody"
-        setup = [initdb, "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync", "data"]
-        subprocess.run(setup, check=True, capture_output=True, **options)
-        command = [initdb.with_name("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", folder]
-        with service(command, lambda: psycopg.connect(url).close() or True, psycopg.OperationalError, **options):
-            yield url
+    with Postgres() as service:
+        yield service.url
 
 
 @contextlib.contextmanager
 def redis_server():
-    port = free_port()
-    url = f"redis://127.0.0.1:{port}"
-    command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with service(command, redis.from_url(url).ping, redis.ConnectionError):
-        yield url
+    with Redis() as service:
+        yield service.url
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql-redis"])

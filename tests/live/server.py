@@ -43,7 +43,8 @@ class Server(Gate):
         super().__init__()
         self.folder, self.python, self.port, self.process = Path(folder), str(python), free_port(), None
         self.url = f"http://127.0.0.1:{self.port}"
-        self.environment = {**os.environ, "HOLDSHORT_DATA": str(self.folder / "data"), **variables}
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("HOLDSHORT_")}
+        self.environment = {**inherited, "HOLDSHORT_DATA": str(self.folder / "data"), **variables}
         self._http = httpx.Client(base_url=self.url, timeout=PATIENCE, trust_env=False)
 
     def __enter__(self):
@@ -86,6 +87,10 @@ class Server(Gate):
         for _generation in range(3):
             found |= {pid: command for pid, parent, command in everything if parent in found}
         return found
+
+    def child(self, ending):
+        """The pid of the newest process whose command line has this text."""
+        return eventually(lambda: max((pid for pid, command in self.family().items() if ending in command), default=0))
 
     def stop(self, how=signal.SIGINT):
         """Signals only the main process, and waits until all of them are gone."""

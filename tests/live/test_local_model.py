@@ -6,8 +6,8 @@ import httpx
 import pytest
 import yaml
 
-from tests.live.conftest import service
-from tests.live.server import PATIENCE, eventually, free_port
+from tests.live.server import PATIENCE, eventually
+from tests.live.services import Service
 from tests.llama.prepared import installed, prepared
 
 STEP = {
@@ -65,16 +65,24 @@ def test_the_deep_tier_is_down_until_its_file_is_there(server):
     assert "Traceback" not in server.log
 
 
+class ChatServer(Service):
+    """llama-cpp-python's OpenAI-compatible server."""
+
+    def prepare(self):
+        installed("sse_starlette")
+        self.url = f"http://127.0.0.1:{self.port}/v1"
+        options = ["--port", self.port, "--model", prepared(), "--model_alias", "small", "--n_ctx", 8192]
+        self.command = [sys.executable, "-m", "llama_cpp.server", "--host", "127.0.0.1", "--logits_all", "False"]
+        self.command += map(str, options)
+
+    def ping(self):
+        return httpx.get(f"{self.url}/models", trust_env=False)
+
+
 @pytest.fixture
 def chat_server():
-    """llama-cpp-python's OpenAI-compatible server."""
-    installed("sse_starlette")
-    port = free_port()
-    url = f"http://127.0.0.1:{port}/v1"
-    options = ["--model", prepared(), "--model_alias", "small", "--n_ctx", 8192, "--logits_all", False]
-    command = [sys.executable, "-m", "llama_cpp.server", "--host", "127.0.0.1", "--port", port, *options]
-    with service(list(map(str, command)), lambda: httpx.get(f"{url}/models", trust_env=False), httpx.TransportError):
-        yield url
+    with ChatServer() as service:
+        yield service.url
 
 
 def test_the_openai_provider_gets_a_verdict_from_a_real_server(server, chat_server):

@@ -15,8 +15,7 @@ def test_a_worker_killed_mid_judgement_loses_nothing(live, model):
     review = live.ask(**STEP)
     eventually(lambda: model.asked)
 
-    (worker,) = [pid for pid, command in live.family().items() if command.endswith(" worker --queues live")]
-    os.kill(worker, signal.SIGKILL)
+    os.kill(live.child("--queues live"), signal.SIGKILL)
 
     review = live.read(review, "?wait=55")
     assert (review["verdict"], review["tier"], len(model.asked)) == ("allow", "deep", 2)

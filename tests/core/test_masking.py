@@ -1,0 +1,71 @@
+import json
+import logging
+
+import pytest
+
+from judge.core.checks.privacy.detect import _KEYS, find_secrets
+from judge.core.masking import MARK, Masker
+from judge.site.logs import JsonFormatter, PlainFormatter
+
+TAIL = "Ab3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6"
+KEYS = [
+    *("AKIA" + "IOSFODNN7QWERTY1", f"ghp_{TAIL}", f"github_pat_{TAIL}", f"glpat-{TAIL}", f"xoxb-{TAIL}"),
+    *(f"sk_live_{TAIL}", f"whsec_{TAIL}", f"sk-ant-{TAIL}", f"sk-{TAIL}", f"AIza{TAIL[:35]}", f"ya29.{TAIL}"),
+    *(f"SG.{TAIL[:20]}.{TAIL}", f"npm_{TAIL}", f"pypi-AgE{TAIL}", f"hf_{TAIL}", f"LTAI{TAIL[:16]}"),
+    f"eyJ{TAIL}.eyJ{TAIL}.{TAIL}",
+]
+LABELLED = [
+    *("password: {}", "My passphrase is {}.", '{{"api_key": "{}"}}', "export AWS_SECRET_ACCESS_KEY={}", "密码是{}"),
+    *("Authorization: Bearer {}", "postgres://app:{}@db/shop", "**token**: {}"),
+    "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
+]
+
+
+def masked(**body):
+    return Masker(b"salt").request(body)
+
+
+def test_the_examples_cover_every_kind_of_key():
+    assert {span.name for key in KEYS for span in find_secrets(key)} == {name for name, _, _ in _KEYS}
+
+
+@pytest.mark.parametrize("text", [*KEYS, *(form.format(TAIL) for form in LABELLED)], ids=lambda text: text[:12])
+@pytest.mark.parametrize("wrap", [str, lambda text: json.dumps([text.replace(" ", "\n", 1)])], ids=["plain", "in-json"])
+def test_whatever_the_privacy_check_finds_is_masked(text, wrap):
+    once = masked(result=[wrap(f"Here:\t {text} and more")])
+
+    assert len(MARK.findall(once["result"][0])) == 1
+    assert TAIL[:12] not in str(once)
+    assert "and more" in str(once)
+    assert masked(**once) == once
+
+
+def test_a_value_labelled_once_is_masked_wherever_it_recurs_with_the_same_mark():
+    body = masked(params={"db_password": "hunter2-x9", "note": "try hunter2-x9"}, result='{"password": "open sesame"}')
+
+    assert body["params"]["note"] == f"try {body['params']['db_password']}"
+    assert MARK.fullmatch(json.loads(body["result"])["password"])
+
+
+def test_ordinary_requests_are_left_alone():
+    body = {
+        "params": {"token": "USDC", "next_page_token": TAIL, "key": "task-management-system", "passenger": "A B"},
+        "tools": [{"parameters": {"password": {"type": "string", "description": "The password is required."}}}],
+    }
+
+    assert Masker(b"salt").request(body) is body
+
+
+def test_a_reason_that_quotes_the_start_of_a_secret_is_masked():
+    masker = Masker(b"salt")
+    mark = masker.request({"params": {"password": TAIL}})["params"]["password"]
+
+    assert masker.text(f"The value {TAIL[:15]}… is unknown.") == f"The value {mark} is unknown."
+
+
+@pytest.mark.parametrize("formatter", [PlainFormatter, JsonFormatter])
+def test_a_log_line_holds_no_secret(formatter):
+    error = ValueError(f"bad ghp_{TAIL}")
+    record = logging.LogRecord("x", logging.ERROR, "", 0, "redis://:%s@host failed", (TAIL,), (ValueError, error, None))
+
+    assert len(MARK.findall(formatter().format(record))) == 2

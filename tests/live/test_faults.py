@@ -1,0 +1,92 @@
+"""One fault after another, under load. Afterwards nothing is lost, stuck, spent twice or wrongly allowed."""
+
+import os
+import resource
+import signal
+
+import pytest
+
+from tests.gate import error_of
+from tests.live.server import Server, eventually
+from tests.live.services import Postgres, Redis
+from tests.live.traffic import STEPS, Traffic, fair_judge
+from tests.model_server import HANG
+
+
+def start(server, model):
+    model.otherwise = fair_judge
+    judges = {"deep": model.settings(timeout=2), "cache": {"ttl": 1}, "breaker": {"cooldown": 1}}
+    server.start("--mode", "enforce", "--web-workers", 2).set_policy(judges=judges)
+
+
+def kill_each_process(server, traffic):
+    for name in (" web ", "--queues live", "--queues notices", " beat"):
+        victim = server.child(name)
+        os.kill(victim, signal.SIGKILL)
+        eventually(lambda: victim not in server.family() and server.child(name))  # noqa: B023
+        traffic.flows()
+
+
+def hang_the_judge(server, model, traffic):
+    model.otherwise = HANG
+    assert server.ask(action="send_email", params={"text": "new"}, wait=55)["verdict"] != "allow"
+    model.otherwise = fair_judge
+    traffic.flows()
+
+
+def is_unavailable(server):
+    reply = server.call("POST", "/v1/review", STEPS["fine"], by="agent")
+    return "database is not available" in error_of(reply, 503) and reply.headers["Retry-After"]
+
+
+def test_on_postgresql_and_redis(tmp_path, model):
+    with Postgres() as postgres, Redis() as redis:
+        variables = {"HOLDSHORT_DATABASE_URL": postgres.url, "HOLDSHORT_REDIS_URL": redis.url}
+        with Server(tmp_path, **variables) as server:
+            start(server, model)
+            with Traffic(server) as traffic:
+                kill_each_process(server, traffic)
+
+                postgres.stop()
+                assert is_unavailable(server)
+                assert server.call("GET", "/healthz", by=None).status_code == 503
+                assert "Check that PostgreSQL runs" in server.run("doctor", status=1).stdout
+                postgres.start()
+                traffic.flows()
+                with postgres.frozen():
+                    assert is_unavailable(server)
+                traffic.flows()
+
+                redis.flush()
+                traffic.flows()
+                redis.stop()
+                assert server.ask(**STEPS["fine"])["verdict"] == "allow"
+                assert server.ask(**STEPS["fine by the model"])["status"] == "pending"
+                assert "Check that Redis runs" in server.run("doctor", status=1).stdout
+                redis.start()
+                traffic.flows()
+
+                hang_the_judge(server, model, traffic)
+            traffic.check()
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="filling the disk takes Linux")
+def test_on_the_default_install(server, model):
+    start(server, model)
+    with Traffic(server) as traffic:
+        kill_each_process(server, traffic)
+
+        # To these processes the disk is full: every write to a file fails.
+        family = server.family()
+        for pid in family:
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+        assert is_unavailable(server)
+        for pid in family.keys() & server.family().keys():
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+        traffic.flows()
+
+        hang_the_judge(server, model, traffic)
+    traffic.check()
+
+    server.stop(signal.SIGKILL)  # which waits until no child is left
+    assert server.process.returncode == -signal.SIGKILL
