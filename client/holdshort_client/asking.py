@@ -19,6 +19,8 @@ SHADOW_MEMORY = 60.0
 OUTAGE_PATIENCE = 60.0
 # The first hold is short, so that a hung server is noticed early.
 _FIRST_HOLD, _HOLD = 3.0, 25.0
+# A hold does not end when a model passes the step on to a person.
+_MODEL_HOLD = 0.5
 _VERDICTS = ("allow", "deny", "edit", "review")
 
 
@@ -46,12 +48,12 @@ class Asker:
         left = end - time.monotonic()
         return self.follow(review, left) if review.pending and left > 0 else review
 
-    def follow(self, review: Review, wait: float = math.inf) -> Review:
+    def follow(self, review: Review, wait: float, *, people: bool = True) -> Review:
         """Reads a held review until it is decided. No outage lets it through, whatever its risk."""
         heard = time.monotonic()
         end = heard + wait
         while True:
-            hold = max(0.0, min(end - time.monotonic(), _HOLD))
+            hold = max(0.0, min(end - time.monotonic(), _HOLD if people else _MODEL_HOLD))
             try:
                 reply = self._transport.request("GET", f"/v1/reviews/{review.id}?wait={hold:.3f}", wait=hold)
                 review, heard = _review(review.step, reply), time.monotonic()
@@ -59,7 +61,7 @@ class Asker:
                 if time.monotonic() - heard > OUTAGE_PATIENCE:
                     return _refused(review, str(outage))
                 time.sleep(min(hold, 0.5))
-            if not review.pending or time.monotonic() >= end or abandoned():
+            if not review.pending or (review.with_a_person and not people) or time.monotonic() >= end or abandoned():
                 return review
 
     def redeem(self, review: Review) -> Review:

@@ -53,6 +53,11 @@ class Holdshort:
     def __deepcopy__(self, memo: object) -> "Holdshort":
         return self  # frameworks copy their settings, and a gate is meant to be shared
 
+    def check_settings(self) -> None:
+        """Raises now if the address or the key is missing, where the first step otherwise would."""
+        if self._observer is None:
+            self._transport.check_settings()
+
     def close(self) -> None:
         self.flush()
         self._transport.close()
@@ -124,6 +129,12 @@ class Holdshort:
         except Exception as error:
             self._observer.complain(error)
         return Review(fields, "allow", "continue", "holdshort is only observing.")
+
+    def follow(self, review: Review, wait: float = math.inf, *, people: bool = True) -> Review:
+        """Waits for a pending review. With `people=False`, only for as long as a model has it."""
+        if not review.pending or (review.with_a_person and not people):
+            return review
+        return self._asker.follow(review, wait, people=people)
 
     def redeem(self, review: Review) -> Review:
         return self._asker.redeem(review)

@@ -53,6 +53,10 @@ class Review:
         return self.verdict == "review"
 
     @property
+    def with_a_person(self) -> bool:
+        return self.pending and self.reply.get("tier") == "human"
+
+    @property
     def allowed(self) -> bool:
         """Whether to go ahead, with `params`."""
         return self.verdict in ("allow", "edit")

@@ -1,0 +1,103 @@
+"""What the LangChain middleware and the LangGraph node share."""
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from langchain_core.messages import BaseMessage, ToolCall, ToolMessage, convert_to_messages
+from langchain_core.runnables import RunnableConfig
+from langchain_core.tools import BaseTool
+from langchain_core.utils.function_calling import convert_to_openai_tool
+from langgraph.prebuilt.tool_node import ToolCallRequest
+from langgraph.types import Command, interrupt
+
+from holdshort_client.adapters.calls import Call, Calls, Context, refusal, summary
+from holdshort_client.chat import call_message, result_message, text_of
+from holdshort_client.review import Json, Review
+
+Output = ToolMessage | Command[Any]
+Handler = Callable[[ToolCallRequest], Output]
+AsyncHandler = Callable[[ToolCallRequest], Awaitable[Output]]
+
+_ROLES = {"human": "user", "system": "system", "ai": "assistant", "AIMessageChunk": "assistant"}
+
+
+def context_of(state: Any, tools: Iterable[BaseTool], config: RunnableConfig, key: str, system: str = "") -> Context:
+    held = state.get(key) if isinstance(state, Mapping) else getattr(state, key, state)
+    history = [each for each in held if not _is_call(each)] if isinstance(held, list) else []
+    messages = convert_to_messages(history)
+    thread = str(config.get("configurable", {}).get("thread_id", ""))
+    chat = [{"role": "system", "content": system}] if system else []
+    chat += [each for message in messages for each in _as_chat(message)]
+    definitions = [convert_to_openai_tool(tool) for tool in tools]
+    return Context(
+        chat, definitions, thread, messages[0].id if messages else None, {"thread_id": thread} if thread else {}
+    )
+
+
+def ask_all(calls: Calls, tool_calls: Sequence[ToolCall], context: Context) -> list[Review]:
+    return [calls.ask(Call(each["id"] or "", each["name"], each["args"]), context) for each in tool_calls]
+
+
+def pause_if_pending(calls: Calls, reviews: Sequence[Review]) -> bool:
+    """Whether to ask again. The value that the graph is resumed with counts for nothing: only the gate decides."""
+    waiting = [summary(review) for review in reviews if review.pending and calls.durable]
+    if waiting:
+        interrupt({"holdshort": waiting})
+    return bool(waiting)
+
+
+def run_tool(calls: Calls, asked: Review, request: ToolCallRequest, handler: Handler) -> Output:
+    review = calls.settle(asked)
+    if not review.allowed:
+        return _stopped(review, request)
+    return _checked(calls, review, request, handler(_edited(review, request)))
+
+
+async def arun_tool(calls: Calls, asked: Review, request: ToolCallRequest, handler: AsyncHandler) -> Output:
+    review = await calls.gate.awaited(calls.settle, asked)
+    if not review.allowed:
+        return _stopped(review, request)
+    return await calls.gate.awaited(_checked, calls, review, request, await handler(_edited(review, request)))
+
+
+def _edited(review: Review, request: ToolCallRequest) -> ToolCallRequest:
+    return request.override(tool_call={**request.tool_call, "args": review.params}) if review.edits else request
+
+
+def _checked(calls: Calls, review: Review, request: ToolCallRequest, output: Output) -> Output:
+    message = _answer_in(output, request)
+    if message is None:
+        return output
+    text = text_of(message.content)
+    checked = calls.check_result(review, {"error": text} if message.status == "error" else text)
+    if not checked.allowed:
+        return _stopped(checked, request)
+    if review.edits and isinstance(message.content, str):
+        message.content += f"\n\n{review.feedback}"
+    elif review.edits and isinstance(message.content, list):
+        message.content.append({"type": "text", "text": review.feedback})
+    return output
+
+
+def _answer_in(output: Output, request: ToolCallRequest) -> ToolMessage | None:
+    update = getattr(output, "update", None)
+    found = update.get("messages", []) if isinstance(update, dict) else [output]
+    own_id = request.tool_call["id"]
+    return next((each for each in found if isinstance(each, ToolMessage) and each.tool_call_id == own_id), None)
+
+
+def _stopped(review: Review, request: ToolCallRequest) -> ToolMessage:
+    call = request.tool_call
+    return ToolMessage(refusal(review), tool_call_id=call["id"], name=call["name"], status="error")
+
+
+def _is_call(entry: Any) -> bool:
+    return isinstance(entry, dict) and entry.get("type") == "tool_call"
+
+
+def _as_chat(message: BaseMessage) -> list[Json]:
+    text = text_of(message.content)
+    if isinstance(message, ToolMessage):
+        return [result_message(message.tool_call_id, text)]
+    said = [{"role": _ROLES.get(message.type, "assistant"), "content": text}] if text else []
+    return said + [call_message(each["id"], each["name"], each["args"]) for each in getattr(message, "tool_calls", [])]

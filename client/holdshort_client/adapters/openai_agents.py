@@ -1,0 +1,176 @@
+"""The OpenAI Agents SDK: function tools, MCP tools and handoffs."""
+
+import copy
+import json
+import math
+from collections.abc import Collection
+from typing import Any
+
+from agents import (
+    Agent,
+    AgentsException,
+    FunctionTool,
+    Handoff,
+    RunContextWrapper,
+    RunState,
+    ToolGuardrailFunctionOutput,
+    ToolInputGuardrail,
+    ToolInputGuardrailData,
+    handoff,
+)
+from agents.tool import invoke_function_tool
+from agents.tool_context import ToolContext
+
+from holdshort_client.adapters.agents_context import context_of, notes_of, recording
+from holdshort_client.adapters.calls import Call, Calls, with_note
+from holdshort_client.asking import log
+from holdshort_client.errors import HandoffRejectedError, ToolRejected
+from holdshort_client.gate import Holdshort
+from holdshort_client.review import Review
+
+
+class RunTerminated(ToolRejected, AgentsException):
+    """The SDK lets only its own kind of exception out of a run unwrapped."""
+
+    run_data = None
+
+
+def guard_agent(
+    gate: Holdshort, agent: Agent[Any], *, durable: bool = False, low_risk: Collection[str] = ()
+) -> Agent[Any]:
+    """Guards the agent in place, with every agent that it can hand off to."""
+    return _guarded(Calls(gate, durable, low_risk), agent)
+
+
+async def release_decided(state: RunState[Any]) -> bool:
+    """Wakes the paused calls that have been decided, and says whether that was all of holdshort's."""
+    waiting = False
+    for item in state.get_interruptions():
+        guard: _AgentGuard | None = getattr(item.agent, "holdshort", None)
+        if guard and item.name in guard.pausing:
+            call = Call(item.call_id or "", item.name or "", _arguments(item.arguments or ""))
+            if (await guard.ask(RunContextWrapper(None), call)).pending:
+                waiting = True
+            else:
+                state.approve(item)  # this only lets the call reach the gate's verdict
+    return not waiting
+
+
+def _guarded(calls: Calls, agent: Agent[Any]) -> Agent[Any]:
+    if not hasattr(agent, "holdshort"):
+        _AgentGuard(calls, agent).install()
+    return agent
+
+
+class _AgentGuard:
+    def __init__(self, calls: Calls, agent: Agent[Any]) -> None:
+        self._calls, self._agent, self._awaited = calls, agent, calls.gate.awaited
+        self._mcp_tools: list[Any] = []
+        self.pausing: set[str] = set()
+
+    def install(self) -> None:
+        agent, own_class = self._agent, type(self._agent)
+
+        async def get_mcp_tools(instance: Agent[Any], run: RunContextWrapper[Any]) -> list[Any]:
+            self._mcp_tools = [self._tool(tool) for tool in await own_class.get_mcp_tools(instance, run)]
+            return self._mcp_tools
+
+        # A subclass, so that `agent.clone()` stays guarded too.
+        agent.__class__ = type(own_class.__name__, (own_class,), {"get_mcp_tools": get_mcp_tools, "holdshort": self})
+        agent.hooks = recording(agent.hooks)
+        agent.tools = [self._tool(tool) for tool in agent.tools]
+        agent.handoffs = [
+            self._handoff(each if isinstance(each, Handoff) else handoff(each)) for each in agent.handoffs
+        ]
+
+    async def ask(self, run: RunContextWrapper[Any], call: Call) -> Review:
+        context = context_of(run, self._agent, self._mcp_tools)
+        # A resumed run has no history to tell reused ids apart by.
+        return await self._awaited(self._calls.ask, call, context, count_reuses=False)
+
+    def _tool(self, tool: Any) -> Any:
+        if not isinstance(tool, FunctionTool):
+            log.warning("holdshort cannot guard %s: the SDK has no hook before it runs.", getattr(tool, "name", tool))
+            return tool
+
+        async def needs_approval(run: RunContextWrapper[Any], params: dict[str, Any], call_id: str) -> bool:
+            return (await self.ask(run, Call(call_id, tool.name, params))).pending
+
+        async def invoke(run: ToolContext[Any], arguments: str) -> Any:
+            return await self._invoke(tool, run, arguments)
+
+        guarded = copy.copy(tool)
+        guarded.on_invoke_tool, guarded.timeout_seconds = invoke, None  # the tool's own limit leaves out the waiting
+        guarded.tool_input_guardrails = [
+            *(tool.tool_input_guardrails or []),
+            ToolInputGuardrail(self._decide, "holdshort"),
+        ]
+        if self._calls.durable and tool.needs_approval is False:
+            guarded.needs_approval = needs_approval
+            self.pausing.add(tool.name)
+        return guarded
+
+    async def _decide(self, data: ToolInputGuardrailData) -> ToolGuardrailFunctionOutput:
+        run = data.context
+        review = await self._review(run, run.tool_arguments)
+        if not review.allowed:
+            return ToolGuardrailFunctionOutput.reject_content(_refusal(review))
+        notes_of(run).reviews[run.tool_call_id] = review
+        return ToolGuardrailFunctionOutput.allow()
+
+    async def _review(self, run: ToolContext[Any], arguments: str) -> Review:
+        """The guardrail may run twice, and the tool comes after it, so one review is passed along."""
+        known = notes_of(run).reviews.pop(run.tool_call_id, None)
+        call = Call(run.tool_call_id, run.tool_name, _arguments(arguments))
+        if known and (known.action, known.step["params"]) == (call.name, call.params):
+            return known
+        return await self._awaited(self._calls.gate.follow, await self.ask(run, call))
+
+    async def _invoke(self, tool: FunctionTool, run: ToolContext[Any], arguments: str) -> Any:
+        review = await self._awaited(self._calls.settle, await self._review(run, arguments))
+        if not review.allowed:
+            return _refusal(review)
+        if review.edits:
+            arguments = json.dumps(review.params)
+        result = await invoke_function_tool(function_tool=tool, context=run, arguments=arguments)
+        checked = await self._awaited(self._calls.check_result, review, result)
+        return with_note(result, review) if checked.allowed else _refusal(checked)
+
+    def _handoff(self, original: Handoff[Any, Any]) -> Handoff[Any, Any]:
+        async def invoke(run: RunContextWrapper[Any], arguments: str) -> Agent[Any]:
+            fields = self._calls.fields(context_of(run, self._agent, self._mcp_tools))
+            payload = _arguments(arguments)
+            fields.update({"result": payload} if payload else {}, point="handoff", wait=math.inf)
+            review = await self._calls.gate.acheck(self._agent.name, {"to": original.agent_name}, **fields)
+            if not review.allowed:
+                raise HandoffRejectedError(review, payload)
+            return _guarded(self._calls, await original.on_invoke_handoff(run, arguments))
+
+        def explain(run: RunContextWrapper[Any], error: Exception) -> Any:
+            if isinstance(error, HandoffRejectedError) and error.decision != "terminate":
+                return error.review.feedback
+            if original.failure_error_function and not isinstance(error, HandoffRejectedError):
+                return original.failure_error_function(run, error)
+            raise error
+
+        # A run that is restored from its state starts at the target, without passing through the handoff again.
+        if target := original._agent_ref and original._agent_ref():
+            _guarded(self._calls, target)
+        guarded = copy.copy(original)
+        guarded.on_invoke_handoff, guarded.failure_error_function = invoke, explain
+        return guarded
+
+
+def _arguments(text: str) -> Any:
+    """Text that holds no JSON object is sent as it is, for the gate to refuse."""
+    try:
+        values = json.loads(text or "{}")
+    except ValueError:
+        return text
+    return values if isinstance(values, dict) else text
+
+
+def _refusal(review: Review) -> str:
+    if review.decision == "terminate":
+        raise RunTerminated(review)
+    return review.feedback
