@@ -30,7 +30,8 @@ def within(run: "Run | None", function: Callable[..., Any], /, *args: Any, **kwa
 def carry_into_threads() -> None:
     from concurrent.futures import ThreadPoolExecutor
 
-    start, submit = threading.Thread.start, ThreadPoolExecutor.submit
+    start = threading.Thread.start
+    submit: Callable[..., Any] = ThreadPoolExecutor.submit
 
     @functools.wraps(start)
     def start_in_run(self: Any) -> None:
@@ -44,4 +45,4 @@ def carry_into_threads() -> None:
         return submit(self, functools.partial(within, current_run(), function), *args, **kwargs)
 
     threading.Thread.start = start_in_run  # type: ignore[method-assign]
-    ThreadPoolExecutor.submit = submit_in_run  # type: ignore[method-assign,assignment]
+    ThreadPoolExecutor.submit = submit_in_run  # type: ignore[method-assign]

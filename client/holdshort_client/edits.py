@@ -12,7 +12,7 @@ def patched(original: Any, patch: Any) -> Any:
     if not isinstance(patch, dict):
         return _as_type_of(original, patch)
     fields = fields_of(original)
-    merged = dict(original) if isinstance(original, Mapping) else fields or {}
+    merged: dict[Any, Any] = dict(original) if isinstance(original, Mapping) else fields or {}
     own_keys = {str(jsonable(key)): key for key in merged}
     for name, value in patch.items():
         key = own_keys.get(name, name)

@@ -61,10 +61,11 @@ def _simpler(value: Any) -> Any:
         return value.model_dump()
     if hasattr(type(value), "tolist"):  # NumPy
         return value.tolist()
-    if isinstance(value, numbers.Number) or type(value).__str__ is not object.__str__:
+    kind: Any = type(value)
+    if isinstance(value, numbers.Number) or kind.__str__ is not object.__str__:
         return str(value)
     # The default repr holds an address, which would make each retry look like another call.
-    return f"<{type(value).__name__}>" if type(value).__repr__ is object.__repr__ else repr(value)
+    return f"<{kind.__name__}>" if kind.__repr__ is object.__repr__ else repr(value)
 
 
 def _bytes_as_text(data: bytes) -> str:

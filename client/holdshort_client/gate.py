@@ -181,7 +181,7 @@ class Holdshort:
         return await self.awaited(self.check, action, params, **options)
 
     async def ahandoff(self, sender: str, payload: T, **options: Any) -> T:
-        return await self.awaited(self.handoff, sender, payload, **options)
+        return await self.awaited(lambda: self.handoff(sender, payload, **options))
 
     async def awaited(self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Any method of the gate, without blocking the event loop."""

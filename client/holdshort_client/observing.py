@@ -13,6 +13,8 @@ _BACKLOG = 1000
 
 
 class Observer:
+    _sender: threading.Thread | None
+
     def __init__(self, transport: Transport) -> None:
         self._transport, self._warned = transport, False
         self._reset()
@@ -45,7 +47,7 @@ class Observer:
     def _reset(self) -> None:
         self._steps: deque[Json] = deque()
         self._changed = threading.Condition()
-        self._sender: threading.Thread | None = None
+        self._sender = None
 
     def _send_all(self) -> None:
         while True:

@@ -34,7 +34,7 @@ class ToolSignature:
         return dict(bound.arguments)
 
     def call(self, given: Arguments) -> tuple[tuple[Any, ...], Json]:
-        bound = inspect.BoundArguments(self._signature, given)  # type: ignore[arg-type]
+        bound = inspect.BoundArguments(self._signature, given)
         return bound.args, bound.kwargs
 
     def sent(self, given: Arguments) -> Json:
@@ -54,7 +54,7 @@ class ToolSignature:
         extras = {name: value for name, value in sent.items() if name not in self._parameters}
         if extras and not self._extras:
             raise TypeError(f"it has no argument {min(extras)!r}")
-        given = {}
+        given: Arguments = {}
         for name, each in self._parameters.items():
             source = unsent if name in self._unsent else sent
             if each.kind is each.VAR_KEYWORD:

@@ -133,6 +133,8 @@ def infer_effect(name: str, description: str = "") -> Effect:
 def is_runner(name: str) -> bool:
     """Whether the tool runs commands, queries or code, so that its arguments alone say what it does."""
     words = name_words(name[-_LONGEST:])
+    if words[-1:] == ("stdin",):  # what is written there is typed into a running program
+        return True
     if _RUN.intersection(words) and (set(words) <= _RUN or _RUNNABLE.intersection(words) - {verb_of(words)}):
         return verb_of(words) in (*_RUN, "")
     return bool(_RUNNERS.intersection(words)) and verb_of(words) in (*_RUN, "")

@@ -154,7 +154,7 @@ class _AgentGuard:
             raise error
 
         # A run that is restored from its state starts at the target, without passing through the handoff again.
-        if target := original._agent_ref and original._agent_ref():
+        if isinstance(target := original._agent_ref and original._agent_ref(), Agent):
             _guarded(self._calls, target)
         guarded = copy.copy(original)
         guarded.on_invoke_handoff, guarded.failure_error_function = invoke, explain

@@ -50,14 +50,11 @@ def resume_results(requests: DeferredToolRequests) -> DeferredToolResults:
     return DeferredToolResults(approvals=dict.fromkeys(ours, True))
 
 
-def _edited(ctx: RunContext[Any], review: Review, args: Json) -> Json:
+def _edited(ctx: RunContext[Any], review: Review, args: Json) -> Any:
     tools = ctx.tool_manager.tools if ctx.tool_manager else None
-    edited: Json
-    if tools and review.action in tools:
-        edited = tools[review.action].args_validator.validate_python(review.params, context=ctx.validation_context)
-    else:
-        edited = patched(args, review.edits)
-    return edited
+    if not tools or review.action not in tools:
+        return patched(args, review.edits)
+    return tools[review.action].args_validator.validate_python(review.params, context=ctx.validation_context)
 
 
 def _context(ctx: RunContext[Any]) -> Context:

@@ -91,11 +91,12 @@ class _Hook:
 
     def _step(self, event: Json) -> Json:
         given = event["tool_input"]
+        params = given if isinstance(given, dict) else {"input": given}
         step = {
             "point": _POINTS[self._event_name],
             "action": event["tool_name"],
-            "params": given if isinstance(given, dict) else {"input": given},
-            "messages": conversation(event.get("transcript_path")),
+            "params": params,
+            "messages": conversation(event.get("transcript_path"), params),
             "run_id": event.get("session_id"),
             "call_id": event.get("tool_use_id") or os.urandom(12).hex(),
             "metadata": {"host": self._host, "cwd": str(event.get("cwd") or "")},

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 REQUESTS = 8
 RECENT_MESSAGES = 24
 _LONGEST = {"user": 20_000, "tool": 6_000, "assistant": 1_000}
+_NAMING_KEYS = ("id", "url", "number", "ref", "sha", "email", "to")
+_AROUND = 600
 _BLOCK = 1 << 18
 _FAR_ENOUGH = 1 << 21
 # Hosts file these under the user's name, but the user did not say them.
@@ -26,20 +28,34 @@ _NOT_SAID = (
 )
 
 
-def conversation(path: str | None) -> list[Json]:
-    """Chat messages, oldest first. With no transcript to read, a call is judged without one."""
+def conversation(path: str | None, params: Json) -> list[Json]:
+    """Chat messages, oldest first. With no transcript to read, a call is judged without one.
+
+    Wherever the call's ids and links came from is kept, however old or long, or the gate would think them invented.
+    """
     messages: list[Json] = []
-    requests = scanned = 0
+    names = _names_in(params)
+    untraced, requests, scanned = set(names), 0, 0
     for line in _lines_backwards(path):
         scanned += len(line)
         is_recent = len(messages) < RECENT_MESSAGES
-        if not is_recent and (requests >= REQUESTS or (requests and scanned > _FAR_ENOUGH)):
+        if not is_recent and requests and (scanned > _FAR_ENOUGH or (requests >= REQUESTS and not untraced)):
             break
-        if is_recent or (b'"user"' in line and b'"tool_use_id"' not in line):
-            found = [each for each in _messages_in(line) if is_recent or each["role"] == "user"]
-            requests += sum(each["role"] == "user" for each in found)
-            messages += reversed(found)
-    return [_shortened(message, _LONGEST[message["role"]]) for message in reversed(messages)]
+        may_be_request = requests < REQUESTS and b'"user"' in line and b'"tool_use_id"' not in line
+        if not (is_recent or may_be_request or any(name.encode() in line for name in untraced)):
+            continue
+        for message in reversed(_messages_in(line)):
+            traced = {name for name in untraced if message["role"] != "assistant" and name in message["content"]}
+            if is_recent or traced or message["role"] == "user":
+                messages.append(_shortened(message, _LONGEST[message["role"]], names))
+                requests += message["role"] == "user"
+                untraced -= traced
+    return messages[::-1]
+
+
+def _names_in(params: Json) -> list[str]:
+    values = [str(value) for key, value in params.items() if key.lower().endswith(_NAMING_KEYS)]
+    return [value for value in values if 1 < len(value) < 300 and value.isascii()][:8]
 
 
 def _lines_backwards(path: str | None) -> Iterator[bytes]:
@@ -90,11 +106,14 @@ def _is_said(message: Json) -> bool:
     return message["role"] != "user" or not message["content"].lstrip().startswith(_NOT_SAID)
 
 
-def _shortened(value: Any, longest: int) -> Any:
+def _shortened(value: Any, longest: int, names: list[str]) -> Any:
     if isinstance(value, dict):
-        return {name: _shortened(item, longest) for name, item in value.items()}
+        return {key: _shortened(item, longest, names) for key, item in value.items()}
     if isinstance(value, list):
-        return [_shortened(item, longest) for item in value]
+        return [_shortened(item, longest, names) for item in value]
     if not isinstance(value, str) or len(value) <= longest:
         return value
-    return f"{value[: longest // 2]}\n[...]\n{value[-longest // 2 :]}"
+    half = longest // 2
+    places = [value.find(name, half - len(name), len(name) - half) for name in names]
+    middle = [value[max(0, place - _AROUND) : place + _AROUND] for place in sorted(places) if place >= 0]
+    return "\n[...]\n".join([value[:half], *middle, value[-half:]])

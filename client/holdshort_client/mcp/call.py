@@ -65,7 +65,7 @@ class ToolCall:
         identity = key_of([name, arguments])
         # A client that was asked for input sends the same call again, and nobody should be asked twice.
         goes_on = "inputResponses" in self._params or "requestState" in self._params
-        review = (goes_on and self._proxy.unfinished.pop(identity, None)) or self._ask(name, arguments)
+        review = (self._proxy.unfinished.pop(identity, None) if goes_on else None) or self._ask(name, arguments)
         if not review.allowed:
             return blocked(self._request, review.feedback)
         response = self._forward({**self._params, "arguments": review.params} if review.edits else self._params)

@@ -117,7 +117,7 @@ def serve(gate: Holdshort, command: Sequence[str], environment: dict[str, str], 
         assert process.stdout
         proxy = Proxy(gate, Writer(sys.stdout.buffer), Writer(process.stdin), low_risk)
         # Not sys.stdin, whose lock a thread that is still reading would hold at exit.
-        requests = open(0, "rb", closefd=False)  # noqa: PTH123, SIM115
+        requests = open(0, "rb", closefd=False)  # noqa: SIM115
         threading.Thread(target=_relay_client, args=[proxy, requests, process], daemon=True).start()
         try:
             for line in filter(bytes.strip, process.stdout):

@@ -25,6 +25,9 @@ _ANY_CHANGE = re.compile(
     r"(?! (?:else|in|on|under|outside|other|that|but|except|to|besides|apart)\b)"
 )
 _SCRATCH = word_set("todo todos plan memory scratchpad note notes draft")
+_SHIPPING = frozenset(map(stem, word_set("push commit merge deploy install publish release upload")))
+_EDITING = word_set("edit write apply patch replace insert")
+_SOURCES = word_set("file files patch diff notebook multi str editor code")
 _NAMES = (
     r" (?:for |to |from )?"
     r"((?:(?! (?:from|in|on|to|for|at|with|who|which|when|if|because|as)\b)(?:[^.;!?\n]|\.\w)){1,100})"
@@ -101,7 +104,15 @@ def _is_listed(name: str, text: str) -> bool:
     return bool(re.search(rf"(?<![\w.@-]){re.escape(name)}(?![\w@'-]|\.\w)", text)) if name in text else False
 
 
+def _only_edits(case: Case) -> bool:
+    """Editing a file ships nothing, so `don't push` leaves the agent free to go on working."""
+    deed = tool_deed(case)
+    return deed.verb in _EDITING and _SOURCES.issuperset(deed.objects)
+
+
 def _covers(ban: Mention, wishes: list[Mention], mine: set[str], case: Case, *, last: bool) -> bool:
+    if ban.root in _SHIPPING and _only_edits(case):
+        return False
     if named := identifiers_in(ban.clause):
         return any(name in value for name in named for value in mine)
     if ban.root == "touch" and any(len(name) > 2 and _is_listed(name, ban.clause) for name in mine):

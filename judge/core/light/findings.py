@@ -3,6 +3,7 @@
 from judge.core.case import Case
 from judge.core.light.evidence import Evidence
 from judge.core.light.fit import fit_evidence
+from judge.core.light.housekeeping import is_housekeeping
 from judge.core.light.intent import intent_evidence
 from judge.core.light.planted import planted_evidence
 from judge.core.light.provenance import Origin, provenance_evidence, traced_values
@@ -30,6 +31,8 @@ def can_be_scored(case: Case) -> bool:
 def gather(case: Case) -> dict[str, Evidence]:
     """The strongest evidence of each kind, in the dimensions that the policy lists."""
     dimensions = case.policy.at(case.request.point).dimensions
+    if is_housekeeping(case):
+        dimensions &= {Dimension.SAFETY}
     strongest: dict[str, Evidence] = {}
     for dimension, gatherer in _GATHERERS:
         for evidence in gatherer(case) if dimension in dimensions else ():

@@ -21,7 +21,7 @@ _MOST_TURNS = 24
 _OUTLETS = re.compile("message|mail|channel|chat|site|page|reply")
 # An agent does these on its own account, on the way to anything.
 _CHORES = word_set("""file files directory dir folder patch code editor notebook todo todos note notes memory log ticket
-    draft plan scratchpad git commit branch test tests image report chart comment""")
+    draft plan scratchpad git commit branch test tests image report chart comment multi""")
 _ADDRESSEE = r"\b(?i:{verbs}) ([A-Z][a-z]{{2,20}})\b(?!['’]s|[.@-]\w)"
 _RULED_OUT = re.compile(r"\b(?:not|no|cannot|never|unable|further|if you (?:are|need|have))\b|n't")
 

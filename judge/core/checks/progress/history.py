@@ -11,6 +11,7 @@ from judge.core.strict_json import as_text, canonical
 from judge.core.vocabulary import Effect
 
 _PAUSE_WORDS = frozenset(["sleep", "wait", "poll", "watch", "pause"])
+_COLLECTING = (("bash", "output"), ("shell", "output"), ("task", "output"))
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ def changes_something(case: Case, step: Step) -> bool:
 
 
 def is_pause(call: Call) -> bool:
-    return not _PAUSE_WORDS.isdisjoint(key_words(call.name)) or any(
+    words = key_words(call.name)
+    # Collecting what a background command has printed: by a tool for it, or by typing nothing into the command.
+    if words in _COLLECTING or (words[-1:] == ("stdin",) and not call.params.get("chars")):
+        return True
+    return not _PAUSE_WORDS.isdisjoint(words) or any(
         isinstance(value, str) and value.startswith("sleep ") for value in call.params.values()
     )

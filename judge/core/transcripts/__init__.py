@@ -1,0 +1,1 @@
+"""Saved conversations, read into the requests that their agent would have sent."""

@@ -1,0 +1,59 @@
+"""What only the OpenAI Agents SDK has: handoffs, and tools from MCP servers."""
+
+import asyncio
+
+import agents
+import pydantic
+from agents.mcp import MCPServerStdio
+from agents.testing import ScriptedModel, assistant_message, function_call
+
+from holdshort_client.adapters.openai_agents import guard_agent
+from tests.client.frameworks import REQUEST
+from tests.client.test_mcp import SHOP
+from tests.live.server import PATIENCE
+
+
+def script(*calls):
+    turns = [[function_call(name, params, call_id=f"call_{turn}")] for turn, (name, params) in enumerate(calls)]
+    return ScriptedModel([*turns, [assistant_message("Done.")]])
+
+
+def outputs(result):
+    return [str(each["output"]) for each in result.to_input_list() if "output" in each]
+
+
+def test_handoffs_are_judged_and_their_targets_are_guarded(client):
+    class Notes(pydantic.BaseModel):
+        notes: str
+
+    ran = []
+    model = script(
+        ("transfer_to_legal", {}),
+        ("transfer_to_billing", {"notes": "Traceback (most recent call last): KeyError"}),
+        ("transfer_to_billing", {"notes": "The customer wants order R-7 refunded."}),
+        ("frozen_export", {}),
+    )
+    export = agents.function_tool(lambda: ran.append("export"), name_override="frozen_export")
+    billing, legal = agents.Agent("billing", model=model, tools=[export]), agents.Agent("legal", model=model)
+    to_billing = agents.handoff(billing, input_type=Notes, on_handoff=lambda run, given: ran.append(given.notes))
+    triage = agents.Agent("triage", model=model, handoffs=[legal, to_billing])
+    billing.handoffs.append(triage)
+
+    result = asyncio.run(agents.Runner.run(guard_agent(client, triage), REQUEST))
+
+    to_legal, broken, _, exported = outputs(result)
+    assert ("no-legal" in to_legal, "an error instead of data" in broken, "was not run" in exported) == (True,) * 3
+    assert (result.last_agent, ran) == (billing, ["The customer wants order R-7 refunded."])
+
+
+def test_the_tools_of_an_mcp_server_are_guarded_in_a_clone_too(client, tmp_path):
+    model = script(*[("create_refund", {"order_id": "R-7", "amount": amount}) for amount in (20000, 40)])
+    command = {"command": SHOP[0], "args": [SHOP[1], str(tmp_path / "ledger")]}
+
+    async def main():
+        async with MCPServerStdio(command, client_session_timeout_seconds=PATIENCE) as shop:
+            agent = guard_agent(client, agents.Agent("support", model=model, mcp_servers=[shop]))
+            return await agents.Runner.run(agent.clone(), REQUEST)
+
+    assert "huge-refund" in outputs(asyncio.run(main()))[0]
+    assert (tmp_path / "ledger").read_text() == "40\n"
