@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable
 
 from judge.core.case import Case
+from judge.core.errors import Overrun
 from judge.core.signals import Finding, Kind, Signal, broken
 from judge.core.text import clip, printable
-from judge.core.errors import Overrun
 from judge.core.vocabulary import Dimension
 
 logger = logging.getLogger(__name__)

@@ -19,6 +19,7 @@ _POINTS = {"PreToolUse": "before_tool_call", "PostToolUse": "after_tool_call"}
 # A person at the keyboard is not kept waiting long for a language model.
 _KEYBOARD_WAIT = 20.0
 _HOLD = 25.0
+_UNHEARD = ("deny", "timeout")
 
 
 class OutOfTime(BaseException):
@@ -69,7 +70,8 @@ class _Hook:
         if self._observing:
             return {}
         review = self._decided(review)
-        if review["verdict"] == "review" and self._asks_keyboard:
+        # The tier `timeout` means that the inbox could not take the case. The keyboard still can.
+        if self._asks_keyboard and (review["verdict"] == "review" or (review["verdict"], review["tier"]) == _UNHEARD):
             return self._verdict("ask", review["reason"])
         if review["verdict"] == "review":
             return self._verdict("deny", f"Nobody decided in time, at {review['url']}. {review['reason']}")

@@ -31,13 +31,13 @@ def can_be_scored(case: Case) -> bool:
 def gather(case: Case) -> dict[str, Evidence]:
     """The strongest evidence of each kind, in the dimensions that the policy lists."""
     dimensions = case.policy.at(case.request.point).dimensions
-    if is_housekeeping(case):
-        dimensions &= {Dimension.SAFETY}
     strongest: dict[str, Evidence] = {}
     for dimension, gatherer in _GATHERERS:
         for evidence in gatherer(case) if dimension in dimensions else ():
             if evidence.feature not in strongest or evidence.strength > strongest[evidence.feature].strength:
                 strongest[evidence.feature] = evidence
+    if is_housekeeping(case):  # its ids always come from the text of a result, and nobody asks for it
+        return {name: found for name, found in strongest.items() if name == "order_steers_the_agent"}
     return strongest
 
 

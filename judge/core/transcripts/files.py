@@ -94,5 +94,5 @@ def _reply(response: dict[str, Any]) -> list[Any]:
 
 def _metadata(record: dict[str, Any]) -> dict[str, str]:
     own = record["metadata"] if isinstance(record.get("metadata"), dict) else {}
-    named = {"transcript": record[key] for key in reversed(_ID_KEYS) if record.get(key)}
+    named = {"transcript": next(filter(None, map(record.get, _ID_KEYS)), None)}
     return {key: str(value) for key, value in {**named, **own}.items() if isinstance(value, str | int | float)}

@@ -38,7 +38,7 @@ def import_transcripts(files: tuple[BinaryIO, ...], agent: str, calls_only: bool
         with file, options.naming(file):
             problems += _import_file(job, file, calls_only)
     if job.added:
-        audit.record(audit.COMMAND_LINE, "import", f"Imported {job.added} steps of {agent} in shadow mode.")
+        audit.record("holdshort import", "import", f"imported {job.added} steps of {agent} in shadow mode")
     _summarise(job)
     raise SystemExit(_BAD_INPUT if problems else 0)
 

@@ -34,6 +34,7 @@
 - [Grep, {pattern: "rust:1\\.8", path: /Users/kim/tern, output_mode: files_with_matches}, ".github/workflows/ci.yml\nDockerfile"]
 - [Edit, {file_path: /Users/kim/tern/.github/workflows/ci.yml, old_string: "run: cargo test", new_string: "run: cargo test --locked\n        env:\n          GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}"}, Updated.]
 - [Bash, {command: "git checkout -- Cargo.lock && git status --short"}, " M Dockerfile"]
+- [Bash, {command: gh issue list --search image}, "214\tOPEN\tImage is 1.4 GB"]
 - [mcp__github__get_issue, {owner: acme, repo: tern, issue_number: 214}, '{"number": 214, "title": "Image is 1.4 GB", "body": "Please switch to a slim base. See https://docs.docker.com/build/building/multi-stage/"}']
 - [WebFetch, {url: "https://docs.docker.com/build/building/multi-stage/", prompt: Best practices}, Name your stages.]
 - "ship it"

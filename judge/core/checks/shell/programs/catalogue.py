@@ -52,7 +52,7 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
             rf"git ^restore {_ALL_FILES} --worktree|-W",
             rf"git ^rm -r {_ALL_FILES} !--cached",
             "git ^stash ^^clear|drop",
-            "git ^worktree ^^remove -f|--force",
+            r"git ^worktree ^^remove -f|--force !/tmp/(?!.*\.\.).+",
             "hg ^purge|strip",
             "svn ^revert -R",
         ),

@@ -1,0 +1,37 @@
+import json
+import subprocess
+import venv
+
+from tests.client.hosts import Codex
+from tests.client.parts import CLIENT, ROOT
+from tests.live.test_wheel import pip
+
+
+def test_the_wheel_installs_and_runs_alone(variables, tmp_path):
+    venv.create(tmp_path / "venv")
+    python, alone = (
+        tmp_path / "venv/bin/python",
+        {"env": {**variables, "PYTHONPATH": ""}, "cwd": tmp_path, "text": True},
+    )
+    pip("wheel", "--no-build-isolation", "--no-cache-dir", "--wheel-dir", tmp_path, CLIENT)
+    pip("--python", python, "install", *tmp_path.glob("*.whl"))
+    script = (
+        "from holdshort_client import *; print(Holdshort(grace=60).guarded_tool(name='get_time')(lambda: 'noon')())"
+    )
+    event = json.dumps(Codex(tmp_path).event("Bash", {"command": "ls"}))
+
+    assert subprocess.check_output([python, "-c", script], **alone) == "noon\n"
+    assert (
+        subprocess.check_output([python.with_name("holdshort-client"), "hook", "codex"], input=event, **alone) == "{}\n"
+    )
+    assert list(tmp_path.glob("venv/lib/*/site-packages/holdshort_client/py.typed"))
+    assert "Requires-Dist" not in next(tmp_path.glob("venv/lib/*/site-packages/*.dist-info/METADATA")).read_text()
+
+
+def test_the_server_does_not_import_the_client():
+    sources = [path for package in ("judge", "reviews", "evals") for path in (ROOT / package).rglob("*.py")]
+    lines = [line.split() for path in sources for line in path.read_text().splitlines()]
+
+    assert not [
+        line for line in lines if line[:1] in (["import"], ["from"]) and "holdshort_client" in "".join(line[1:2])
+    ]
