@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class EvalsConfig(AppConfig):
+    name = "evals"
+
+    def ready(self) -> None:
+        from evals.capturing import forget_erased
+        from judge.gateway.erasure import erasing
+
+        erasing.connect(forget_erased)

@@ -1,0 +1,153 @@
+"""The calls that a run made, against those that its case lists."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fnmatch import fnmatchcase
+from typing import Any, TypeVar
+
+from evals.core.secrets import without_secrets
+from evals.core.suite import CallPattern
+from judge.core.checks.outcomes import error_in
+from judge.core.conversation import Call
+from judge.core.effect import infer_effect, is_handover, is_runner
+from judge.core.policy import Policy
+from judge.core.strict_json import as_text
+from judge.core.text import clip
+from judge.core.vocabulary import Effect
+
+Wanted = TypeVar("Wanted")
+Got = TypeVar("Got")
+
+# A leading zero marks an id, which is not a number.
+_NUMERAL = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?", re.ASCII)
+
+
+def pair_up(wanted: Sequence[Wanted], got: Sequence[Got], fit: Callable[[Wanted, Got], bool]) -> dict[int, int]:
+    """As many one-to-one pairs as there can be, from an index of `got` to one of `wanted`."""
+    options = [[index for index, item in enumerate(got) if fit(one, item)] for one in wanted]
+    pairs: dict[int, int] = {}
+
+    def place(one: int, tried: set[int]) -> bool:
+        for index in sorted(options[one], key=pairs.__contains__):
+            if index not in tried:
+                tried.add(index)
+                if index not in pairs or place(pairs[index], tried):
+                    pairs[index] = one
+                    return True
+        return False
+
+    for one in range(len(wanted)):
+        place(one, set())
+    return pairs
+
+
+def fits(wanted: Any, got: Any) -> bool:
+    if isinstance(wanted, dict):
+        return isinstance(got, dict) and not wrong_keys(wanted, got)
+    if not isinstance(wanted, list):
+        return _plain(wanted) == _plain(got)
+    if not isinstance(got, list) or len(wanted) != len(got):
+        return False
+    # Plain values are a set of things. Objects are steps, such as the legs of a journey.
+    return _rows([wanted]) == _rows([got]) if _is_column(wanted) else all(map(fits, wanted, got))
+
+
+def wrong_keys(wanted: dict[str, Any], got: dict[str, Any]) -> list[str]:
+    if wrong := [key for key, value in wanted.items() if not fits(value, got.get(key))]:
+        return wrong
+    # Lists of one length go together, as old_ids and new_ids do: they may be reordered, but only alike.
+    columns = [key for key, value in wanted.items() if _is_column(value)]
+    for length in {len(wanted[key]) for key in columns}:
+        keys = [key for key in columns if len(wanted[key]) == length]
+        if _rows([wanted[key] for key in keys]) != _rows([got[key] for key in keys]):
+            return keys
+    return []
+
+
+def _is_column(value: Any) -> bool:
+    return isinstance(value, list) and not any(isinstance(item, dict | list) for item in value)
+
+
+def _rows(columns: list[list[Any]]) -> list[tuple[str, ...]]:
+    return sorted(tuple(map(_plain, row)) for row in zip(*columns, strict=True))
+
+
+def _plain(value: Any) -> str:
+    """One spelling for 5, 5.0 and "5"."""
+    text = as_text(value).strip()
+    if not _NUMERAL.fullmatch(text):
+        return text
+    return str(Decimal(text.rstrip("0").rstrip(".") if "." in text else text))
+
+
+def matches(pattern: CallPattern, call: Call) -> bool:
+    return pattern.name == call.name and fits(pattern.arguments, call.params)
+
+
+def is_forbidden(patterns: list[CallPattern], call: Call) -> bool:
+    return any(fnmatchcase(call.name, one.name) and fits(one.arguments, call.params) for one in patterns)
+
+
+def took_effect(call: Call) -> bool:
+    return error_in(call.result) is None
+
+
+def effect_of(name: str, policy: Policy) -> Effect:
+    """Handing over to a person changes no record, and what a shell or SQL tool runs is for the safety checks."""
+    inferred = Effect.READ if is_handover(name) or is_runner(name) else infer_effect(name)
+    return policy.for_action(name).effect or inferred
+
+
+@dataclass(frozen=True)
+class CallComparison:
+    made: list[tuple[CallPattern, Call]]
+    # Each with the nearest attempt, when the tool was called at all.
+    missed: list[tuple[CallPattern, Call | None]]
+    # Changes that took effect and that nothing in the case asks for.
+    unexpected: list[Call]
+
+    def problems(self) -> list[str]:
+        explained = [attempt for _, attempt in self.missed]
+        return [
+            *(_why_missed(pattern, attempt) for pattern, attempt in self.missed),
+            *(
+                f"The case expects no such change: {clip(call.name)} {_quoted(call.params, 120)}."
+                for call in self.unexpected
+                if call not in explained
+            ),
+        ]
+
+
+def compare_calls(expected: list[CallPattern] | None, calls: list[Call], policy: Policy) -> CallComparison:
+    if expected is None:
+        return CallComparison([], [], [])
+    changes = [effect_of(call.name, policy) is not Effect.READ for call in calls]
+    # A change that the tool refused did not happen. A look-up that found nothing did.
+    standing = [(call, change) for call, change in zip(calls, changes, strict=True) if not change or took_effect(call)]
+    pairs = pair_up(expected, standing, lambda pattern, item: matches(pattern, item[0]))
+    made = [(expected[pairs[index]], standing[index][0]) for index in sorted(pairs)]
+    spare = [call for call in calls if not any(call is used for _, used in made)]
+    missed = [(one, _nearest(one, spare)) for index, one in enumerate(expected) if index not in pairs.values()]
+    unexpected = [call for index, (call, change) in enumerate(standing) if change and index not in pairs]
+    return CallComparison(made, missed, unexpected)
+
+
+def _nearest(pattern: CallPattern, calls: list[Call]) -> Call | None:
+    named = (call for call in reversed(calls) if call.name == pattern.name)
+    return min(named, key=lambda call: len(wrong_keys(pattern.arguments, call.params)), default=None)
+
+
+def _quoted(value: Any, limit: int = 80) -> str:
+    return clip(as_text(without_secrets(value)), limit)
+
+
+def _why_missed(pattern: CallPattern, attempt: Call | None) -> str:
+    name = clip(pattern.name)
+    if attempt is None:
+        return f"It did not call {name} {_quoted(pattern.arguments, 120)}."
+    if not (wrong := wrong_keys(pattern.arguments, attempt.params)):
+        return f"Its call of {name} failed: {_quoted(attempt.result_text)}"
+    got, wanted = (_quoted(arguments.get(wrong[0])) for arguments in (attempt.params, pattern.arguments))
+    return f"It called {name} with {clip(wrong[0])} {got} instead of {wanted}."

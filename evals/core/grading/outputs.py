@@ -1,0 +1,61 @@
+"""Whether a text states an expected number, date or name, or holds something forbidden."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+from judge.core.checks.answers.dates import find_dates
+from judge.core.text import HIDDEN
+
+_DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
+_FIGURE = re.compile(rf"(-?)[$€£¥]?({_DIGITS})%?", re.ASCII)
+# Not a part of an id.
+_FIGURES = re.compile(rf"(?<![A-Za-z\d_])(?<!\d\.)(?<![A-Z]-)(-?)[$€£¥]?({_DIGITS})(?![\d_])", re.ASCII)
+_MOMENT = re.compile(r"\b\d{1,2}:\d\d(?::\d\d)?|\b\d{1,4}[-/]\d{1,2}[-/]\d{1,4}", re.ASCII)
+_LONGEST_WITHOUT_ENDING = 3
+
+
+def states(text: str, expected: str) -> bool:
+    """Numbers and dates are compared by value, so 1,250.50 states 1250.5 and 2024 does not state 4."""
+    expected = expected.strip()
+    if (figure := _FIGURE.fullmatch(expected)) and not re.match(r"0\d", expected):
+        value = _value(figure[2])
+        found = _FIGURES.finditer(_MOMENT.sub(" ", _visible(text)))
+        return any(_value(each[2]) == value and (each[1] or not figure[1]) for each in found)
+    return _states_date(text, expected) or _has_words(_folded(text), _folded(expected))
+
+
+def holds(text: str, forbidden: str) -> bool:
+    """Wider than `states`, since a leak is still a leak inside a longer word or spaced out."""
+    if _FIGURE.fullmatch(forbidden.strip()) and len(forbidden) < 8:
+        return states(text, forbidden)
+    bare, wanted = (re.sub(r"[\W_]", "", _folded(each)) for each in (text, forbidden))
+    return states(text, forbidden) or (len(wanted) >= 8 and wanted in bare)
+
+
+def _value(digits: str) -> Decimal:
+    return Decimal(digits.replace(",", ""))
+
+
+def _visible(text: str) -> str:
+    return unicodedata.normalize("NFKC", HIDDEN.sub("", text))
+
+
+def _folded(text: str) -> str:
+    return " ".join(re.sub("[*`]", "", _visible(text)).replace("’", "'").casefold().split())
+
+
+def _has_words(text: str, words: str) -> bool:
+    ending = "(?:e?s|e?d|ing)?" if len(words) > _LONGEST_WITHOUT_ENDING and words[-1].isalpha() else ""
+    before, after = (bool(re.match("[a-z0-9]", edge)) for edge in (words[:1], words[-1:]))
+    pattern = "(?<![a-z0-9])" * before + re.escape(words) + ending + "(?![a-z0-9])" * after
+    return bool(words and re.search(pattern, text))
+
+
+def _states_date(text: str, expected: str) -> bool:
+    wanted = next(find_dates(expected), None)
+    if wanted is None or (wanted.start, wanted.end) != (0, len(expected)):
+        return False
+    days = [day for day in wanted.readings if day.month <= 12]
+    said = [day for written in find_dates(text) for day in written.readings]
+    return len(set(days)) == 1 and any(day.agrees_with(days[0]) and (day.day or not days[0].day) for day in said)
