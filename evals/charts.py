@@ -9,7 +9,7 @@ from evals.core.results import Result
 from evals.models import Evaluation
 from reviews.charts import Chart, Series, bars, lines
 
-_OUT_OF_100 = {"yaxis": {"range": [0, 104]}}
+_EVERY_DIMENSION = {"xaxis": {"type": "category", "dtick": 1}, "yaxis": {"range": [0, 104]}}
 
 
 def dimensions(result: Result) -> Chart:
@@ -18,7 +18,7 @@ def dimensions(result: Result) -> Chart:
     if result.previous:
         series.insert(0, Series(f"{result.previous.version} (previous)", [row[2] for row in rows], "muted"))
     labels = [name.label for name, *_ in rows]
-    return bars("Scores by dimension", labels, series, x_title="Dimension", stacked=False, layout=_OUT_OF_100)
+    return bars("Scores by dimension", labels, series, x_title="Dimension", stacked=False, layout=_EVERY_DIMENSION)
 
 
 def totals(evaluations: Sequence[Evaluation]) -> Chart:
@@ -29,17 +29,22 @@ def totals(evaluations: Sequence[Evaluation]) -> Chart:
 
 
 def rates(comparisons: list[Comparison]) -> Chart:
+    """Success is drawn as failure, so that all three are small and their intervals can be seen."""
     sides = [
-        ("Stable", "muted", [one.stable for one in comparisons]),
-        ("Canary", "accent", [one.canary for one in comparisons]),
+        ("Stable", "muted", [_as_fault(one.name, one.stable) for one in comparisons]),
+        ("Canary", "accent", [_as_fault(one.name, one.canary) for one in comparisons]),
     ]
     series = [Series(name, [rate.share for rate in found], tone) for name, tone, found in sides]
-    labels = [one.name.capitalize() for one in comparisons]
-    chart = bars("Rates with their 95% intervals", labels, series, x_title="Rate", stacked=False, shares=True)
+    labels = ["Failure" if one.name == "success" else one.name.capitalize() for one in comparisons]
+    chart = bars("With 95% intervals; lower is better", labels, series, x_title="Rate", stacked=False, shares=True)
     for trace, (_, _, found) in zip(chart.figure["data"], sides, strict=True):
         below, above = zip(*map(_margins, found), strict=True)
         trace["error_y"] = {"type": "data", "array": above, "arrayminus": below, "color": "warn"}
     return chart
+
+
+def _as_fault(name: str, rate: Rate) -> Rate:
+    return Rate(rate.samples - rate.count, rate.samples) if name == "success" else rate
 
 
 def _margins(rate: Rate) -> tuple[float, float]:

@@ -16,6 +16,7 @@ from evals.core.example import write_example
 from evals.core.files import SuiteFile, read_suite
 from evals.core.runner import Plan, drive
 from evals.models import Outcome, Prompt, Stage, Version
+from judge.gateway.models import PolicyVersion
 
 _NAME, _AUTHOR = "demo-shop-support", "demo"
 _USERS = 7000
@@ -47,8 +48,10 @@ def _scored(file: SuiteFile, name: str, text: str) -> Version:
     )
     for stage in ("local", "ci"):
         evaluation = uploads.begin(uploads.Upload(suite=suite, version=name, prompt=text, stage=stage), author=_AUTHOR)
-        # In one transaction, so that no worker takes it first. No model is asked under the demo's policy.
+        # Under the install's first policy, which asks no model, and in one transaction, so that no worker takes it.
         with transaction.atomic():
+            evaluation.policy = PolicyVersion.objects.earliest("pk")
+            evaluation.save()
             uploads.add_runs(evaluation, runs)
             grading.grade_some(evaluation.pk)
     return evaluation.version

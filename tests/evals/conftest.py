@@ -1,0 +1,26 @@
+import pytest
+from click.testing import CliRunner
+
+from judge.site.cli import main
+from tests.console.conftest import signed_in  # noqa: F401
+from tests.evals.made import Releases
+from tests.live.conftest import page, server  # noqa: F401
+
+
+@pytest.fixture
+def releases(gate):
+    return Releases(gate)
+
+
+@pytest.fixture
+def holdshort(tmp_path, monkeypatch):
+    """Runs the command in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *handler: None)
+
+    def run(*arguments, status=0, input=None):
+        done = CliRunner().invoke(main, list(map(str, arguments)), input=input, catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return done
+
+    return run
