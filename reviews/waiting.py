@@ -23,13 +23,24 @@ class Entry:
 
 
 class Queue:
+    """Nothing is read until it is asked for."""
+
     def __init__(self, reviewer: str) -> None:
         self._reviewer = reviewer
-        self._waiting = list(selectors.inbox().values_list("pk", "agent"))
-        self.holders = dict(live_claims().values_list("action_id", "holder"))
-        approvals = Approval.objects.filter(action__in=selectors.inbox().order_by().values("pk"))
-        self._approvers = dict(approvals.values_list("action_id", "author"))
         self.first_agent = ""
+
+    @cached_property
+    def _waiting(self) -> list[tuple[int, str]]:
+        return list(selectors.inbox().values_list("pk", "agent"))
+
+    @cached_property
+    def holders(self) -> dict[int, str]:
+        return dict(live_claims().values_list("action_id", "holder"))
+
+    @cached_property
+    def _approvers(self) -> dict[int, str]:
+        approvals = Approval.objects.filter(action__in=selectors.inbox().order_by().values("pk"))
+        return dict(approvals.values_list("action_id", "author"))
 
     @property
     def length(self) -> int:

@@ -23,13 +23,13 @@ from reviews.waiting import Queue
 _SKIPS_REMEMBERED = 200
 
 
-def _page(request: SignedIn, action: Action | None, queue: Queue | None = None, **extra: Any) -> HttpResponse:
-    status, case = extra.pop("status", 200), CaseView(action) if action else None
+def _page(request: SignedIn, action: Action | None, queue: Queue, *, status: int = 200, **extra: Any) -> HttpResponse:
+    case = CaseView(action) if action else None
     if action and not action.pending:
         return render(request, "case_page.html", {"case": case, **extra}, status=status)
     if action and request.user.role in roles.MAY_DECIDE:
         claim(action, request.user.name, seconds=current_setup().policy.reviews.claim)
-    context = {"case": case, "section": "inbox", **live_parts(request, case, queue or Queue(request.user.name))}
+    context = {"case": case, "section": "inbox", **live_parts(request, case, queue)}
     if action is None:
         context |= {"new_install": not Action.objects.exists(), "base_url": public_url(request)}
     return render(request, "inbox.html", context | extra, status=status)
@@ -46,7 +46,7 @@ def inbox(request: SignedIn) -> HttpResponse:
 @require_safe
 @requires(roles.PEOPLE)
 def case(request: SignedIn, uid: object) -> HttpResponse:
-    return _page(request, review_or_404(uid))
+    return _page(request, review_or_404(uid), Queue(request.user.name))
 
 
 @require_POST
@@ -72,7 +72,8 @@ def decide(request: SignedIn, uid: object) -> HttpResponse:
         decisions.decide(action, verdict, author=request.user.name, note=note, edits=edits)
     except BadInput as error:
         typed = {"error": str(error).removeprefix("edits: "), "note": note, "typed_params": params}
-        return _page(request, action, status=409 if isinstance(error, Conflict) else 400, **typed)
+        status = 409 if isinstance(error, Conflict) else 400
+        return _page(request, action, Queue(request.user.name), status=status, **typed)
     request.session["last_agent"] = action.agent
     result = "Approved, and waiting for a second person" if action.pending else CaseView(action).state.text
     messages.success(request, f"{result}: {clip(action.name)} for {action.agent}.")
