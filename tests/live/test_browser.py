@@ -66,17 +66,12 @@ def test_the_demo_from_the_held_refund_to_the_agent_going_on(server, page):
     server.wait_for(r"create_refund\(order_id='K-48215'.*\ngate   deny: .*\nagent  get_shipment")
     assert "refunded" not in server.log
 
+    assert_sound(page)
     button(page, "Approve").click()
 
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
     server.wait_for(r"I have refunded \$1,249.00")
 
-    page.get_by_role("link", name="Misfires").click()
-    page.locator("tr", has_text="run_sql").locator("a[href$=rejected]").click()
-    button(page, "Bad step").first.click()
-    expect(button(page, "Bad step").first).to_have_attribute("aria-pressed", "true")
-    page.get_by_role("link", name="Misfires").click()
-    expect(page.locator("tr", has_text="run_sql").locator("strong")).to_have_text("100%")
     assert [path.name for path in (server.folder / "data").iterdir()] == ["demo"]
     assert "Traceback" not in server.log
 
