@@ -20,6 +20,8 @@ def fill(count: int, *, days: int = 365, roll_up: bool = True) -> None:
     _judge_the_seed(min(SEED_RUNS, max(1, count // 3)))
     sizes = {model: model.objects.latest("pk").pk for model in (Run, Action)}
     copies = -(-count // sizes[Action])
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA cache_size = -500000")  # the random uids touch every page of their index
     tables = [Run, Action, *_hanging_on(Action), *_hanging_on(Run)]
     for first in range(1, copies, COPIES_PER_STATEMENT):
         numbers = range(first, min(copies, first + COPIES_PER_STATEMENT))
@@ -31,6 +33,8 @@ def fill(count: int, *, days: int = 365, roll_up: bool = True) -> None:
     _reset_sequences([Run, Action])
     while roll_up and roll_up_batch(20_000):
         pass
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA cache_size = -2000")  # the default, under which pages are to be timed
 
 
 def _judge_the_seed(runs: int) -> None:

@@ -31,7 +31,7 @@ def add_live_traffic() -> str:
     return str(action.uid)
 
 
-def pages(case: str) -> list[str]:
+def pages(case: str, run: int) -> list[str]:
     today = datetime.now(UTC).date()
     period = f"since={today - timedelta(days=250)}&until={today - timedelta(days=3)}"
     return [
@@ -47,9 +47,10 @@ def pages(case: str) -> list[str]:
         "/dashboard",
         "/dashboard?days=all",
         f"/dashboard?{period}",
+        f"/dashboard?agent=demo-orders&policy=2&{period}",
         "/runs",
         "/runs?q=ticket-4001-2",
-        "/runs/1",
+        f"/runs/{run}",
         "/tuning",
         "/tuning?action=cancel_order",
         "/modes",
@@ -92,13 +93,13 @@ def main() -> None:
         os.environ.pop(environment.REDIS_URL, None)
         open_install()
         from judge.gateway.analysis.rollups import roll_up_batch
-        from judge.gateway.models import Action
+        from judge.gateway.models import Action, Run
 
         if not Action.objects.exists():
             fill(options.actions, days=options.days)
         while roll_up_batch():
             pass
-        lines = measure(pages(add_live_traffic()))
+        lines = measure(pages(add_live_traffic(), Run.objects.earliest("pk").pk))
         print_table(
             f"Milliseconds with {Action.objects.count():,} actions", ("Page", "Median", "Slowest", "Queries"), lines
         )

@@ -82,7 +82,13 @@ def lines(
     layout: Json | None = None,
 ) -> Chart:
     return _chart(
-        title, x_title, categories, series, {"type": "scatter", "mode": "lines+markers"}, shares, layout or {}
+        title,
+        x_title,
+        categories,
+        series,
+        {"type": "scatter", "mode": "lines+markers", "cliponaxis": False},
+        shares,
+        layout or {},
     )
 
 

@@ -26,7 +26,7 @@ function showFigures(low, high) {
   const unknown = Math.round(denied.steps - known);
   const basis = `${whole(denied.labelled)} labels${unknown ? `, none for ${whole(unknown)} steps` : ""}`;
   const held = stopped.steps - denied.steps;
-  const caught = `${percent(denied.bad, above[0].bad)} of bad steps denied, the rest of these escalated`;
+  const caught = `Of bad steps: ${percent(denied.bad, above[0].bad)} denied, ${percent(Math.max(0, stopped.bad - denied.bad), above[0].bad)} escalated`;
   show("precision", percent(denied.bad, known), `Target ${percent(target, 1)}. From ${basis}`, { score_from: rungs[high], label: "any" });
   show("catch", percent(stopped.bad, above[0].bad), above[0].bad ? caught : "No step is labelled bad", { score_from: rungs[low], label: "bad" });
   show("reviews", perDay(held), `${whole(held)} in the period`, { score_from: rungs[low], score_below: rungs[high] });

@@ -38,7 +38,7 @@ def label_queue(request: SignedIn) -> HttpResponse:
         "scope": read_scope(filters),
         "queue": queue,
         "chips": [(key, from_storable(value)) for key, value in filters.items()],
-        "left": {name: to_label(name, filters).values("pk")[: _COUNT_UP_TO + 1].count() for name in QUEUES},
+        "left": {name: to_label(name, filters).order_by().values("pk")[: _COUNT_UP_TO + 1].count() for name in QUEUES},
         "count_up_to": _COUNT_UP_TO,
         "case": action and CaseView(action),
         "last": find_review(request.GET.get("last", "")),

@@ -14,7 +14,7 @@ from reviews.analysis.runs import search_runs, summaries
 from reviews.analysis.scope_bar import scope_bar
 from reviews.presenting import CaseView
 
-_OUTCOMES = {"": "All runs", "rejected": "With a denial", "held": "With a hold", "failed": "With a failure"}
+_OUTCOMES = {"": "All runs", "rejected": "Rejected", "held": "Held", "failed": "Failed"}
 _MOST_TAGS = 12
 
 

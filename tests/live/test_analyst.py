@@ -107,7 +107,7 @@ def test_the_demo_fills_every_page(server, page):
     for scheme, width in (("light", 1280), ("dark", 390)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
-        for path in (*PAGES, "/tuning?action=cancel_order", "/runs/20"):
+        for path in (*PAGES, "/tuning?action=cancel_order", "/runs/1"):
             page.goto(server.url + path)
             expect(page.locator(".empty")).to_have_count(0)
             assert page.evaluate("document.querySelector('.plot') || !window.Plotly"), path

@@ -43,7 +43,7 @@ def count(cube: Cube, scope: Scope) -> Counts:
     assert cube.named or not scope.action, f"the cube {cube.name} is not split by action"
     first, end = _whole_days(scope)
     stored = Rollup.objects.filter(scope.whose(), _blocks(cube, first, end)).values_list("name", "key")
-    live = cube.of(_not_in_rollups(scope, first, end)).filter(scope.matching(cube.prefix)).values_list(*cube.columns)
+    live = cube.of(_not_in_rollups(scope, first, end)).filter(scope.among_few(cube.prefix)).values_list(*cube.columns)
     counts: Counts = Counter()
     with snapshot():
         for name, key, amount in stored.annotate(Sum("amount")):

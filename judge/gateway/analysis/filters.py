@@ -27,7 +27,6 @@ OUTCOMES: dict[str, list[Outcome]] = {
 }
 _LABELS = {"none": [""], "any": list(LABELS), **{label: [label] for label in LABELS}}
 _YES_NO = {"yes": True, "no": False}
-_NOT_ALLOWED = ~Q(outcome="allowed")  # spelled as the index action_stopped spells it
 
 # A filter takes its name and its value.
 Filter = Callable[[str, str], Q]
@@ -91,12 +90,8 @@ _OF_THE_STEP: dict[str, Filter] = {
     "status": _either(Q(verdict=Verdict.REVIEW), "pending", "decided"),
     "run_id": lambda name, text: Q(run_key=from_storable(text)),
     "run": lambda name, text: Q(run=whole_number(text, name)),
-    "outcome": _one_of(
-        {key: Q(outcome__in=some) & (Q() if key == Outcome.ALLOWED else _NOT_ALLOWED) for key, some in OUTCOMES.items()}
-    ),
-    "label": _one_of(
-        {key: Q(label__in=some) & (Q() if key == "none" else ~Q(label="")) for key, some in _LABELS.items()}
-    ),
+    "outcome": _one_of({key: Q(outcome__in=some) for key, some in OUTCOMES.items()}),
+    "label": _one_of({key: Q(label__in=some) for key, some in _LABELS.items()}),
     "tier": _equal("tier", Tier),
     "point": _equal("point", Point),
     "mode": _equal("mode", Mode),
@@ -132,9 +127,7 @@ def filtered(query: Mapping[str, str]) -> QuerySet[Action]:
     def given(group: Mapping[str, Filter]) -> list[Q]:
         return [read(name, query[name]) for name, read in group.items() if query.get(name)]
 
-    found = Action.objects.filter(read_scope(query).matching(), *given(_OF_THE_STEP))
-    if given(_OF_A_CAUSE):
-        found = found.filter(_NOT_ALLOWED)
+    found = Action.objects.filter(read_scope(query).matching(), *given(_OF_THE_STEP), _index_hint(query))
     groups: list[tuple[Mapping[str, Filter], Callable[[], QuerySet[Any]]]] = [
         (_OF_A_CAUSE, cubes.causes),
         (_OF_A_LOOK, cubes.timings),
@@ -144,3 +137,12 @@ def filtered(query: Mapping[str, str]) -> QuerySet[Action]:
         if conditions := given(group):
             found = found.filter(Exists(rows().filter(*conditions, action=OuterRef("pk"))))
     return found
+
+
+def _index_hint(query: Mapping[str, str]) -> Q:
+    """Narrows nothing. SQLite uses a partial index only if the query spells out the index's own condition."""
+    if query.get("action"):
+        return Q()
+    if query.get("outcome") in (Outcome.REJECTED, Outcome.ESCALATED, Outcome.REQUIRED, Outcome.FAILED):
+        return ~Q(outcome=Outcome.ALLOWED)
+    return ~Q(label="") if query.get("label") in ("any", *LABELS) else Q()

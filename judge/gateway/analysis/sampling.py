@@ -55,7 +55,7 @@ def sampled() -> QuerySet[Action]:
 def sampled_labels(scope: Scope) -> dict[str, list[tuple[str, float]]]:
     """For each action, the label and weight of its sampled steps that have a label."""
     found = defaultdict(list)
-    rows = sampled().filter(scope.matching()).exclude(label="").values_list("name", "label", "sample__weight")
+    rows = sampled().filter(scope.among_few()).exclude(label="").values_list("name", "label", "sample__weight")
     for name, label, weight in rows:
         found[name].append((label, weight))
     return dict(found)

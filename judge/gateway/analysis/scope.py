@@ -1,16 +1,18 @@
 """The period, agent, policy version and action that a count or a list is about."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
 from django.db.models import Q
+from django.db.models.functions import Cast
+from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from judge.core.errors import BadInput
 from judge.core.text import clip
 from judge.gateway.credentials import is_name
-from judge.gateway.models.fields import from_storable
+from judge.gateway.models.fields import AnyText, from_storable
 
 SCOPE_FILTERS = ("action", "agent", "policy", "days", "since", "until")
 DAY = timedelta(days=1)
@@ -39,6 +41,12 @@ class Scope:
 
     def matching(self, prefix: str = "") -> Q:
         return self.whose(prefix) & self.when(prefix)
+
+    def among_few(self, prefix: str = "") -> Q:
+        """`matching`, for rows already chosen by id. The casts keep SQLite off the agent's and action's indexes."""
+        names = {"name": self.action, "agent": self.agent}
+        tests = (Exact(Cast(prefix + column, AnyText()), value) for column, value in names.items() if value)
+        return Q(*tests) & replace(self, action="", agent="").matching(prefix)
 
     @property
     def last_day(self) -> date:

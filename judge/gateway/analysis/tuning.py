@@ -87,7 +87,7 @@ def _band(counts: Counts, weights: _Weights) -> Band:
 
 
 def _sample_weights(scope: Scope, scorer: str) -> defaultdict[tuple[str, int], _Weights]:
-    rows = cubes.SCORES.of(Sample.objects.values("pk")).filter(scope.matching("action__")).exclude(action__label="")
+    rows = cubes.SCORES.of(Sample.objects.values("pk")).filter(scope.among_few("action__")).exclude(action__label="")
     found: defaultdict[tuple[str, int], _Weights] = defaultdict(lambda: defaultdict(list))
     for name, by, band, _, label, weight in rows.values_list(*cubes.SCORES.columns, "action__sample__weight"):
         if scorer in ("", by):

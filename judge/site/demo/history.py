@@ -22,7 +22,8 @@ RUNS = 420
 _SPAN = timedelta(days=14)
 _ENFORCED = "demo-billing"
 _LABELLED_SHARE = 0.8
-_SAMPLED, _LEFT_TO_LABEL = 120, 10
+_ONE_SAMPLED_IN = 7
+_LEFT_TO_LABEL = 10
 _PAUSE = 0.01
 
 
@@ -40,10 +41,14 @@ def send_history(stopping: threading.Event, runs: int = RUNS) -> None:
             with transaction.atomic():
                 truth |= _play(number, start + _SPAN * (number + Random(number).random() / 2) / runs)
     if truth:
-        draw_sample(author=AUTHOR, size=_SAMPLED)
-        for action in sampled().filter(label="").order_by("-pk")[_LEFT_TO_LABEL:]:
-            if action.pk in truth:
-                _label(action, truth[action.pk])
+        _label_a_sample(truth)
+
+
+def _label_a_sample(truth: dict[int, bool]) -> None:
+    draw_sample(author=AUTHOR, size=len(truth) // _ONE_SAMPLED_IN + 1)
+    for action in sampled().filter(label="").order_by("-pk")[_LEFT_TO_LABEL:]:
+        if action.pk in truth:
+            _label(action, truth[action.pk])
 
 
 def _run_key(number: int) -> str:
