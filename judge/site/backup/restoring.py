@@ -36,7 +36,7 @@ def restore(file: IO[bytes], *, replace: bool = False) -> archive.Reader:
         _drop_tables()
         _migrate_to(backup.header.migrations)
         _fill(backup)
-        executor = MigrationExecutor(connection)
+        executor = MigrationExecutor(connection, progress_callback=_settle_checks)
         executor.migrate(executor.loader.graph.leaf_nodes())
         audit.record("holdshort restore", "restore", f"restored the backup made at {backup.header.created_at}")
     return backup
@@ -102,9 +102,16 @@ def _migrate_to(migrations: list[tuple[str, str]]) -> None:
     executor.migrate([key for key in migrations if key not in followed])
 
 
+def _settle_checks(*progress: object) -> None:
+    """As a commit would. PostgreSQL alters no table with checks pending, and a migration may have un-deferred some."""
+    if connection.vendor == "postgresql":
+        connection.check_constraints()
+
+
 def _fill(backup: archive.Reader) -> None:
     models = stored_models()
     missing = {model._meta.db_table: model for model in models}
+    _settle_checks()
     with connection.cursor() as cursor:
         for table in missing:  # a migration may have put rows in
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
@@ -120,7 +127,6 @@ def _fill(backup: archive.Reader) -> None:
                 raise archive.damaged(f"a row does not fit {table} ({clip(str(error), 200)})") from None
         if missing:
             raise archive.damaged(f"it lacks the table {min(missing)}")
-        # On PostgreSQL this also clears the pending checks, with which no table could be altered.
         connection.check_constraints()
         for statement in connection.ops.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
