@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Min
+from django.db.models import Count, F, Min
 from django.utils import timezone
 
 from judge.core.vocabulary import Mode, Outcome, Point, Verdict
@@ -63,7 +63,10 @@ def preview(setup: Setup, scope: Scope, mode: Mode | None) -> Preview:
     now = timezone.now()
     since = (now - timedelta(days=DAYS)).replace(microsecond=0)
     after = scope.imagine(setup, mode)
+    # The stopped steps are read from the week's first id on. The sum makes the database find that by time.
+    first = Action.objects.filter(created_at__gte=since).aggregate(first=Min(F("pk") + 0))["first"]
     steps = stopped_steps(scope).filter(outcome__in=_STOPS, created_at__gte=since)
+    steps = steps.filter(pk__gte=first) if first else steps.none()
     groups = steps.values_list("agent", "name", "point", "outcome", "label", "would_verdict").annotate(Count("pk"))
     tallies: defaultdict[tuple[str, ...], tuple[Counter[str], Counter[str]]] = defaultdict(
         lambda: (Counter(), Counter())

@@ -1,18 +1,16 @@
 """Whether a scope is safe to enforce. One action's labels say nothing of another's, so each must be ready itself."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from django.db.models import Count, QuerySet
 
 from judge.core.vocabulary import Outcome, RiskClass
-from judge.gateway.misfires import MisfireRow, Tally, misfire_table
+from judge.gateway.misfires import MisfireRow, Tally
 from judge.gateway.models import Action
-from judge.gateway.setup import Setup
 from reviews.modes.scope import Scope
 
-_NONE = Tally(0, 0, 0)
+RECENT_DENIALS = 5_000
 
 
 @dataclass(frozen=True)
@@ -46,24 +44,31 @@ def stopped_steps(scope: Scope) -> QuerySet[Action]:
     return steps.filter(**{column: value for column, value in named.items() if value})
 
 
-def action_classes(setup: Setup) -> dict[str, RiskClass | None]:
-    """The actions seen, the most often stopped first, then those that only the policy or a setting names."""
-    classes: dict[str, RiskClass | None] = {row.action: row.risk_class for row in misfire_table()}
-    for name in (*setup.policy.actions, *(action for _, action in setup.modes if action)):
-        classes.setdefault(name, setup.policy.for_action(name).risk)
-    return classes
-
-
-def records(classes: Mapping[str, RiskClass | None], within: Scope | None = None) -> defaultdict[Scope, Record]:
-    labels: defaultdict[tuple[Scope, str], Counter[str]] = defaultdict(Counter)
-    denials = stopped_steps(within or Scope()).filter(outcome=Outcome.REJECTED)
-    for agent, name, point, label, count in denials.values_list("agent", "name", "point", "label").annotate(
-        Count("pk")
-    ):
-        for scope in {Scope(), Scope(agent), Scope(action=name), Scope(agent, name), Scope(point=point)}:
-            labels[scope, name][label] += count
+def records(table: list[MisfireRow]) -> defaultdict[Scope, Record]:
+    """Actions come from the misfire table. Agents and points go by their own labels, which it does not split."""
     found: defaultdict[Scope, Record] = defaultdict(Record)
-    for (scope, name), counts in labels.items():
-        rejected, risk_class = Tally(counts["bad"], counts["good"], counts[""]), classes.get(name) or RiskClass.MEDIUM
-        found[scope].actions.append(MisfireRow(name, rejected.total, rejected, _NONE, 0, 0, risk_class, None))
+    for row in table:
+        if row.rejected.total:
+            found[Scope()].actions.append(row)
+            found[Scope(action=row.action)].actions.append(row)
+    by_name = {row.action: row for row in table}
+    for (scope, name), counts in _denials().items():
+        if name in by_name:
+            rejected = Tally(counts["bad"], counts["good"], counts[""])
+            found[scope].actions.append(replace(by_name[name], rejected=rejected))
     return found
+
+
+def _denials() -> dict[tuple[Scope, str], Counter[str]]:
+    """Every labelled denial, but only the recent unlabelled ones, so that the cost does not grow with traffic."""
+    recent = stopped_steps(Scope()).filter(outcome=Outcome.REJECTED).order_by("-pk").values("pk")[:RECENT_DENIALS]
+    labels: defaultdict[tuple[Scope, str], Counter[str]] = defaultdict(Counter)
+    # As lists of ids, or SQLite walks the whole table in the order of the groups.
+    labelled = Action.objects.exclude(label="").values("pk")
+    for steps in (Action.objects.filter(pk__in=labelled), Action.objects.filter(pk__in=recent, label="")):
+        groups = steps.values_list("agent", "name", "point", "outcome", "label").annotate(Count("pk"))
+        for agent, name, point, outcome, label, count in groups:
+            if outcome == Outcome.REJECTED:
+                for scope in (Scope(agent), Scope(agent, name), Scope(point=point)):
+                    labels[scope, name][label] += count
+    return labels

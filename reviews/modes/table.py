@@ -4,10 +4,11 @@ import zlib
 from dataclasses import dataclass
 
 from judge.core.vocabulary import Mode, Point, RiskClass
+from judge.gateway.misfires import misfire_table
 from judge.gateway.models import ApiKey
 from judge.gateway.roles import Role
 from judge.gateway.setup import Setup
-from reviews.modes.readiness import Record, action_classes, records
+from reviews.modes.readiness import Record, records
 from reviews.modes.scope import INHERIT, Scope
 
 # The page stays quick when an agent invents tool names. A search finds the rest.
@@ -55,8 +56,12 @@ class Table:
 
 
 def mode_table(setup: Setup, search: str = "") -> Table:
-    classes = action_classes(setup)
-    known = records(classes)
+    misfires = misfire_table()
+    known = records(misfires)
+    # The actions seen, the most often stopped first, then those that only the policy or a setting names.
+    classes: dict[str, RiskClass | None] = {row.action: row.risk_class for row in misfires}
+    for name in (*setup.policy.actions, *(action for _, action in setup.modes if action)):
+        classes.setdefault(name, setup.policy.for_action(name).risk)
     agents = set(ApiKey.objects.filter(role=Role.AGENT, revoked_at=None).values_list("name", flat=True))
     agents |= {agent for agent, _ in setup.modes if agent} | {scope.agent for scope in known if scope.agent}
     # A step without an action goes by its point's name, and the point has a row already.

@@ -9,11 +9,12 @@ from judge.core.text import printable
 from judge.core.vocabulary import Mode
 from judge.gateway import configure, roles
 from judge.gateway.judge_status import judge_statuses
+from judge.gateway.misfires import misfire_table
 from judge.gateway.selectors import inbox
 from judge.gateway.setup import current_setup
 from reviews.access import SignedIn, leave_for, requires
 from reviews.modes.preview import preview
-from reviews.modes.readiness import action_classes, records
+from reviews.modes.readiness import records
 from reviews.modes.scope import INHERIT, Scope, read_mode
 from reviews.modes.table import mode_table
 from reviews.templatetags.console import link
@@ -49,7 +50,7 @@ def mode_preview(request: SignedIn) -> HttpResponse:
         "preview": found,
         "groups": found.stopped[:_GROUPS_SHOWN],
         "since": f"{found.since:%Y-%m-%dT%H:%M:%SZ}",
-        "record": records(action_classes(setup), scope)[scope],
+        "record": records(misfire_table())[scope],
         "pinned": [rule for rule in setup.policy.rules if rule.mode],
     }
     return render(request, "ops/mode_preview.html", context)
