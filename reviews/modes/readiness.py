@@ -11,6 +11,7 @@ from judge.gateway.models import Action
 from reviews.modes.scope import Scope
 
 RECENT_DENIALS = 5_000
+RECENT_LABELS = 10_000
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,11 @@ def records(table: list[MisfireRow]) -> defaultdict[Scope, Record]:
 
 
 def _denials() -> dict[tuple[Scope, str], Counter[str]]:
-    """Every labelled denial, but only the recent unlabelled ones, so that the cost does not grow with traffic."""
+    """Only the recent ones, though labelled ones count for longer, so that the cost stays fixed."""
     recent = stopped_steps(Scope()).filter(outcome=Outcome.REJECTED).order_by("-pk").values("pk")[:RECENT_DENIALS]
     labels: defaultdict[tuple[Scope, str], Counter[str]] = defaultdict(Counter)
     # As lists of ids, or SQLite walks the whole table in the order of the groups.
-    labelled = Action.objects.exclude(label="").values("pk")
+    labelled = Action.objects.exclude(label="").order_by("-pk").values("pk")[:RECENT_LABELS]
     for steps in (Action.objects.filter(pk__in=labelled), Action.objects.filter(pk__in=recent, label="")):
         groups = steps.values_list("agent", "name", "point", "outcome", "label").annotate(Count("pk"))
         for agent, name, point, outcome, label, count in groups:

@@ -50,7 +50,7 @@ class Comparison:
     def __call__(self, action: Action) -> Difference | None:
         case = stored_case(action)
         if action.run_id and any(policy.budgets.money is not None for policy, _ in self._sides):
-            case = replace(case, run=replace(case.run, money=_spent_before(action)))
+            case = replace(case, run=replace(case.run, money=_spent_before(action.pk, action.run_id)))
         asks_models = any(judges for _, judges in self._sides)
         stored = list(action.signals.filter(evaluator__in=(Tier.LIGHT, Tier.DEEP))) if asks_models else []
         before, after = (
@@ -86,8 +86,8 @@ class _Recorded:
         return weigh(opinion, case, self.judge.settings, self.judge.calibration)
 
 
-def _spent_before(action: Action) -> float:
-    earlier = Action.objects.filter(run_id=action.run_id, pk__lt=action.pk).exclude(verdict=Verdict.DENY)
+def _spent_before(action_id: int, run_id: int) -> float:
+    earlier = Action.objects.filter(run_id=run_id, pk__lt=action_id).exclude(verdict=Verdict.DENY)
     return earlier.aggregate(total=Sum("money"))["total"] or 0.0
 
 

@@ -25,7 +25,7 @@ def stored_models() -> list[type[Model]]:
     """The models as the applied migrations left them, which may be older than the code."""
     loader = MigrationExecutor(connection).loader
     applied = [key for key in loader.applied_migrations if key in loader.graph.nodes]
-    apps = loader.project_state(applied).apps  # type: ignore[arg-type]
+    apps = loader.project_state(applied).apps
     return [model for model in apps.get_models(include_auto_created=True) if model._meta.can_migrate(connection)]
 
 
