@@ -17,7 +17,7 @@ def fill(count: int, *, days: int = 365, roll_up: bool = True) -> None:
     from judge.gateway.analysis.rollups import roll_up_batch
     from judge.gateway.models import Action, Run
 
-    _judge_the_seed(min(SEED_RUNS, max(1, count // 3)))
+    _judge_the_seed(min(SEED_RUNS, max(1, count // 15)))
     sizes = {model: model.objects.latest("pk").pk for model in (Run, Action)}
     copies = -(-count // sizes[Action])
     if connection.vendor == "sqlite":
