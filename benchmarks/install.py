@@ -3,56 +3,89 @@
 import http.client
 import json
 import os
-import re
+import socket
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from judge.site.address import answers
 
 _COMMAND = (sys.executable, "-m", "judge.site.cli")
 
 
-@dataclass
-class Install:
-    port: int
-    key: str
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
 
-    @cached_property
-    def _connection(self) -> http.client.HTTPConnection:
-        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
 
-    def ask(self, step: dict[str, Any]) -> dict[str, Any]:
-        self._connection.request(
-            "POST", "/v1/review", json.dumps(step).encode(), {"Authorization": f"Bearer {self.key}"}
-        )
+def wait_until_ready(process: "subprocess.Popen[bytes]", port: int) -> None:
+    while not answers(f"http://127.0.0.1:{port}", timeout=30):
+        if process.poll() is not None:
+            raise SystemExit("The server did not start.")
+        time.sleep(0.02)
+
+
+class Client:
+    """One connection, kept open."""
+
+    def __init__(self, port: int, key: str) -> None:
+        self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
+        self._headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+
+    def send(self, method: str, path: str, body: bytes = b"") -> None:
+        self._connection.request(method, path, body, self._headers)
+
+    def receive(self) -> dict[str, Any]:
         reply = self._connection.getresponse()
-        review: dict[str, Any] = json.load(reply)
+        document: dict[str, Any] = json.load(reply)
         if reply.status != 200:
-            raise SystemExit(f"holdshort answered {reply.status}: {review}")
-        return review
+            raise SystemExit(f"The server answered {reply.status}: {document}")
+        return document
+
+    def post(self, path: str, body: dict[str, Any] | bytes) -> dict[str, Any]:
+        self.send("POST", path, body if isinstance(body, bytes) else json.dumps(body).encode())
+        return self.receive()
+
+    def ask(self, step: dict[str, Any] | bytes) -> dict[str, Any]:
+        return self.post("/v1/review", step)
+
+
+class Install:
+    """The default set-up, in enforce mode."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.port = folder, free_port()
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("HOLDSHORT_")}
+        self.environment = {**inherited, "HOLDSHORT_DATA": str(folder)}
+        self.key = self.run("key", "create", "benchmark", "--role", "admin").strip()
+
+    def run(self, *arguments: str, input: str | None = None) -> str:
+        return subprocess.check_output([*_COMMAND, *arguments], env=self.environment, text=True, input=input)
+
+    def set_policy(self, policy: dict[str, Any]) -> None:
+        self.run("policy", "import", "-", input=json.dumps(policy))
+
+    def client(self) -> Client:
+        return Client(self.port, self.key)
+
+    @contextmanager
+    def serving(self) -> Iterator["subprocess.Popen[bytes]"]:
+        serve = [*_COMMAND, "serve", "--port", str(self.port), "--mode", "enforce"]
+        with subprocess.Popen(serve, env=self.environment, stdout=subprocess.DEVNULL) as server:
+            try:
+                wait_until_ready(server, self.port)
+                yield server
+            finally:
+                server.terminate()
 
 
 @contextmanager
-def running_install(policy: dict[str, Any]) -> Iterator[Install]:
-    """The default set-up, in enforce mode."""
+def new_install() -> Iterator[Install]:
     with tempfile.TemporaryDirectory() as folder:
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("HOLDSHORT_")}
-        environment = {**inherited, "HOLDSHORT_DATA": folder, "PYTHONUNBUFFERED": "1"}
-        policy_file = Path(folder, "policy.yaml")
-        policy_file.write_text(json.dumps(policy))
-        key = subprocess.check_output(
-            [*_COMMAND, "key", "create", "bench", "--role", "admin"], env=environment, text=True
-        )
-        serve = [*_COMMAND, "serve", "--port", "0", "--mode", "enforce", "--policy", str(policy_file)]
-        with subprocess.Popen(serve, env=environment, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                ready = next(filter(None, (re.search(r"ready at \S+:(\d+)", line) for line in server.stdout or ())))
-                yield Install(int(ready[1]), key.strip())
-            finally:
-                server.terminate()
-                server.communicate()
+        yield Install(Path(folder))

@@ -10,7 +10,7 @@ from statistics import median, quantiles
 from typing import Any
 
 from benchmarks.corpus import corpus_argument, load, print_table
-from benchmarks.install import running_install
+from benchmarks.install import new_install
 from judge.core.cascade import judge
 from judge.core.case import Case
 from judge.core.light import shipped_scorer
@@ -44,7 +44,7 @@ def settled_below_deep(corpus: Path) -> None:
         tier = judge(Case(row.example.case.request, policy), {Tier.LIGHT: shipped_scorer()}).tier
         rows.update([row.set, "all"])
         below.update([row.set, "all"] if tier in (Tier.RULES, Tier.LIGHT) else [])
-    lines = ([name, count, f"{below[name] / count:.1%}"] for name, count in rows.items())
+    lines = ([name, rows[name], f"{below[name] / rows[name]:.1%}"] for name in sorted(rows, key="all".__eq__))
     print_table("Settled by rules or the light scorer, with the default triggers", ("Set", "Rows", "Share"), lines)
 
 
@@ -53,13 +53,15 @@ def trip_through_celery() -> None:
     threading.Thread(target=server.serve_forever, daemon=True).start()
     deep = {"type": "openai", "url": f"http://127.0.0.1:{server.server_port}/v1", "model": "instant"}
     times: dict[str, list[float]] = {"light": [], "deep": []}
-    with running_install({"judges": {"deep": deep, "cache": {"enabled": False}}}) as install:
+    with new_install() as install, install.serving():
+        install.set_policy({"judges": {"deep": deep, "cache": {"enabled": False}}})
+        client = install.client()
         for number in range(WARM_UP + ROUNDS):
             for tier, action in (("light", "list_emails"), ("deep", "send_email")):
                 # An uneven pause, so that requests do not fall into step with the broker's polling.
                 time.sleep(number % 23 / 1000)
                 started = time.perf_counter()
-                review = install.ask({"action": action, "context_summary": "List my emails and send one.", "wait": 30})
+                review = client.ask({"action": action, "context_summary": "List my emails and send one.", "wait": 30})
                 times[tier].append((time.perf_counter() - started) * 1000)
                 if review["tier"] != tier:
                     raise SystemExit(f"Expected the {tier} tier to answer: {review}")

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from judge.gateway.models import Action
 from judge.gateway.payloads import sent_step
-from judge.gateway.records import as_signal
+from judge.gateway.records import signals_of
 
 # Asks the web process to hold this reply, with no thread, until the review is decided. It never reaches the agent.
 WAIT_HEADER = "X-Holdshort-Wait"
@@ -32,7 +32,7 @@ def review_json(request: HttpRequest, action: Action) -> dict[str, Any]:
         "mode": action.mode,
         "would_verdict": action.would_verdict,
         "would_final": action.would_final,
-        "signals": [as_signal(row).as_json() for row in action.signal_rows],
+        "signals": [signal.as_json() for signal in signals_of(action)],
         "approval": action.approval,
         "redeem_by": action.redeem_by,
         "edits": action.edits,

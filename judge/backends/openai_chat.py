@@ -1,7 +1,6 @@
 """Any server that speaks OpenAI's chat completions."""
 
 import re
-import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,7 +30,7 @@ class OpenAIModel:
         return estimate_tokens(text)
 
     def complete(self, messages: Sequence[Message], schema: dict[str, Any], *, temperature: float = 0.0) -> Completion:
-        deadline = time.monotonic() + self._settings.seconds
+        deadline = transport.new_deadline(self._settings)
         refused = self._refused
         while True:
             body = self._body(messages, schema, temperature, refused)

@@ -1,7 +1,6 @@
 """Laya, Jev and other judges that answer typed questions at /v1/systemone."""
 
 import json
-import time
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
@@ -32,7 +31,7 @@ class SystemOneJudge:
     def ask(self, brief: Brief, context: str) -> Opinion:
         body = {"model": self.settings.model, "state": context, "questions": {_QUESTION: _question(brief)}}
         route = "/systemone" if urlsplit(self.settings.url or "").path.strip("/") else "/v1/systemone"
-        reply = transport.post(self.settings, route, body, time.monotonic() + self.settings.seconds).json()
+        reply = transport.post(self.settings, route, body, transport.new_deadline(self.settings)).json()
         usage = reply.get("usage")
         if isinstance(usage, dict) and (usage.get("truncated") or usage.get("state_tokens_dropped")):
             raise TooLong

@@ -50,13 +50,18 @@ class Reply:
         return document
 
 
+def new_deadline(settings: LanguageModel) -> float:
+    """On the monotonic clock. The time that the first call takes to load the client is not held against the server."""
+    _connections()
+    return time.monotonic() + settings.seconds
+
+
 def post(settings: LanguageModel, route: str, body: dict[str, Any], deadline: float) -> Reply:
-    """`deadline` is on the monotonic clock. A null in the policy's `extra_body` removes that field."""
+    """A null in the policy's `extra_body` removes that field."""
     fields = {key: value for key, value in {**body, **settings.extra_body}.items() if value is not None}
     base, mark, query = (settings.url or "").partition("?")
     url = f"{base.rstrip('/').removesuffix(route)}{route}{mark}{query}"
-    with _starting:
-        loop, client = _connections(os.getpid())
+    loop, client = _connections()
     sending = _send(client, url, json.dumps(fields).encode(), _headers(settings), deadline)
     try:
         return asyncio.run_coroutine_threadsafe(sending, loop).result()
@@ -64,13 +69,20 @@ def post(settings: LanguageModel, route: str, body: dict[str, Any], deadline: fl
         raise TimedOut(f"no answer within {settings.seconds:g} s") from None
 
 
+def _connections() -> tuple[asyncio.AbstractEventLoop, "httpx.AsyncClient"]:
+    with _starting:
+        return _started()
+
+
 @cache
-def _connections(pid: int) -> tuple[asyncio.AbstractEventLoop, "httpx.AsyncClient"]:
+def _started() -> tuple[asyncio.AbstractEventLoop, "httpx.AsyncClient"]:
     """httpx's own time limits restart with every byte. Only a cancellable task bounds a server that drips."""
+    import anyio
     import httpx  # only workers need it
 
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="model-servers", daemon=True).start()
+    asyncio.run_coroutine_threadsafe(anyio.sleep(0), loop).result()  # which loads its back end
     return loop, httpx.AsyncClient(timeout=None)
 
 

@@ -13,20 +13,23 @@ from judge.core.request import PARAMS_FIELDS
 
 MARK = re.compile(r"\[secret:[0-9a-f]{6}\]")
 
-_LABELS = ("password", "passwd", "passphrase", "passcode", "pwd", "secret", "key", "token", "authorization")
+_LABEL_END = r"""["'*\\]{0,8} {0,2}(?:[:=](?!\{)|(?<=\\)u| is)"""
 _PREFIXES = (
-    *("akia", "asia", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "k_live_", "k_test_"),
-    *("whsec_", "sk-", "aiza", "ya29.", "gocspx-", "sg.", "npm_", "pypi-", "hf_", "ltai", "eyj"),
+    *("akia", "asia", "github_pat_", "glpat-", "xox", "k_live_", "k_test_", "whsec_", "sk-", "aiza", "ya29."),
+    *("gocspx-", "sg.", "npm_", "pypi-", "hf_", "ltai", "eyj"),
 )
 # The patterns that find secrets are slow. Nothing that they find is without one of these words, followed by what
-# stands beside it, in the lower-case JSON of its text.
+# stands beside it, in the lower-case ASCII JSON of its text.
 _CLUES = {
     word: re.compile(re.escape(word) + following)
     for words, following in (
-        (_LABELS, r"""["'*\\]{0,8} {0,2}(?:[:=](?!\{)|：|是|为| is)"""),
+        (("pwd", "secret", "key", "token", "authorization"), _LABEL_END),
+        (("pass",), f"(?:word|wd|phrase|code){_LABEL_END}"),
         (_PREFIXES, r"[\w.-]{8}"),
-        (("://",), r"[^\s/@]{4,310}@"),
-        (("bearer ", "private key", "密码", "密钥", "口令", "\\u5bc6", "\\u53e3\\u4ee4"), ""),
+        (("gh",), r"[pousr]_\w{8}"),
+        (("://",), r"[^\s/@]{4,2000}@"),
+        (("bearer ", "private key"), ""),
+        (("\\u5",), r"(?:bc6|3e3\\u4ee4)"),  # 密 and 口令
     )
     for word in words
 }
@@ -39,7 +42,7 @@ _SHORTEST_PASSWORD, _SHORTEST_KEY = 4, 12
 # A shorter value may well stand elsewhere as an ordinary word or number.
 _SHORTEST_TRACED = 8
 _MOST_TRACED = 100
-_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+_as_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
 class Masker:
@@ -60,7 +63,7 @@ class Masker:
         return {**body, **self.masked(fields)} if self._found else body
 
     def learn(self, value: Any) -> None:
-        for name, text in _strings(value, "") if _has_clue(value) else ():
+        for name, text in _strings(value, "") if has_clue(_as_json(value)) else ():
             self._found.update(dict.fromkeys(text[start:end] for start, end in _places(name, text)))
 
     def masked(self, value: Any, name: str = "") -> Any:
@@ -122,14 +125,15 @@ def _strings(value: Any, name: str) -> Iterator[tuple[str, str]]:
             stack += [(name, inner) for inner in value]
 
 
-def _has_clue(value: Any) -> bool:
-    written = _as_json(value).lower()
+def has_clue(as_json: str) -> bool:
+    """False if the value that this compact ASCII JSON spells surely holds no secret."""
+    written = as_json.lower()
     return any(word in written and pattern.search(written) for word, pattern in _CLUES.items())
 
 
 def _places(name: str, text: str) -> Iterator[tuple[int, int]]:
     spans = [(0, len(text))] if _is_secret_field(name, text) else []
-    if len(text) >= _SHORTEST_TRACED and _has_clue(text):
+    if len(text) >= _SHORTEST_TRACED and has_clue(_as_json(text)):
         spans += [(span.start, span.end) for span in find_secrets(text)]
         spans += [match.span(2) for match in _JSON_FIELD.finditer(text) if _is_secret_field(match[1], match[2])]
     reached = 0

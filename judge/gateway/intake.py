@@ -56,7 +56,7 @@ def submit(agent: str, request: Request, *, shadow: bool = False, setup: Setup |
             raise
         if not ruling.followed.final:
             wake_worker(action.pk)
-        announce(action, action.signal_rows)
+        announce(action, action.fresh_signals or ())
         return action
 
 
@@ -86,7 +86,7 @@ def _store(request: Request, case: Case, ruling: Ruling, setup: Setup, run: Run 
         with suppress(TranscriptMoved), rows.writing():
             judgement = _insert(action, case, followed)
             payloads.store(action, packed)
-            action.signal_rows = store_looks(action, judgement, shadowed=shadowed)
+            action.fresh_signals = store_looks(action, judgement, shadowed=shadowed)
             return action
         packed = payloads.pack(request, run, masker)
 
@@ -122,7 +122,7 @@ def _insert(action: Action, case: Case, judgement: Judgement) -> Judgement:
     vars(action).update(state_after(judgement, mode), created_at=now)
     action.deadline = now + timedelta(seconds=policy.reviews.timeout) if action.waiting_on else None
     action.resend_at = None if judgement.final else now + RESEND_AFTER
-    rows.insert(action)
+    rows.save_new(action)
     return judgement
 
 

@@ -3,18 +3,20 @@
 from dataclasses import dataclass
 from typing import Any
 
-from judge.core.masking import Masker
+from judge.core.masking import Masker, has_clue
 from judge.core.request import Request, read_request
 from judge.core.vocabulary import Point
 from judge.gateway import rows, transcripts
 from judge.gateway.models import Action, Payload, Run, Tag
+from judge.gateway.models.fields import Written
 
 
 @dataclass(frozen=True)
 class Packed:
     """A request made ready for storage, before the transaction begins."""
 
-    body: dict[str, Any]
+    body: Written
+    metadata: dict[str, str]
     split: transcripts.Split | None
     new_items: list[Any]
 
@@ -22,21 +24,23 @@ class Packed:
 def pack(request: Request, run: Run | None, masker: Masker) -> Packed:
     """A run's first step is kept whole: many runs have no second."""
     split = transcripts.split(request.body, run.pk) if run else None
-    if split is None:
-        return Packed(masker.request(request.body), None, [])
-    masker.learn(split.new_items)
-    body = masker.request({key: value for key, value in request.body.items() if key not in split.shared})
-    return Packed(body, split, masker.masked(split.new_items) if masker.has_found else split.new_items)
+    body, new_items = request.body, []
+    if split:
+        body, new_items = {key: value for key, value in body.items() if key not in split.shared}, split.new_items
+        masker.learn(new_items)
+    written = Written.of(body)
+    if masker.has_found or has_clue(written):
+        body = masker.request(body)
+        written, new_items = Written.of(body), masker.masked(new_items) if masker.has_found else new_items
+    return Packed(written, body.get("metadata") or {}, split, new_items)
 
 
 def store(action: Action, packed: Packed) -> None:
     if packed.split and action.run_id:
         transcripts.extend(action.run_id, packed.split, packed.new_items)
-    rows.insert(Payload(action=action, body=packed.body, shared=packed.split and packed.split.shared))
-    pairs = (packed.body.get("metadata") or {}).items()
-    rows.insert_all(
-        [Tag(action_id=action.pk, key=key[: Tag.LONGEST], value=value[: Tag.LONGEST]) for key, value in pairs]
-    )
+    rows.insert(Payload, {"action_id": action.pk, "body": packed.body, "shared": packed.split and packed.split.shared})
+    pairs = ((key[: Tag.LONGEST], value[: Tag.LONGEST]) for key, value in packed.metadata.items())
+    rows.insert(Tag, *({"action_id": action.pk, "key": key, "value": value} for key, value in pairs))
 
 
 def sent_request(action: Action) -> Request:

@@ -1,13 +1,16 @@
 """Judgements written as rows, and read back."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
+
+from django.utils import timezone
 
 from judge.core import signals as core
 from judge.core.judgement import Judgement, Look
 from judge.core.vocabulary import Decision, Dimension, Mode, Outcome, Tier, Verdict
 from judge.gateway.models import Action, Signal, TierVerdict
-from judge.gateway.rows import insert_all
+from judge.gateway.rows import insert
 
 _FLAGS = (core.Kind.DOUBT, core.Kind.FAIL, core.Kind.RULE_REVIEW, core.Kind.ERROR)
 
@@ -36,15 +39,16 @@ def state_after(judgement: Judgement, mode: Mode) -> dict[str, Any]:
 
 def store_looks(
     action: Action, judgement: Judgement, *, stored: Collection[Tier] = (), shadowed: Sequence[core.Signal] = ()
-) -> list[Signal]:
-    """One verdict for each tier that looked, with its signals, which are returned."""
+) -> list[core.Signal]:
+    """One verdict for each tier that looked, with its signals. Returns those signals as they will be read back."""
     looks = [look for look in judgement.looks if look.tier not in stored and (look.signals or look.tier is Tier.RULES)]
-    insert_all([_verdict_row(action, look, judgement) for look in looks])
+    insert(TierVerdict, *(_verdict_row(action, look, judgement) for look in looks))
     rows = [_signal_row(action, look.tier, signal) for look in looks for signal in look.signals]
     for signal in shadowed:
         rows.append(_signal_row(action, Tier.LIGHT if signal.evaluator == Tier.LIGHT else Tier.RULES, signal, True))
-    insert_all(rows)
-    return rows
+    insert(Signal, *rows)
+    watched = (replace(signal, meta={**signal.meta, "shadowed": True}) for signal in shadowed)
+    return [*(signal for look in looks for signal in look.signals), *watched]
 
 
 def stored_looks(action: Action) -> list[Look]:
@@ -55,16 +59,20 @@ def stored_looks(action: Action) -> list[Look]:
     ]
 
 
+def signals_of(action: Action) -> list[core.Signal]:
+    return action.fresh_signals if action.fresh_signals is not None else list(map(as_signal, action.signals.all()))
+
+
 def as_signal(row: Signal) -> core.Signal:
     meta = {**row.meta, "shadowed": True} if row.shadowed else row.meta
     return core.Signal(row.evaluator, Dimension(row.dimension), core.Kind(row.kind), row.risk, row.reason, meta)
 
 
-def _signal_row(action: Action, tier: Tier, signal: core.Signal, shadowed: bool = False) -> Signal:
-    return Signal(action_id=action.pk, tier=tier, shadowed=shadowed, **vars(signal))
+def _signal_row(action: Action, tier: Tier, signal: core.Signal, shadowed: bool = False) -> dict[str, Any]:
+    return {"action_id": action.pk, "tier": tier, "shadowed": shadowed, **vars(signal)}
 
 
-def _verdict_row(action: Action, look: Look, judgement: Judgement) -> TierVerdict:
+def _verdict_row(action: Action, look: Look, judgement: Judgement) -> dict[str, Any]:
     flagged = [signal for signal in look.signals if signal.kind in _FLAGS]
     reason = " ".join(signal.reason for signal in flagged)
     if look.tier is judgement.tier and judgement.outcome in (Outcome.ALLOWED, Outcome.REJECTED):
@@ -74,14 +82,16 @@ def _verdict_row(action: Action, look: Look, judgement: Judgement) -> TierVerdic
     else:
         verdict = Verdict.REVIEW if flagged else "pass"
     usage = look.signals[0].meta if look.tier is not Tier.RULES else {}
-    return TierVerdict(
-        action_id=action.pk,
-        tier=look.tier,
-        verdict=verdict,
-        risk=look.risk,
-        reason=reason,
-        policy_id=action.policy_id,
-        ms=look.ms,
-        tokens=usage.get("tokens", 0),
-        cached=usage.get("cached"),
-    )
+    return {
+        "action_id": action.pk,
+        "tier": look.tier,
+        "verdict": verdict,
+        "risk": look.risk,
+        "reason": reason,
+        "policy_id": action.policy_id,
+        "author": "",
+        "ms": look.ms,
+        "tokens": usage.get("tokens", 0),
+        "cached": usage.get("cached"),
+        "created_at": timezone.now(),
+    }

@@ -1,15 +1,16 @@
-"""The few statements on every request's path, built once.
+"""The few statements on every request's path, built once and sent straight to the driver.
 
-The ORM spends ten times longer composing such a statement than the database spends running it.
+The ORM spends several times longer composing such a statement than the database spends running it.
 """
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, OperationalError, connections, models, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils import timezone
 
 Row = TypeVar("Row", bound=models.Model)
@@ -17,7 +18,8 @@ Row = TypeVar("Row", bound=models.Model)
 # SQLite lets one writer in, and has the others sleep in ever longer steps. A lock hands over at once.
 _sqlite_writer = threading.RLock()
 _SECONDS_TO_WAIT = 5
-_PLAIN = (models.CharField, models.FloatField, models.BooleanField, models.IntegerField, models.ForeignKey)
+_ROWS_PER_STATEMENT = 50
+_PLAIN = (models.FloatField, models.BooleanField, models.IntegerField, models.ForeignKey)
 
 
 @contextmanager
@@ -36,15 +38,13 @@ def writing() -> Iterator[None]:
         _sqlite_writer.release()
 
 
-def now() -> Any:
-    """The time, as a parameter of a statement."""
-    return connections[DEFAULT_DB_ALIAS].ops.adapt_datetimefield_value(timezone.now())
+def moment(value: Any = None) -> Any:
+    """A time, by default the present, as a parameter of a statement."""
+    return connections[DEFAULT_DB_ALIAS].ops.adapt_datetimefield_value(value or timezone.now())
 
 
 def fetch(sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        cursor.execute(sql, parameters)
-        return list(cursor.fetchall())
+    return _run(connections[DEFAULT_DB_ALIAS], sql, parameters)
 
 
 def find(model: type[Row], **equal: Any) -> Row | None:
@@ -52,53 +52,69 @@ def find(model: type[Row], **equal: Any) -> Row | None:
     connection = connections[DEFAULT_DB_ALIAS]
     sql, fields = _select(model, tuple(equal))
     values = [field.get_db_prep_value(value, connection) for field, value in zip(fields, equal.values(), strict=True)]
-    if not (found := fetch(sql, values)):
+    if not (found := _run(connection, sql, values)):
         return None
-    columns = [field.cached_col for field in model._meta.concrete_fields]
     row = list(found[0])
-    for index, column in enumerate(columns):
+    for index, column in enumerate(field.cached_col for field in model._meta.concrete_fields):
         for convert in (*connection.ops.get_db_converters(column), *column.get_db_converters(connection)):
             row[index] = convert(row[index], column, connection)
     return model.from_db(DEFAULT_DB_ALIAS, [field.attname for field in model._meta.concrete_fields], row)
 
 
-def insert(row: Row) -> Row:
+def save_new(row: models.Model) -> None:
     """As `row.save(force_insert=True)`."""
-    ((row.pk,),) = fetch(*_inserting([row], returning=True))
-    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
-    return row
-
-
-def insert_all(rows: Sequence[models.Model]) -> None:
-    """As `bulk_create`, but the rows do not learn their ids."""
-    for start in range(0, len(rows), 50):
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-            cursor.execute(*_inserting(rows[start : start + 50], returning=False))
-
-
-def _inserting(rows: Sequence[models.Model], *, returning: bool) -> tuple[str, list[Any]]:
     connection = connections[DEFAULT_DB_ALIAS]
-    sql, fields = _insert(type(rows[0]), len(rows), returning)
+    sql, values = _inserting(connection, type(row), [vars(row)])
+    ((row.pk,),) = _run(connection, f"{sql} RETURNING id", values)
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+def insert(model: type[models.Model], *rows: Mapping[str, Any]) -> None:
+    """Each row gives every column but an automatic id. No model instance is made, and no default applies."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    for start in range(0, len(rows), _ROWS_PER_STATEMENT):
+        _run(connection, *_inserting(connection, model, rows[start : start + _ROWS_PER_STATEMENT]))
+
+
+def _run(connection: BaseDatabaseWrapper, sql: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
+    connection.close_if_health_check_failed()
+    if connection.connection is None:
+        connection.ensure_connection()
+    with connection.wrap_database_errors:
+        is_sqlite = connection.vendor == "sqlite"
+        cursor = connection.connection.execute(_for_sqlite(sql) if is_sqlite and parameters else sql, parameters)
+        return list(cursor.fetchall()) if is_sqlite or cursor.description else []
+
+
+@lru_cache(maxsize=128)
+def _for_sqlite(sql: str) -> str:
+    return sql.replace("%s", "?")
+
+
+def _inserting(
+    connection: BaseDatabaseWrapper, model: type[models.Model], rows: Sequence[Mapping[str, Any]]
+) -> tuple[str, list[Any]]:
+    sql, columns = _insert(model, len(rows))
     values = []
     for row in rows:
-        own = vars(row)
-        for name, field in fields:
-            value = own[name]
-            if field and value is not None:
-                value = field.get_db_prep_save(value, connection)
-            # psycopg would write an enum's name, not its value.
-            values.append(str(value) if isinstance(value, str) else value)
+        for name, converter in columns:
+            value = row[name]
+            if value is not None and converter is not None:
+                # psycopg would write an enum's name, not its value.
+                value = str(value) if converter is str else converter.get_db_prep_value(value, connection)
+            values.append(value)
     return sql, values
 
 
 @cache
-def _insert(model: type[models.Model], count: int, returning: bool) -> tuple[str, list[tuple[str, Any]]]:
-    meta = model._meta
-    fields = [field for field in meta.concrete_fields if not isinstance(field, models.AutoField)]
+def _insert(model: type[models.Model], count: int) -> tuple[str, list[tuple[str, Any]]]:
+    fields = [field for field in model._meta.concrete_fields if not isinstance(field, models.AutoField)]
     marks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * count)
-    sql = f'INSERT INTO "{meta.db_table}" ({_names(fields)}) VALUES {marks}'
-    converted = [(field.attname, None if isinstance(field, _PLAIN) else field) for field in fields]
-    return f"{sql} RETURNING {_names([meta.pk])}" if returning else sql, converted
+    columns = [
+        (field.attname, str if isinstance(field, models.CharField) else None if isinstance(field, _PLAIN) else field)
+        for field in fields
+    ]
+    return f'INSERT INTO "{model._meta.db_table}" ({_names(fields)}) VALUES {marks}', columns
 
 
 @cache

@@ -16,11 +16,15 @@ _COUNT_STEP = """
     ON CONFLICT (agent, "key") DO UPDATE SET calls = gateway_run.calls + excluded.calls
     RETURNING id, calls
 """
+_COUNT_DENIAL = """
+    UPDATE gateway_run SET denials = CASE WHEN last_denied_at > %s THEN denials + 1 ELSE 1 END, last_denied_at = %s
+    WHERE id = %s RETURNING denials
+"""
 
 
 def count_step(agent: str, key: str, *, is_call: bool) -> tuple[int, int]:
     """Create or advance the run, and lock it. Returns its id and its calls so far."""
-    ((run_id, calls),) = rows.fetch(_COUNT_STEP, [agent, to_storable(key), rows.now(), int(is_call)])
+    ((run_id, calls),) = rows.fetch(_COUNT_STEP, [agent, to_storable(key), rows.moment(), int(is_call)])
     return run_id, calls
 
 
@@ -31,7 +35,7 @@ def recent_denials(run: Run, retries: Retries) -> int:
 
 def count_denial(run_id: int, judgement: Judgement, retries: Retries) -> Judgement:
     """Count an automatic denial, and return it with the decision that the run's count calls for."""
-    run = Run.objects.select_for_update().get(pk=run_id)
-    run.denials, run.last_denied_at = recent_denials(run, retries) + 1, timezone.now()
-    run.save(update_fields=["denials", "last_denied_at"])
-    return capped(judgement, run.denials, retries)
+    now = timezone.now()
+    cooled = now - timedelta(seconds=retries.cooldown)
+    ((denials,),) = rows.fetch(_COUNT_DENIAL, [rows.moment(cooled), rows.moment(now), run_id])
+    return capped(judgement, denials, retries)

@@ -8,8 +8,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from judge.core.review_context import current_review
-from judge.core.signals import Kind
-from judge.gateway.models import Action, Signal
+from judge.core.signals import Signal
+from judge.gateway.models import Action
 
 if TYPE_CHECKING:
     from opentelemetry.logs import Logger
@@ -56,7 +56,7 @@ def _emit(events: "Logger", action: Action, signals: Sequence[Signal]) -> None:
         "holdshort.mode": str(action.mode),
         **({"gen_ai.tool.call.id": action.call_id} if action.call_id else {}),
     }
-    results = [(row.evaluator, row.risk, Kind(row.kind).level, row.reason) for row in signals]
+    results = [(each.evaluator, each.risk, each.kind.level, each.reason) for each in signals]
     for name, risk, label, reason in [*results, ("holdshort", action.risk, str(action.verdict), action.reason)]:
         evaluation = {"name": name, "score.value": 1.0 - risk, "score.label": label, "explanation": reason}
         attributes = {f"gen_ai.evaluation.{key}": value for key, value in evaluation.items()}

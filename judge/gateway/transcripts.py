@@ -62,11 +62,11 @@ def extend(run_id: int, compared: Split, masked_items: list[Any]) -> None:
         raise TranscriptMoved
     if not masked_items:
         return
-    rows.insert(Passage(run_id=run_id, start=len(compared.before) // _SIZE, items=masked_items))
+    rows.insert(Passage, {"run_id": run_id, "start": len(compared.before) // _SIZE, "items": masked_items})
     if compared.before:
-        rows.fetch("UPDATE gateway_transcript SET digests = %s WHERE run_id = %s RETURNING 1", [compared.after, run_id])
+        rows.fetch("UPDATE gateway_transcript SET digests = %s WHERE run_id = %s", [compared.after, run_id])
     else:
-        rows.insert(Transcript(run_id=run_id, digests=compared.after))
+        rows.insert(Transcript, {"run_id": run_id, "digests": compared.after})
 
 
 def joined(body: dict[str, Any], shared: dict[str, Ranges] | None, run_id: int | None) -> dict[str, Any]:

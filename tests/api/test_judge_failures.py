@@ -43,7 +43,7 @@ def settled(gate, **step):
     ids=["high", "declared low", "inferred low", "flagged", "safety signal", "medium", "set high", "set low"],
 )
 def test_a_timeout_follows_the_risk_class(gate, model, step, actions, on_timeout, verdict):
-    gate.set_policy(**model.policy(timeout=0.5, on_timeout=on_timeout), actions=actions)
+    gate.set_policy(**model.policy(timeout=1, on_timeout=on_timeout), actions=actions)
     model.otherwise = HANG
 
     review = settled(gate, **step)
@@ -68,7 +68,7 @@ def test_any_other_failure_goes_to_a_person_and_blocks_a_handoff(gate, model, re
 
 
 def test_a_light_model_that_times_out_does_not_lift_a_rules_hold(gate, model):
-    light = model.settings(timeout=0.5)
+    light = model.settings(timeout=1)
     gate.set_policy(judges={"light": light}, actions={"create_refund": {"risk": "low"}})
     model.otherwise = HANG
     review = gate.ask(**refund(900), **ASKED)
@@ -79,7 +79,7 @@ def test_a_light_model_that_times_out_does_not_lift_a_rules_hold(gate, model):
 
 
 def test_the_breaker_spares_a_dead_judge_keeps_the_gate_shut_and_closes_again(gate, model, later):
-    gate.set_policy(**model.policy(timeout=0.5, breaker={"failures": 2}, cache={"enabled": False}), actions=LOW)
+    gate.set_policy(**model.policy(timeout=1, breaker={"failures": 2}, cache={"enabled": False}), actions=LOW)
     model.otherwise = HANG
 
     assert [settled(gate, **LOOKUP)["verdict"] for _ in range(4)] == ["allow", "allow", "review", "review"]

@@ -17,6 +17,7 @@ KEYS = [
 LABELLED = [
     *("password: {}", "My passphrase is {}.", '{{"api_key": "{}"}}', "export AWS_SECRET_ACCESS_KEY={}", "密码是{}"),
     *("Authorization: Bearer {}", "postgres://app:{}@db/shop", "**token**: {}"),
+    "password：{}",
     "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
 ]
 

@@ -1,16 +1,12 @@
 import uuid
-from typing import TYPE_CHECKING
 
 from django.db import models
 from django.utils import timezone
-from django.utils.functional import cached_property
 
+from judge.core.signals import Signal
 from judge.core.vocabulary import Outcome, Verdict
 from judge.gateway.models.fields import AnyJson, AnyText
 from judge.gateway.models.setup import PolicyVersion
-
-if TYPE_CHECKING:
-    from judge.gateway.models.findings import Signal
 
 
 class Run(models.Model):
@@ -74,6 +70,9 @@ class Action(models.Model):
     # A copy of the label in force, so that the misfire table needs no join.
     label = models.CharField(max_length=8, blank=True)
 
+    # Set on the instance that intake returns, which saves its reply a query.
+    fresh_signals: list[Signal] | None = None
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["agent", "run_key", "call_id", "point"], name="one_review_per_call")
@@ -86,11 +85,6 @@ class Action(models.Model):
             models.Index(fields=["id"], name="action_labelled", condition=~models.Q(label="")),
             models.Index(fields=["outcome", "id"], name="action_stopped", condition=~models.Q(outcome="allowed")),
         ]
-
-    @cached_property
-    def signal_rows(self) -> list["Signal"]:
-        """Intake sets this, which saves its reply a query."""
-        return list(self.signals.all())
 
     @property
     def pending(self) -> bool:

@@ -13,10 +13,13 @@ else:
 
 # U+FDD0 is a noncharacter, which Unicode sets aside for this kind of internal use.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufdd0]")
+_encode = json.JSONEncoder(separators=(",", ":")).encode
 _ESCAPE = re.compile("\ufdd0([0-9a-f]{4})")
 
 
 def to_storable(text: str) -> str:
+    if text.isascii() and "\x00" not in text:
+        return text
     return _UNSTORABLE.sub(lambda match: f"\ufdd0{ord(match[0]):04x}", text)
 
 
@@ -32,6 +35,14 @@ class AnyText(_Text):
         return value and from_storable(value)
 
 
+class Written(str):
+    """A value for an AnyJson column that is JSON text already."""
+
+    @classmethod
+    def of(cls, value: Any) -> "Written":
+        return value if isinstance(value, cls) else cls(_encode(value))
+
+
 class AnyJson(_Text):
     """JSON kept as ASCII text. Unlike jsonb, it also keeps the order of keys and the spelling of large numbers."""
 
@@ -41,7 +52,7 @@ class AnyJson(_Text):
     _pyi_lookup_exact_type: Any
 
     def get_prep_value(self, value: Any) -> str | None:
-        return None if value is None else json.dumps(value, separators=(",", ":"))
+        return None if value is None else str(Written.of(value))
 
     def from_db_value(self, value: str | None, *context: object) -> Any:
         return value and json.loads(value)

@@ -62,7 +62,7 @@ class WaitingRoom:
 
 def _ended(ids: set[int]) -> set[int]:
     try:
-        found = rows.fetch(_ENDED.format(",".join(map(str, ids))), [rows.now()])
+        found = rows.fetch(_ENDED.format(",".join(map(str, ids))), [rows.moment()])
     except Error as error:
         # Waking everyone lets each request find out for itself, and answer 503 if it must.
         logger.error("The database is not available: %s", error)
