@@ -1,10 +1,8 @@
 """One step's way through the gate: ask, wait, redeem, and what happens when nobody answers."""
 
-import logging
 import math
 import os
 import time
-from dataclasses import replace
 from typing import Any
 
 from holdshort_client.errors import ApiError, Unreachable
@@ -12,7 +10,17 @@ from holdshort_client.review import Json, Review
 from holdshort_client.threads import abandoned
 from holdshort_client.transport import Transport
 
-log = logging.getLogger("holdshort")
+
+class _Log:
+    """The logger `holdshort`, looked up when there is something to say: `logging` is slow to import."""
+
+    def __getattr__(self, name: str) -> Any:
+        import logging
+
+        return getattr(logging.getLogger("holdshort"), name)
+
+
+log = _Log()
 
 SHADOW_MEMORY = 60.0
 # A held step outlasts a restart of the server.
@@ -59,7 +67,7 @@ class Asker:
                 review, heard = _review(review.step, reply), time.monotonic()
             except Unreachable as outage:
                 if time.monotonic() - heard > OUTAGE_PATIENCE:
-                    return _refused(review, str(outage))
+                    return review.refused(str(outage))
                 time.sleep(min(hold, 0.5))
             if not review.pending or (review.with_a_person and not people) or time.monotonic() >= end or abandoned():
                 return review
@@ -69,20 +77,20 @@ class Asker:
         if not review.allowed or not review.reply.get("approval"):
             return review
         if abandoned():
-            return _refused(review, "The caller has stopped waiting.")
+            return review.refused("The caller has stopped waiting.")
         call = {name: review.step[name] for name in ("action", "params") if name in review.step}
         try:
             self._transport.request("POST", f"/v1/reviews/{review.id}/redeem", {**call, "attempt_id": new_id()})
         except Unreachable as outage:
-            return _refused(review, str(outage))
+            return review.refused(str(outage))
         except ApiError as error:
             if error.status != 409:
                 raise
-            return _refused(review, error.message)
+            return review.refused(error.message)
         return review
 
     def _unjudged(self, step: Json, outage: str, low_risk: bool) -> Review:
-        review = Review(step, "allow", "continue", outage)
+        review = Review.unjudged(step, outage)
         seen = self._seen_in_shadow.get((review.point, review.action), -math.inf)
         if review.point in ("after_tool_call", "progress"):
             excuse = "nothing is about to run"
@@ -91,13 +99,9 @@ class Asker:
         elif time.monotonic() - seen < SHADOW_MEMORY:
             excuse = "it was in shadow mode within the last minute"
         else:
-            return _refused(review, outage)
+            return review.refused(outage)
         log.warning("%s Going on with %s unjudged, since %s.", outage, review.action or review.point, excuse)
         return review
-
-
-def _refused(review: Review, reason: str) -> Review:
-    return replace(review, verdict="deny", decision="switch", reason=reason)
 
 
 def _review(step: Json, reply: Any) -> Review:

@@ -1,7 +1,6 @@
 """Python values as JSON."""
 
-import base64
-import dataclasses
+import binascii
 import datetime
 import enum
 import math
@@ -40,7 +39,9 @@ def fields_of(value: Any) -> dict[str, Any] | None:
     """The fields of a dataclass or a Pydantic model."""
     if isinstance(value, type):
         return None
-    if dataclasses.is_dataclass(value):
+    if hasattr(type(value), "__dataclass_fields__"):
+        import dataclasses
+
         return {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
     dumped = value.model_dump() if hasattr(type(value), "model_dump") else None
     return dumped if isinstance(dumped, dict) else None
@@ -73,4 +74,4 @@ def _bytes_as_text(data: bytes) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError:
-        return "base64:" + base64.b64encode(data).decode()
+        return "base64:" + binascii.b2a_base64(data, newline=False).decode()

@@ -1,13 +1,12 @@
-"""The client's front door."""
+"""The client's front door. What is slow to import, such as `inspect` and `http.client`, loads on first use."""
 
 import math
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, Literal, ParamSpec, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, overload
 
 from holdshort_client.asking import Asker, log
 from holdshort_client.errors import ApiError, HandoffRejectedError, ReviewPending
-from holdshort_client.guarding import Guard, Options
 from holdshort_client.observing import Observer
 from holdshort_client.resuming import Resumption
 from holdshort_client.review import Pending, Review
@@ -15,6 +14,9 @@ from holdshort_client.runs import Run
 from holdshort_client.steps import new_step, result_fields
 from holdshort_client.threads import off_loop
 from holdshort_client.transport import Transport
+
+if TYPE_CHECKING:
+    from holdshort_client.guarding import Guard
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -89,6 +91,8 @@ class Holdshort:
 
     def guarded_tool(self, function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
         """Makes a function, sync or async, ask before it runs."""
+        from holdshort_client.guarding import Guard, Options
+
         settings = Options(**options)
 
         def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -128,7 +132,7 @@ class Holdshort:
             self._observer.report(fields)
         except Exception as error:
             self._observer.complain(error)
-        return Review(fields, "allow", "continue", "holdshort is only observing.")
+        return Review.unjudged(fields, "holdshort is only observing.")
 
     def follow(self, review: Review, wait: float = math.inf, *, people: bool = True) -> Review:
         """Waits for a pending review. With `people=False`, only for as long as a model has it."""
@@ -150,7 +154,7 @@ class Holdshort:
             return self.check(wait=wait, **fields)
         except ApiError as error:
             log.warning("The result of %s goes on unjudged. %s", call.action, error)
-            return Review(fields, "allow", "continue", str(error))
+            return Review.unjudged(fields, str(error))
 
     def handoff(self, sender: str, payload: T, **options: Any) -> T:
         """Returns the payload, a dict, dataclass or Pydantic model, if the next step may build on it."""

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from holdshort_client.ambient import current_run
@@ -107,7 +107,7 @@ class Guard:
             )
         except (ValueError, TypeError, ArithmeticError) as error:
             reason = f"A person edited the arguments to something that {self.name} cannot take: {error}."
-            return replace(review, verdict="deny", decision="switch", reason=reason), (), {}
+            return review.refused(reason), (), {}
         log.warning("%s", review.feedback)
         if run := current_run():
             run.edited.append(review)

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from holdshort_client.errors import HandoffRejectedError, HoldshortError, ReviewPending, ToolRejected
-from holdshort_client.guarding import Guard
 from holdshort_client.review import Json, Pending, Review
 from holdshort_client.threads import off_loop
 
 if TYPE_CHECKING:
     from holdshort_client.gate import Holdshort
+    from holdshort_client.guarding import Guard
 
 
 class Resumption:
     """Whatever could keep the tool from running is found out first, so that no approval is spent in vain."""
 
-    def __init__(self, gate: "Holdshort", guards: Mapping[str, Guard], pending: Pending | str, unsent: Json) -> None:
+    def __init__(self, gate: "Holdshort", guards: Mapping[str, "Guard"], pending: Pending | str, unsent: Json) -> None:
         self._gate = gate
         self._pending = Pending.from_json(pending) if isinstance(pending, str) else pending
         self._guard: Guard | None = None

@@ -1,10 +1,7 @@
 """The gate's answer about one step."""
 
 import json
-from dataclasses import dataclass, field
-from typing import Any
-
-from holdshort_client.edits import patched
+from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
@@ -22,15 +19,25 @@ _SUBJECTS = {
 }
 
 
-@dataclass(frozen=True)
-class Review:
+class Review(NamedTuple):
     """`step` is the request as sent, and `reply` the server's whole response, which is empty when there was none."""
 
-    step: Json = field(repr=False)
+    step: Json
     verdict: str
     decision: str
     reason: str
-    reply: Json = field(default_factory=dict, repr=False)
+    reply: Json
+
+    def __repr__(self) -> str:
+        return f"<Review of {self.action or self.point}: {self.verdict}, {self.decision}. {self.reason}>"
+
+    @classmethod
+    def unjudged(cls, step: Json, reason: str) -> "Review":
+        return cls(step, "allow", "continue", reason, {})
+
+    def refused(self, reason: str) -> "Review":
+        """This step, stopped by the client itself."""
+        return self._replace(verdict="deny", decision="switch", reason=reason)
 
     @property
     def id(self) -> str:
@@ -72,6 +79,8 @@ class Review:
     @property
     def params(self) -> Json:
         """The arguments to run, with any edits."""
+        from holdshort_client.edits import patched
+
         sent = self.step.get("params") or {}
         values: Json = patched(json.loads(sent.strip() or "{}") if isinstance(sent, str) else sent, self.edits)
         return values
@@ -88,13 +97,15 @@ class Review:
         return f"{subject} {self.reason} {_ADVICE.get(self.decision, '')}".rstrip()
 
 
-@dataclass(frozen=True)
-class Pending:
+class Pending(NamedTuple):
     """A step that awaits its decision. Keep `to_json()` anywhere: it holds the arguments, and no key."""
 
     id: str
     url: str
-    step: Json = field(repr=False)
+    step: Json
+
+    def __repr__(self) -> str:
+        return f"<Pending {self.url}>"
 
     @classmethod
     def of(cls, review: Review) -> "Pending":
@@ -102,7 +113,7 @@ class Pending:
         return cls(review.id, review.url, kept)
 
     def to_json(self) -> str:
-        return json.dumps(vars(self))
+        return json.dumps(self._asdict())
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Pending":

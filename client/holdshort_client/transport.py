@@ -6,13 +6,13 @@ import time
 from collections import deque
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
-from urllib.parse import SplitResult, urlsplit
 
 from holdshort_client.errors import ApiError, HoldshortError, Unreachable
 
 if TYPE_CHECKING:
     from http.client import HTTPConnection
     from ssl import SSLContext
+    from urllib.parse import SplitResult
 
 _PAUSES = (0.1, 0.4)
 _LONGEST_PAUSE = 2.0
@@ -31,7 +31,9 @@ class Transport:
         self._idle: deque[HTTPConnection] = deque()
         self._pid = os.getpid()
 
-    def check_settings(self) -> SplitResult:
+    def check_settings(self) -> "SplitResult":
+        from urllib.parse import urlsplit
+
         try:
             address = urlsplit(self.url)
             usable = address.scheme in ("http", "https") and address.hostname and address.port != 0
@@ -93,7 +95,7 @@ class Transport:
         except IndexError:
             return None
 
-    def _connect(self, address: SplitResult) -> "HTTPConnection":
+    def _connect(self, address: "SplitResult") -> "HTTPConnection":
         from http.client import HTTPConnection, HTTPSConnection
 
         if address.scheme == "https":

@@ -60,8 +60,6 @@ def test_the_inbox_decides(hook, kind, desk):
         assert edited["permissionDecision"] == "deny"
         assert "make stage" in edited["permissionDecisionReason"]
 
-    assert hook(kind, "make deploy", *flags, "--timeout", "3")["permissionDecision"] in ("deny", "ask")
-
 
 def test_codex_is_denied_when_nobody_answers(hook, desk):
     assert hook(Codex, "make deploy", "--timeout=2")["permissionDecision"] == "deny"

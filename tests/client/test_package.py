@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 import venv
 
 from tests.client.hosts import Codex
@@ -26,6 +27,14 @@ def test_the_wheel_installs_and_runs_alone(variables, tmp_path):
     )
     assert list(tmp_path.glob("venv/lib/*/site-packages/holdshort_client/py.typed"))
     assert "Requires-Dist" not in next(tmp_path.glob("venv/lib/*/site-packages/*.dist-info/METADATA")).read_text()
+
+
+def test_importing_the_client_leaves_the_slow_modules_for_later(variables):
+    script = "import sys; from holdshort_client import Holdshort; Holdshort(); print(*sys.modules)"
+
+    modules = subprocess.check_output([sys.executable, "-S", "-c", script], env=variables, text=True).split()
+
+    assert {"asyncio", "http.client", "inspect", "logging", "ssl"}.isdisjoint(modules)
 
 
 def test_the_server_does_not_import_the_client():
