@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from holdshort_client.errors import ToolRejected as ToolRejected
     from holdshort_client.errors import Unreachable as Unreachable
     from holdshort_client.gate import Holdshort as Holdshort
+    from holdshort_client.prompts import Prompts as Prompts
     from holdshort_client.review import Pending as Pending
     from holdshort_client.review import Review as Review
     from holdshort_client.runs import Run as Run
@@ -25,6 +26,7 @@ _HOMES = {
     "HoldshortError": "errors",
     "InvalidWebhook": "webhooks",
     "Pending": "review",
+    "Prompts": "prompts",
     "Review": "review",
     "ReviewPending": "errors",
     "Run": "runs",
