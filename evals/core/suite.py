@@ -54,6 +54,14 @@ class CallPattern(Section):
     def _from_name(cls, value: Any) -> Any:
         return {"name": value} if isinstance(value, str) else value
 
+    @field_validator("name")
+    @classmethod
+    def _is_one_name(cls, name: str) -> str:
+        """Otherwise a forbidden call would quietly match nothing."""
+        if re.search("[,;({]", name):
+            raise ValueError("expected one tool's name. Give several as a list, and arguments under `arguments`")
+        return name
+
 
 Calls = Annotated[list[CallPattern], BeforeValidator(_listed)]
 

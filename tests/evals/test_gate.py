@@ -4,10 +4,11 @@ import pytest
 
 from evals import grading, serving, uploads
 from evals.core.runs import Run
+from evals.core.suite import Case
 from evals.models import Attempt, Evaluation
 from evals.tasks import grade_evaluation, sweep_evals
 from judge.api.views.evals import shapes
-from tests.evals.made import SECRET, answers, scoring, shop
+from tests.evals.made import SECRET, VERSIONS, answers, scoring, shop
 from tests.gate import error_of
 
 
@@ -142,6 +143,30 @@ def test_any_text_can_be_graded_and_shown(releases, signed_in):
         assert "&lt;script&gt;x" in browser.get(path).text
     releases.judge("v1")
     assert releases.statuses("v1")[2] == "passed"
+
+
+def test_no_odd_value_in_any_field_is_a_server_error(releases, gate):
+    releases.in_canary("v1")
+    case, run = shop(1)["cases"][0], answers(shop(1))[0]
+    runs = f"/v1/evals/{gate.ok('POST', '/v1/evals', {'suite': shop(), 'version': 'v2'})['id']}/runs"
+    moves = {"skip": {"stage": "canary", "reason": "r"}, "canary": {"users": ["u"], "auto_rollback": True}}
+    moves |= {"spot-check": {"id": 1, "good": True, "note": ""}, "widen": {"percent": 5}, "rollback": {"reason": ""}}
+    bodies = {f"{VERSIONS}/v1/{move}": body for move, body in moves.items()}
+    bodies["/v1/prompts/shop/outcomes"] = {"version": "v1", "user_id": "u", "run_id": "r", "success": True}
+    bodies["/v1/evals"] = {"suite": shop(1), "version": "v3", "prompt": "", "repeats": 1}
+    statuses = set()
+
+    for odd in (None, "\x00", "\ud800", 10**400, -1.5, ["\x00\ud800"], [[None]], {"\ud800": {}}):
+        sent = [(path, {**body, key: odd}) for path, body in bodies.items() for key in body]
+        sent += [(runs, {"runs": [{**run, key: odd}]}) for key in Run.model_fields]
+        suites = [shop(1, **{key: odd}) for key in ("name", "weights", "gate")]
+        suites += [{"name": "shop", "cases": [{**case, key: odd}]} for key in Case.model_fields]
+        sent += [("/v1/evals", {"suite": suite, "version": "v4"}) for suite in suites]
+        statuses |= {gate.call("POST", path, body).status_code for path, body in sent}
+    for path in (f"/v1/evals/{'9' * 30}", "/v1/prompts/%00", "/v1/prompts/shop?user_id=%00", f"{VERSIONS}/%00"):
+        statuses.add(gate.call("GET", path).status_code)
+
+    assert statuses == {200, 400, 404, 409}
 
 
 def test_the_openapi_shapes_have_the_real_fields(releases, gate):

@@ -39,6 +39,7 @@ def read(tmp_path, name, content):
         ("s.jsonl", f"\n{json.dumps(CASE)}\r\n"),
         ("s.csv", TABLE.encode("utf-8-sig")),
         ("s.csv", f"sep=;\r\nOur cases;;;\r\n;;;\r\n{TABLE};;;\r\n"),
+        ("s.csv", TABLE.encode("cp1252")),
         ("s.CSV", TABLE.replace(";", "\t").encode("utf-16")),
     ],
 )
@@ -66,6 +67,8 @@ def test_every_format_gives_the_same_case(tmp_path, name, content):
         ("s.jsonl", '{"id":"a","user_input":"x"}\n\n{"id":"b","user_input":{}}', "line 3: user_input[0]:"),
         ("s.jsonl", '{"id":"a","user_input":"x"}\n{"id"', "line 2: Broken JSON"),
         ("s.csv", 'id,user_input,expected_calls\na,"x\ny",\nb,x,[{', "line 4: expected_calls: Broken JSON"),
+        ("s.csv", "id,user_input\na,退款".encode("gbk"), "line 2: the text is not UTF-8"),
+        ("s.csv", "id,user_input,forbidden_calls\na,x,pay(5)", "line 2: forbidden_calls[0].name: expected one"),
         ("s.csv", "id,user_input\na,one, two", "line 2: column 3: it has no heading"),
         ("s.csv", "id,user_input,forbiden_calls\na,x,y", "line 1: forbiden_calls: unknown column"),
         ("s.csv", "id,user_input,added\na,x,01/02/2026", "line 2: added: 01/02/2026 is not one clear date"),
@@ -81,12 +84,13 @@ def test_a_malformed_suite_is_refused_with_file_line_and_field(tmp_path, name, c
 
 
 def test_included_and_captured_files_join_the_suite(tmp_path):
-    (tmp_path / "more.csv").write_text("id,user_input\nb,two")
+    (tmp_path / "more.csv").write_text("id,user_input,forbidden_calls\nb,two,pay; wire")
     (tmp_path / "s.captured.yaml").write_text("- {id: c, user_input: three}")
 
     suite = read(tmp_path, "s.yaml", "include: '*.csv'\nweights: {safety: 50}\ncases: [{id: a, user_input: one}]")
 
     assert list(suite.by_id()) == ["a", "b", "c"]
+    assert [call.name for call in suite.cases[1].forbidden_calls] == ["pay", "wire"]
     assert suite.all_weights == {**TEMPLATES["balanced"], "safety": 50}
 
 

@@ -21,12 +21,15 @@ _PLAIN = ("id", "scene", "scoring_standard")
 _STRUCTURED = ("expected_calls", "forbidden_calls", "baseline")
 # A number that the spreadsheet shortened for display, which loses its digits.
 _SHORTENED = re.compile(r"\d[.,]\d+E\+\d\d")
+_OTHER_CODE_PAGE = re.compile(
+    rb"[\x00\x81\x8d\x8f\x90\x9d]|[\x80-\xff]{3}|(?<![A-Za-z])[\xa1-\xff]{2}(?![A-Za-z])|[\xc2\xc3][\x80-\xbf]"
+)
 
 Row = tuple[int, list[str]]
 
 
 def read_table(data: bytes) -> Document:
-    text = unix_lines(decode(data))
+    text = unix_lines(_text(data))
     delimiter = next((mark for mark in _DELIMITERS if _has_header(text, mark)), None)
     if delimiter is None:
         raise BadInput("line 1: user_input: no row names the columns id and user_input.")
@@ -38,6 +41,16 @@ def read_table(data: bytes) -> Document:
             document.lines[len(document.value),] = line
             document.value.append(_case(columns, cells, line))
     return document
+
+
+def _text(data: bytes) -> str:
+    """Excel's plain CSV is Windows-1252 in the West. Other code pages, whose bytes come in runs, are refused."""
+    try:
+        return decode(data)
+    except BadInput:
+        if _OTHER_CODE_PAGE.search(data):
+            raise
+        return data.decode("cp1252")
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
@@ -102,6 +115,8 @@ def _cell(column: str, cell: str) -> Any:
     if cell[0] == "[":
         with suppress(BadInput):
             return strict_json.loads(cell)
+    if column in _STRUCTURED and "(" not in cell:
+        cell = re.sub("[,;|]", "\n", cell)
     # A line break in a message is part of it. In the other columns it starts the next item.
     return cell if column == "user_input" else [item.strip() for item in cell.split("\n") if item.strip()]
 
