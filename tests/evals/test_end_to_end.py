@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from holdshort_client import Holdshort, HoldshortError
 from holdshort_client.prompts import Prompts
 from tests.evals.made import user
+from tests.gate import refund
 
 NAME = "shop-support"
 VERSIONS = f"/v1/prompts/{NAME}/versions"
@@ -134,8 +135,8 @@ def test_the_console_takes_a_version_from_spot_check_to_rollback(server, page):
     expect(page.locator(".stages")).to_contain_text("rolled back")
     assert server.ok("GET", "/v1/prompts/demo-shop-support?user_id=bo")["version"] == "v3"
 
-    review = server.hold(messages=[user("Where is R-7? Write to mara@corp.example")])
-    server.decide(review, "deny")
+    review = server.ask(**refund(messages=[user("Where is R-7? Write to mara@corp.example")]))
+    server.label(review, "bad")
     page.goto(review["url"])
     page.get_by_role("button", name="Make an eval case").click()
     page.get_by_role("link", name="An eval case is saved").click()
