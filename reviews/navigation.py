@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from judge.gateway.roles import MAY_CONFIGURE, MAY_LABEL, PEOPLE, Role
 
@@ -38,17 +38,10 @@ class Item:
     current: bool = False
 
 
-def _address(name: str) -> str:
-    try:
-        return reverse(name)
-    except NoReverseMatch:
-        return ""
-
-
 def navigation(role: str, path: str) -> list[tuple[str, list[Item]]]:
     """The groups of pages that the role may open. The current one is that with the longest address above `path`."""
     groups = [
-        (group, [Item(name, title, url) for name, title, roles in pages if role in roles and (url := _address(name))])
+        (group, [Item(name, title, reverse(name)) for name, title, roles in pages if role in roles])
         for group, pages in PAGES.items()
     ]
     above = [item for _, items in groups for item in items if path == item.url or path.startswith(f"{item.url}/")]

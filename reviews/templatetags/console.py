@@ -5,7 +5,6 @@ from urllib.parse import urlencode
 
 from django import template
 from django.http import QueryDict
-from django.template.loader import get_template
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import escape, format_html
@@ -86,15 +85,6 @@ def ago(moment: datetime) -> str:
         if seconds >= length:
             return f"{int(seconds // length)} {unit} ago"
     return "just now"
-
-
-@register.filter
-def is_template(name: str) -> bool:
-    try:
-        get_template(name)
-    except template.TemplateDoesNotExist:
-        return False
-    return True
 
 
 @register.simple_tag

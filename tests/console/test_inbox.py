@@ -16,7 +16,7 @@ from tests.gate import refund, work
 from tests.roles import table
 from tests.steps import assistant, called, user
 
-OFFERED = [(name, roles) for pages in PAGES.values() for name, _, roles in pages if ("GET", name) in table("PAGES")]
+OFFERED = [(name, roles) for pages in PAGES.values() for name, _, roles in pages]
 
 
 @pytest.fixture
