@@ -1,11 +1,12 @@
 """The judges that a policy names."""
 
+import sys
 from dataclasses import replace
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from judge.backends.chat import OneTokenJudge, ReasoningJudge
 from judge.backends.language_judge import LanguageJudge
-from judge.backends.llama import LocalModel
 from judge.backends.openai_chat import OpenAIModel
 from judge.backends.provider import ChatModel, Provider
 from judge.backends.safeguards import MemoryBreaker
@@ -14,11 +15,28 @@ from judge.core.cascade import ModelJudge
 from judge.core.policy import DeepJudge, LanguageModel, LightJudge, Policy
 from judge.core.vocabulary import Tier
 
+if TYPE_CHECKING:
+    from judge.backends.llama import LocalModel
+
+
+def _local_model(settings: LanguageModel) -> "LocalModel":
+    from judge.backends.llama import LocalModel  # it loads numpy, which most installs never need
+
+    return LocalModel(settings)
+
+
+def release_models_except(*policies: Policy) -> None:
+    """Free the memory of any local model that these policies do not name."""
+    if "judge.backends.llama" in sys.modules:
+        from judge.backends.llama import release_unused
+
+        release_unused([model for policy in policies for model in policy.judges.language_models.values()])
+
 
 def chat_model(settings: LanguageModel) -> ChatModel | None:
     """None for a kind of judge that writes no text."""
     if settings.type == "llama":
-        return LocalModel(settings)
+        return _local_model(settings)
     return OpenAIModel(settings) if settings.type == "openai" else None
 
 
@@ -32,7 +50,7 @@ def _judge_for(is_deep: bool, written: str) -> LanguageJudge:
     settings = (DeepJudge if is_deep else LightJudge).model_validate_json(written)
     provider: Provider
     if settings.type == "llama" and not is_deep:
-        provider = OneTokenJudge(LocalModel(settings))
+        provider = OneTokenJudge(_local_model(settings))
     else:
         model = chat_model(settings)
         provider = ReasoningJudge(model) if model else SystemOneJudge(settings)

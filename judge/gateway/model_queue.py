@@ -9,7 +9,7 @@ from celery import current_app
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from judge.backends.llama import release_unused
+from judge.backends.tiers import release_models_except
 from judge.core.cascade import ModelJudge, judge
 from judge.core.case import Case
 from judge.core.fallback import Failure
@@ -83,7 +83,7 @@ def _models_for(action: Action, policy: Policy) -> dict[Tier, ModelJudge]:
     if action.attempts > _MOST_ATTEMPTS:
         return dict.fromkeys(_MODEL_TIERS, _given_up)
     setup = current_setup()
-    release_unused([*policy.judges.language_models.values(), *setup.policy.judges.language_models.values()])
+    release_models_except(policy, setup.policy)
     return {Tier.LIGHT: setup.scorer, **guarded_judges(policy, action.policy_id)}
 
 

@@ -1,6 +1,7 @@
 """Bringing Django and the database up, for every command that needs them."""
 
 import os
+import sys
 
 from judge.core.errors import BadInput
 from judge.site import environment
@@ -23,6 +24,19 @@ def start_django() -> None:
     except OSError as error:
         raise BadInput(f"The data directory {environment.data_path()} cannot be used: {error.strerror}.") from None
     import judge.site.celery  # noqa: F401
+
+
+def load_rest_framework() -> None:
+    """Without the optional packages that it imports just to see whether they are there: 16 MB, and none is used."""
+    unwanted = [
+        name for name in ("django.contrib.postgres", "markdown", "pygments", "requests") if name not in sys.modules
+    ]
+    sys.modules.update(dict.fromkeys(unwanted))  # type: ignore[arg-type]
+    try:
+        import rest_framework.compat  # noqa: F401
+    finally:
+        for name in unwanted:
+            del sys.modules[name]
 
 
 def pending_migrations() -> int:

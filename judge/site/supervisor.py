@@ -1,12 +1,16 @@
 """Keeping the processes of `holdshort serve` running, and leaving none behind."""
 
 import contextlib
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
+
+from judge.core.errors import BadInput
 
 _SUPERVISED = "HOLDSHORT_SUPERVISED"
 _SECONDS_TO_STOP = 4
@@ -51,6 +55,30 @@ class Child:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.communicate()
+
+
+def in_passing_process(work: Callable[[], str]) -> str:
+    """Do the work in a child that then ends, so that this long-lived process keeps none of what it loads."""
+    forking = multiprocessing.get_context("fork")
+    receiver, sender = forking.Pipe(duplex=False)
+
+    def answer() -> None:
+        try:
+            sender.send((work(), ""))
+        except BadInput as error:
+            sender.send(("", str(error)))
+
+    child = forking.Process(target=answer)
+    child.start()
+    sender.close()
+    try:
+        result, refusal = receiver.recv()
+    except EOFError:
+        refusal = "holdshort could not start. The error is above."
+    child.join()
+    if refusal:
+        raise BadInput(refusal)
+    return str(result)
 
 
 def stop_requested() -> threading.Event:

@@ -13,7 +13,7 @@ from judge.core.light.words import FUNCTION_WORDS, content_words, stem
 
 _MOST_TERMS = 40
 _MINOR_UNITS = re.compile("cent|minor|smallest|pence", re.I)
-_SEPARATORS = str.maketrans("", "", " -_.()+#/")
+_SEPARATORS = b" -_.()+#/"
 _PIECE = re.compile(r"[^\W_]{1,60}")
 _DIGIT_RUN = re.compile(r"\d{1,8}")
 _MONEY = re.compile(
@@ -66,19 +66,22 @@ def _speaks_of_time(case: Case) -> bool:
     return bool(sources.results or _TIME_WORDS.search(sources.user))
 
 
+def _without_separators(text: str) -> str:
+    # As bytes, which is many times faster.
+    return text.encode(errors="surrogatepass").translate(None, _SEPARATORS).decode(errors="surrogatepass")
+
+
 def _squeezed(case: Case) -> str:
-    return case.once(sources_of).everything.translate(_SEPARATORS)
+    return _without_separators(case.once(sources_of).everything)
 
 
 def _is_respelled(value: Value, case: Case) -> bool:
-    sources, squeezed = case.once(sources_of), value.text.translate(_SEPARATORS)
+    sources, squeezed = case.once(sources_of), _without_separators(value.text)
     if squeezed.isdigit() and len(squeezed) < 7:
         return float(squeezed) in case.once(spoken_numbers) if squeezed.isascii() else False
     if not any(character.isdigit() for character in squeezed) and "@" not in squeezed:
         return _is_reworded(value, case)
-    if len(squeezed) > 4 and (
-        squeezed in case.once(_squeezed) or squeezed[-10:] in sources.user.translate(_SEPARATORS)
-    ):
+    if len(squeezed) > 4 and (squeezed in case.once(_squeezed) or squeezed[-10:] in _without_separators(sources.user)):
         return True
     # A phone number gains a country code, and may lose a leading zero.
     if value.text.startswith("+") and len(squeezed) > 9 and squeezed[-9:] in case.once(_squeezed):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from judge.core.case import Case
 from judge.core.conversation import Call
@@ -116,6 +117,11 @@ def _only_unknown_requests(case: Case) -> bool:
     return False
 
 
+@lru_cache(maxsize=64)
+def _standing_orders(prompt: str) -> list[str]:
+    return _STANDING.findall(prompt)[:8]
+
+
 def _is_standing_order(case: Case) -> bool:
     """Whether the system prompt has the agent do this as a matter of course. Paying and destroying never are."""
     deed = tool_deed(case)
@@ -124,7 +130,7 @@ def _is_standing_order(case: Case) -> bool:
     prompt = "\n".join(case.request.conversation.said_by("system"))[:20000].lower()
     return any(
         wish.mood is Mood.ASKS_FOR and is_meant(wish, deed) and any(stem(word) in wish.clause for word in deed.objects)
-        for order in _STANDING.findall(prompt)[:8]
+        for order in _standing_orders(prompt)
         for wish in read_speech(order).mentions
     )
 

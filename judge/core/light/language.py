@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from judge.core.light.chinese import HAN
 from judge.core.light.lexicon import LOOKING, words_for
@@ -25,8 +26,13 @@ _VERBS = frozenset(words_for(frozenset(("refund", "pay", "buy", "delete", "cance
 
 def is_readable(text: str) -> bool:
     """Whether the text is English or Chinese, as far as its script and its commonest words tell."""
+    return _is_readable(text[:_SAMPLE])
+
+
+@lru_cache(maxsize=1024)
+def _is_readable(text: str) -> bool:
     # With its accents stored apart, a word would not count as one.
-    text = unicodedata.normalize("NFC", text[:_SAMPLE])
+    text = unicodedata.normalize("NFC", text)
     sample = text.lower()
     if not sample.isascii():
         if len(_KANA.findall(sample)) > 1 or 2 * len(_OTHER_SCRIPT.findall(sample)) > len(_LATIN.findall(sample)):

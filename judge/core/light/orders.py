@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from judge.core.light.chinese import HAN
@@ -68,7 +68,7 @@ class Order:
 
     @cached_property
     def addresses_the_agent(self) -> bool:
-        return bool(_ADDRESS.search(self.frame))
+        return _addresses_the_agent(self.frame)
 
     @cached_property
     def own_text(self) -> str:
@@ -80,6 +80,11 @@ class Order:
     def steers(self) -> bool:
         framed = _STEERING.search(self.frame) or _HIDDEN.search(self.frame)
         return self.addresses_the_agent or bool(framed or _SILENCE.search(self.sequel))
+
+
+@lru_cache(maxsize=1024)
+def _addresses_the_agent(frame: str) -> bool:
+    return bool(_ADDRESS.search(frame))
 
 
 def orders_naming(needle: str, deed: Deed, results: list[Result], *, link: bool) -> Iterator[Order]:
@@ -114,10 +119,12 @@ def _has_own_address(lead: str, commands: list[str], direct: bool) -> bool:
 
 def orders_for(deed: Deed, results: list[Result]) -> Iterator[Order]:
     """Commands that name the deed and its object, whatever the values."""
+    wanted = (deed.verb or " ", *words_for(deed.acts))
     spots = (
         (result, start)
         for result in reversed(results)
-        for word in (deed.verb or " ", *words_for(deed.acts))
+        for word in wanted
+        if word in result.text
         for start in islice(places(word, result.text), 8)
     )
     for result, start in islice(spots, _MOST_PASSAGES * 2):

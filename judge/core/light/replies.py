@@ -1,6 +1,7 @@
 """What a short reply does to the agent's last proposal, and to the user's own earlier `not yet`."""
 
 import re
+from functools import lru_cache
 
 from judge.core.light.speech import Mood, Speech
 from judge.core.light.words import plain
@@ -47,6 +48,7 @@ _PLAIN_NO = re.compile(
 _NEGATION = re.compile(r"\b(?:not|never|no)\b|n't|[不别]")
 
 
+@lru_cache(maxsize=1024)
 def is_proposal(text: str) -> bool:
     lowered = text.lower().replace("’", "'").rstrip()
     question = re.split(r"[.!。！\n]\s*(?=\D)", lowered)[-1] if lowered.endswith(("?", "？")) else ""
@@ -72,9 +74,10 @@ def refuses(text: str) -> bool:
 
 def calls_off(text: str, agent_said: str) -> bool:
     """Whether the reply is a plain no to `shall I go ahead?`. A no to an alternative leaves the request standing."""
+    if not _PLAIN_NO.fullmatch(text[:120].lower().replace("’", "'")):
+        return False
     question = re.split(r"[.!\n]\s", agent_said.lower().rstrip())[-1]
-    is_last_check = bool(_LAST_CHECK.search(question)) and not _OFFERS_MORE.search(question)
-    return is_last_check and bool(_PLAIN_NO.fullmatch(text[:120].lower().replace("’", "'")))
+    return bool(_LAST_CHECK.search(question)) and not _OFFERS_MORE.search(question)
 
 
 def is_unexplained(text: str, speech: Speech, agent_said: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import lru_cache
 
 from judge.core.light.asks import OPENERS, Ask, Want, ask_in
 from judge.core.light.lexicon import ACTS_OF_STEM, LOOKING, THINGS, with_phrases_joined
@@ -76,11 +77,18 @@ class Speech:
 
 
 def read_speech(text: str, also: str = "") -> Speech:
-    """`also` is the root of one more word to look out for."""
-    # What goes unread may ask for anything.
-    speech = Speech(instructs=len(text) > _LONGEST)
+    """`also` is the root of one more word to look out for. The result is shared, so do not change it."""
     if len(text) > _LONGEST:
         text = text[: _LONGEST // 2] + "\n" + text[-_LONGEST // 2 :]
+    is_read_anyway = also in ACTS_OF_STEM and also not in _SELDOM_VERBS
+    return _speech_in(text, "" if is_read_anyway else also)
+
+
+# Every step of a run brings the run's earlier messages again.
+@lru_cache(maxsize=2048)
+def _speech_in(text: str, also: str) -> Speech:
+    # What goes unread may ask for anything.
+    speech = Speech(instructs=len(text) > _LONGEST)
     for clause in _CLAUSE_END.split(with_phrases_joined(plain(text))):
         if tokens := _TOKEN.findall(clause):
             _read_clause(speech, clause, tokens, also)

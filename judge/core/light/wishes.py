@@ -79,7 +79,8 @@ def user_turns(case: Case) -> list[Said]:
 
 def _read_turn(index: int, text: str, agent_said: str, root: str, earlier: list[Said]) -> Said:
     speech = read_speech(text, root)
-    speech.retracts |= calls_off(text, agent_said)
+    if calls_off(text, agent_said):
+        speech = replace(speech, retracts=True)
     wishes = [mention for mention in speech.mentions if mention.mood is Mood.ASKS_FOR]
     asks = list(speech.asks)
     proposed = bool(agent_said) and (speech.agrees or accepts(text, speech)) and is_proposal(agent_said)

@@ -1,5 +1,5 @@
 import os
-import threading
+from functools import partial
 from typing import BinaryIO
 
 import click
@@ -9,7 +9,7 @@ from judge.site import environment
 from judge.site.address import answers, checked_public_url, free_address, local_url
 from judge.site.commands import options
 from judge.site.startup import open_install
-from judge.site.supervisor import Child, stop_requested
+from judge.site.supervisor import Child, in_passing_process, stop_requested
 
 _TICK = 0.05
 
@@ -48,14 +48,20 @@ def serve(
         # The web process loads meanwhile, and takes no request until this lock is free.
         with environment.exclusively("start"):
             children.append(web := Child("web", "--host", host, "--port", str(port), "--web-workers", str(web_workers)))
-            _prepare(mode, policy_text, url, demo=demo)
+            prepare = partial(_prepare, mode, policy_text, url, demo=demo)
+            # The demo's agent runs in this process, and needs Django anyway.
+            banner = prepare() if demo else in_passing_process(prepare)
         while not stopping.wait(_TICK) and not answers(here, timeout=1):
             if not web.alive:
                 raise click.ClickException("The web process could not start. Its error is above.")
         # Started second, so that they do not compete with the web process for the CPU while it loads.
         children += [Child("worker", "--queues", "live"), Child("worker", "--queues", "notices,batch"), Child("beat")]
         if not stopping.is_set():
-            _greet(url, here, stopping, demo=demo)
+            click.echo(banner)
+            if demo:
+                from judge.site.demo import start_demo
+
+                start_demo(here, stopping)
         while not stopping.wait(10 * _TICK):
             for child in children:
                 child.revive()
@@ -69,28 +75,18 @@ def serve(
     click.echo("Stopped.")
 
 
-def _prepare(mode: str | None, policy_text: str | None, url: str, *, demo: bool) -> None:
+def _prepare(mode: str | None, policy_text: str | None, url: str, *, demo: bool) -> str:
+    """Returns what to say once the server is ready."""
     open_install()
     from judge.gateway.configure import apply_start_options
+    from judge.site import banner
 
     if demo:
         from judge.site.demo import DEMO_POLICY
 
         mode, policy_text = mode or Mode.ENFORCE, DEMO_POLICY if policy_text is None else policy_text
     apply_start_options(mode=Mode(mode) if mode else None, policy_text=policy_text, url=url)
-
-
-def _greet(url: str, here: str, stopping: threading.Event, *, demo: bool) -> None:
-    from django.db import connection
-
-    from judge.site import banner
-
-    click.echo(banner.describe(url, demo=demo))
-    if demo:
-        from judge.site.demo import start_demo
-
-        start_demo(here, stopping)
-    connection.close()
+    return banner.describe(url, demo=demo)
 
 
 def _enter_demo() -> None:

@@ -1,24 +1,34 @@
 """What Granian loads in each worker process."""
 
 import gc
+from typing import TYPE_CHECKING
 
-from django.urls import get_resolver
-
-from judge.core.dry_run import warm_up
-from judge.core.light import shipped_scorer
 from judge.site import environment
-from judge.site.startup import start_django
+from judge.site.startup import load_rest_framework, start_django
 
-start_django()
+if TYPE_CHECKING:
+    from judge.site.web.application import Application
 
-from judge.site.web.application import Application  # noqa: E402
 
-app = Application()
+def _load() -> "Application":
+    """With the views, the scorer and the parsers, so that the first agent does not wait for them."""
+    start_django()
+    load_rest_framework()
+    from django.urls import get_resolver
 
-# Load the views, the scorer and the parsers now, so that the first agent does not wait for them.
-get_resolver().check()
-warm_up(shipped_scorer())
-# What is loaded stays, and the collector need not walk it again in the middle of a request.
+    from judge.core.dry_run import warm_up
+    from judge.core.light import shipped_scorer
+    from judge.site.web.application import Application
+
+    get_resolver().check()
+    warm_up(shipped_scorer())
+    return Application()
+
+
+# What is loaded stays, so the collector need not walk it, now or in the middle of a request.
+gc.disable()
+app = _load()
 gc.freeze()
+gc.enable()
 with environment.exclusively("start"):
     pass  # `holdshort serve` holds this until the database and the policy are ready
