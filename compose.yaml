@@ -9,6 +9,7 @@ x-holdshort: &holdshort
     HOLDSHORT_SECRET_KEY: ${HOLDSHORT_SECRET_KEY:?set it in .env}
     HOLDSHORT_PUBLIC_URL: ${HOLDSHORT_PUBLIC_URL:-http://127.0.0.1:8000}
     HOLDSHORT_TLS_PROXY: ${HOLDSHORT_TLS_PROXY:-0}
+    HOLDSHORT_PROXIES: ${HOLDSHORT_TLS_PROXY:-0}
     HOLDSHORT_LOG_FORMAT: json
   depends_on:
     postgres: {condition: service_healthy}

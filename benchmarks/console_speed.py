@@ -54,6 +54,8 @@ def pages(case: str, run: int) -> list[str]:
         "/tuning",
         "/tuning?action=cancel_order",
         "/modes",
+        "/modes/preview",
+        "/audit",
     ]
 
 

@@ -5,7 +5,6 @@ from rest_framework import serializers as s
 from judge.api import schema
 from judge.core.vocabulary import Decision, Mode, Point, RiskClass, Tier, Verdict
 from judge.gateway.analysis.filters import OUTCOMES
-from judge.gateway.misfires import GROUPINGS
 
 
 def _choice(*values: str, help_text: str | None = None) -> s.ChoiceField:
@@ -40,11 +39,7 @@ class ReviewFilters(ScopeFilters, schema.ReviewFilters):
     agreed = _choice("yes", "no", help_text="Whether that tier agreed with the label.")
 
 
-class MisfireFilters(ScopeFilters):
-    by = _choice(*GROUPINGS, help_text="What each row is about, and the key that names it. It adds the last columns.")
-
-
-class MisfireTableRow(schema.MisfireRow):
+class GroupedMisfireRow(schema.MisfireRow):
     action = _text()
     rule = _text()
     evaluator = _text()
@@ -58,5 +53,5 @@ class MisfireTableRow(schema.MisfireRow):
     missed_interval = s.ListField(child=s.IntegerField(), required=False, allow_null=True)
 
 
-class MisfireTable(schema.Shape):
-    results = MisfireTableRow(many=True)
+class GroupedMisfires(schema.Shape):
+    results = GroupedMisfireRow(many=True)

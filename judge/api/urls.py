@@ -14,6 +14,7 @@ urlpatterns = [
     path("v1/reviews/<str:id>/decision", people.DecisionView.as_view()),
     path("v1/reviews/<str:id>/label", people.LabelView.as_view()),
     path("v1/misfires", people.MisfiresView.as_view()),
+    path("v1/misfires/<str:by>", people.GroupedMisfiresView.as_view()),
     path("v1/mode", ops.ModeView.as_view()),
     path("v1/emergency", ops.EmergencyView.as_view()),
     *evals.urlpatterns,

@@ -1,33 +1,29 @@
 """One language-model tier: the same steps, whichever provider stands behind it."""
 
 import hashlib
-import secrets
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from judge.backends.briefs import brief_for
-from judge.backends.context import describe
+from judge.backends.context import cuts_the_rules, describe
 from judge.backends.provider import Brief, Down, JudgeFailure, Opinion, Provider, TooLong
 from judge.backends.safeguards import CircuitBreaker, VerdictCache
 from judge.backends.weighing import distrust, weigh
 from judge.core.case import Case
 from judge.core.fallback import Failure
-from judge.core.signals import Kind
-from judge.backends.context import cuts_the_rules
-from judge.core.masking import Masker
+from judge.core.masking import passing_masker
 from judge.core.policy import LanguageModel
 from judge.core.policy.judges import Calibration
 from judge.core.request import read_request
-from judge.core.signals import Finding, broken, doubt
+from judge.core.signals import Finding, Kind, broken, doubt
 from judge.core.strict_json import canonical
 from judge.core.text import clip
 from judge.core.vocabulary import Point, Tier, Verdict
 
 _MOST_QUOTES = 5
 _CAUSES = {Failure.DOWN: "it is not available", Failure.BAD_REPLY: "its reply could not be used"}
-_SALT = secrets.token_bytes()
 
 
 def _digest(*parts: Any) -> str:
@@ -125,7 +121,7 @@ class LanguageJudge:
 
 
 def _without_secrets(case: Case) -> Case:
-    body = Masker(_SALT).request(case.request.body)
+    body = passing_masker().request(case.request.body)
     return case if body is case.request.body else replace(case, request=read_request(body))
 
 

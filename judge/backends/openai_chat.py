@@ -7,6 +7,7 @@ from typing import Any
 from judge.backends import transport
 from judge.backends.context import estimate_tokens
 from judge.backends.provider import Completion, JudgeFailure, Message, TooLong
+from judge.core.masking import without_secrets
 from judge.core.policy import LanguageModel
 
 _LONGEST_REPLY = 2000
@@ -31,7 +32,7 @@ class OpenAIModel:
 
     def complete(self, messages: Sequence[Message], schema: dict[str, Any], *, temperature: float = 0.0) -> Completion:
         deadline = transport.new_deadline(self._settings)
-        refused = self._refused
+        refused, messages = self._refused, without_secrets(list(messages))
         while True:
             body = self._body(messages, schema, temperature, refused)
             reply = transport.post(self._settings, "/chat/completions", body, deadline)

@@ -42,6 +42,7 @@ _SHORTEST_PASSWORD, _SHORTEST_KEY = 4, 12
 # A shorter value may well stand elsewhere as an ordinary word or number.
 _SHORTEST_TRACED = 8
 _MOST_TRACED = 100
+_PASSING_SALT = os.urandom(32)
 _as_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
@@ -102,6 +103,17 @@ class Masker:
     def _mark(self, secret: str) -> str:
         digest = hmac.digest(self._salt, secret.encode(errors="replace"), "sha256")
         return f"[secret:{digest.hex()[:6]}]"
+
+
+def passing_masker() -> Masker:
+    """For text that is sent or shown and not stored, where marks need only agree within this process."""
+    return Masker(_PASSING_SALT)
+
+
+def without_secrets(value: Any) -> Any:
+    masker = passing_masker()
+    masker.learn(value)
+    return masker.masked(value) if masker.has_found else value
 
 
 def _readable(key: str, value: Any) -> Any:

@@ -1,8 +1,10 @@
 """The one way out of the queue for a person or a deadline."""
 
+from copy import copy
 from datetime import datetime
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 
 from judge.core.policy.notifications import Event
@@ -10,6 +12,7 @@ from judge.core.vocabulary import Mode, Outcome, Tier, Verdict
 from judge.gateway.models import Action, TierVerdict
 from judge.gateway.models.desk import Approval, Claim
 from judge.gateway.notices.events import note_ending
+from judge.gateway.telemetry import announce
 
 
 def close(
@@ -40,4 +43,7 @@ def close(
     Approval.objects.filter(action=action).update(edits=None, note="")
     if action.mode == Mode.ENFORCE:
         note_ending(action, Event.DECIDED if tier is Tier.HUMAN else Event.EXPIRED)
+        closed = copy(action)
+        vars(closed).update(changes)
+        transaction.on_commit(lambda: announce(closed))
     return True

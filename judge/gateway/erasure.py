@@ -1,5 +1,6 @@
 """Deleting what agents sent: when it is old, or when a customer asks. The actions stay, and so do the totals."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -10,6 +11,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.dispatch import Signal as Hook
 from django.utils import timezone
 
+from judge.core.vocabulary import Tier
 from judge.gateway import audit, rows
 from judge.gateway.expiry import refreshed
 from judge.gateway.models import Action, Payload, Run, Signal, Tag, TierVerdict
@@ -101,10 +103,20 @@ def _erase(ids: Sequence[int]) -> None:
     Tag.objects.filter(action__in=ids).delete()
     # Reasons quote the request.
     steps.update(grounds=ERASED, reason=ERASED, edits=None)
-    Signal.objects.filter(action__in=ids).update(reason="", meta={})
+    _blank(Signal.objects.filter(action__in=ids))
     TierVerdict.objects.filter(action__in=ids).update(reason="")
     for run_id in sharing:
         drop_unused(run_id)
+
+
+def _blank(signals: QuerySet[Signal]) -> None:
+    """The model's name stays, since tuning counts scores by it."""
+    by_model = defaultdict(list)
+    for signal_id, meta in signals.exclude(tier=Tier.RULES).values_list("pk", "meta"):
+        by_model[meta.get("model")].append(signal_id)
+    signals.update(reason="", meta={})
+    for model, signal_ids in by_model.items():
+        Signal.objects.filter(pk__in=signal_ids).update(meta={"model": model})
 
 
 @contextmanager

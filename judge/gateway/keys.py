@@ -20,10 +20,6 @@ def create_key(name: str, role: Role, *, author: str = audit.SERVER, by: str = R
     return key
 
 
-def find_key(key: str) -> ApiKey | None:
-    return ApiKey.objects.filter(digest=digest(key), revoked_at=None).first()
-
-
 def revoke_keys(name_or_prefix: str, *, author: str = audit.SERVER) -> int:
     return revoke(ApiKey.objects.filter(Q(name=name_or_prefix) | Q(prefix=name_or_prefix)), author=author)
 

@@ -15,6 +15,7 @@ from judge.core.case import Case
 from judge.core.fallback import Failure
 from judge.core.judgement import Judgement
 from judge.core.policy import Policy
+from judge.core.policy.notifications import Event
 from judge.core.signals import Finding, broken
 from judge.core.vocabulary import Mode, Tier, Verdict
 from judge.gateway import rows
@@ -23,6 +24,7 @@ from judge.gateway.desk import admitted
 from judge.gateway.judge_guards import guarded_judges
 from judge.gateway.leases import LEASE, renewed
 from judge.gateway.models import Action
+from judge.gateway.notices.events import note_ending
 from judge.gateway.records import state_after, store_looks, stored_looks
 from judge.gateway.runs import count_denial
 from judge.gateway.setup import current_setup
@@ -75,6 +77,8 @@ def run_models(action_id: int) -> None:
         if not still_waiting.update(waiting_on="", leased_until=None, resend_at=None):
             return
         _record(action, judgement, policy)
+        if action.mode == Mode.ENFORCE and not action.pending:
+            note_ending(action, Event.DECIDED)
         signals = store_looks(action, judgement, stored=[look.tier for look in looks])
     announce(action, signals)
 

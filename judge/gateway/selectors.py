@@ -1,19 +1,18 @@
 """Finding reviews, for the API and the console alike."""
 
 import uuid
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from judge.core.vocabulary import Tier, Verdict
+from judge.core.vocabulary import Tier
 from judge.gateway.analysis.filters import filtered
 from judge.gateway.expiry import expire_overdue, refreshed
 from judge.gateway.models import Action
 
 PAGE_SIZE = 50
-_IDS_PER_QUERY = 500
 
 
 @dataclass(frozen=True)
@@ -34,13 +33,6 @@ def find_review(uid: str) -> Action | None:
 def inbox() -> QuerySet[Action]:
     """The reviews that wait for a person, the most urgent first."""
     return Action.objects.filter(waiting_on=Tier.HUMAN, deadline__gt=timezone.now()).order_by("deadline", "pk")
-
-
-def still_pending(ids: Collection[int]) -> set[int]:
-    pending = Action.objects.filter(verdict=Verdict.REVIEW, deadline__gt=timezone.now()).values_list("pk", flat=True)
-    ordered = list(ids)
-    chunks = (ordered[start : start + _IDS_PER_QUERY] for start in range(0, len(ordered), _IDS_PER_QUERY))
-    return {action_id for chunk in chunks for action_id in pending.filter(pk__in=chunk)}
 
 
 def search_reviews(query: Mapping[str, str], *, count_up_to: int = PAGE_SIZE) -> Page:

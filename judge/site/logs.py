@@ -3,14 +3,11 @@
 import json
 import logging
 import logging.config
-import secrets
 from datetime import UTC, datetime
 from typing import Any
 
 from judge.core.review_context import current_review
 from judge.site import environment
-
-_SALT = secrets.token_bytes()
 
 
 def logging_settings() -> dict[str, Any]:
@@ -32,9 +29,9 @@ def configure_logging() -> None:
 
 
 def _masked(text: str) -> str:
-    from judge.core.masking import Masker
+    from judge.core.masking import passing_masker
 
-    return Masker(_SALT).text(text)
+    return passing_masker().text(text)
 
 
 class PlainFormatter(logging.Formatter):

@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from judge.gateway.models import TrainedScorer, analysis  # noqa: F401  (the rollups are the gateway's)
+from judge.gateway.models import TrainedScorer
 from judge.gateway.models.fields import AnyText
 
 

@@ -114,7 +114,7 @@ def test_the_number_of_queries_does_not_grow(gate, signed_in, path, request):
 
 def test_the_api_groups_and_narrows_the_table(gate, later):
     def rows(query):
-        return gate.ok("GET", f"/v1/misfires?{query}", by="analyst")["results"]
+        return gate.ok("GET", f"/v1/misfires{query if query.startswith('/') else f'?{query}'}", by="analyst")["results"]
 
     first_day = timezone.now().date()
     gate.label(gate.ask(action="frozen"), "good")
@@ -125,13 +125,13 @@ def test_the_api_groups_and_narrows_the_table(gate, later):
     gate.ask(by=("other", "agent"), action="frozen")
     newest = Action.objects.latest("pk").policy_id
 
-    assert [(row["rule"], row["rejected"], row["misfires"], row["required"]) for row in rows("by=rule")] == [
+    assert [(row["rule"], row["rejected"], row["misfires"], row["required"]) for row in rows("/rule")] == [
         ("frozen", 2, 1, 0),
         ("large-refund", 0, 0, 1),
     ]
-    assert rows("by=rule")[1]["holds_per_thousand"] == 250
-    assert [(row["evaluator"], row["unlabelled"]) for row in rows("by=evaluator")] == [("sql", 1)]
-    assert [(row["tier"], row["rejected"]) for row in rows("by=tier")] == [("rules", 3)]
+    assert rows("/rule")[1]["holds_per_thousand"] == 250
+    assert [(row["evaluator"], row["unlabelled"]) for row in rows("/evaluator")] == [("sql", 1)]
+    assert [(row["tier"], row["rejected"]) for row in rows("/tier")] == [("rules", 3)]
     for query in ("agent=other", f"policy={newest}", "days=2"):
         assert [(row["action"], row["steps"], row["labelled"]) for row in rows(query)] == [("frozen", 1, 0)]
     assert sum(row["steps"] for row in rows(f"until={first_day}")) == 3

@@ -38,7 +38,7 @@ def test_only_sampled_labels_estimate_the_missed_steps(gate):
     for action, label in zip(sampled(), ("bad", "good", "good", "good"), strict=False):
         gate.label({"id": action.uid}, label)
 
-    row = gate.ok("GET", "/v1/misfires?by=action")["results"][0]
+    row = gate.ok("GET", "/v1/misfires/action")["results"][0]
     assert (row["sampled"], row["missed"], row["missed_interval"]) == (4, 5, [1, 14])
 
 

@@ -8,6 +8,7 @@ API = {
     ("POST", "/v1/reviews/{id}/decision"): {"reviewer"},
     ("POST", "/v1/reviews/{id}/label"): {"reviewer", "analyst"},
     ("GET", "/v1/misfires"): PEOPLE,
+    ("GET", "/v1/misfires/{by}"): PEOPLE,
     ("GET", "/v1/mode"): {"ops"},
     ("PUT", "/v1/mode"): {"ops"},
     ("PUT", "/v1/emergency"): {"ops"},

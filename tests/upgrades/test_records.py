@@ -59,7 +59,13 @@ def facts(node, document, path=()):
     elif isinstance(node, dict):
         yield path
         for key, inner in node.items():
-            if path[-1:] == ("properties",) or key not in ("description", "summary", "examples", "tags"):
+            if path[-1:] == ("properties",) or key not in (
+                "description",
+                "summary",
+                "examples",
+                "tags",
+                "x-spec-enum-id",
+            ):
                 yield from facts(inner, document, (*path, key))
     elif isinstance(node, list):
         for item in node:

@@ -1,8 +1,10 @@
 """The routes for reviewers and analysts."""
 
+from collections.abc import Mapping
+from typing import Any
 from urllib.parse import urlencode
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -89,15 +91,31 @@ class MisfiresView(KeyedView):
         operation_id="misfires",
         summary="The misfire table",
         tags=["People"],
-        parameters=[analysis_schema.MisfireFilters],
-        responses=schema.responses(analysis_schema.MisfireTable),
+        parameters=[analysis_schema.ScopeFilters],
+        responses=schema.responses(schema.MisfireTable),
     )
     def get(self, request: Request) -> Response:
-        """One row for each action, or as `by` says, counting shadow and enforced steps alike."""
-        fields.only(dict(self.query), ("by", *SCOPE_FILTERS))
-        by = fields.choice(self.query.get("by") or "action", "by", GROUPINGS)
-        rows = [{by: row.name, **row.as_json()} for row in misfires_by(by, read_scope(self.query))]
-        if not self.query.get("by"):
-            columns = list(schema.MisfireRow().fields)
-            rows = [{column: row[column] for column in columns} for row in rows]
-        return Response({"results": rows})
+        """One row for each action, counting shadow and enforced steps alike."""
+        columns = list(schema.MisfireRow().fields)
+        rows = _misfire_rows("action", self.query)
+        return Response({"results": [{column: row[column] for column in columns} for row in rows]})
+
+
+class GroupedMisfiresView(KeyedView):
+    roles = roles.PEOPLE
+
+    @extend_schema(
+        operation_id="grouped_misfires",
+        summary="The full misfire table, by action, rule, evaluator or tier",
+        tags=["People"],
+        parameters=[OpenApiParameter("by", str, "path", enum=list(GROUPINGS)), analysis_schema.ScopeFilters],
+        responses=schema.responses(analysis_schema.GroupedMisfires, 404),
+    )
+    def get(self, request: Request, by: str) -> Response:
+        """Each row is named under the key that `by` gives."""
+        return Response({"results": _misfire_rows(fields.choice(by, "by", GROUPINGS), self.query)})
+
+
+def _misfire_rows(by: str, query: Mapping[str, str]) -> list[dict[str, Any]]:
+    fields.only(dict(query), SCOPE_FILTERS)
+    return [{by: row.name, **row.as_json()} for row in misfires_by(by, read_scope(query))]

@@ -12,8 +12,8 @@ from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from judge.gateway.analysis.counting import SPANS, Counts, snapshot
-from judge.gateway.analysis.cubes import BY_LABEL, CUBES, SCORES, Cube, day_of
-from judge.gateway.models import Action, Payload
+from judge.gateway.analysis.cubes import BY_LABEL, CUBES, Cube, day_of
+from judge.gateway.models import Action
 from judge.gateway.models.analysis import Rollup, RollupMark, Straggler
 from judge.gateway.models.fields import to_storable
 
@@ -58,9 +58,6 @@ def relabelling(action_id: int) -> Iterator[None]:
         RollupMark.objects.update(revision=F("revision") + 1)
         passed = RollupMark.objects.filter(through__gte=action_id).exists()
         cubes = BY_LABEL if passed and not Straggler.objects.filter(pk=action_id).exists() else ()
-        if cubes and not Payload.objects.filter(action=action_id).exists():
-            # Erasing a step also erases which scorer scored it, so its score stays counted as it was.
-            cubes = tuple(cube for cube in cubes if cube is not SCORES)
         before = _cells(cubes, [action_id])
         yield
         change = _cells(cubes, [action_id])

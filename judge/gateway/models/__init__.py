@@ -1,4 +1,4 @@
-from judge.gateway.models import desk
+from judge.gateway.models import analysis, desk
 from judge.gateway.models.access import Account, ApiKey, SignInLink
 from judge.gateway.models.actions import Action, Run
 from judge.gateway.models.audit import AuditEvent
@@ -31,5 +31,6 @@ __all__ = [
     "TierVerdict",
     "TrainedScorer",
     "Transcript",
+    "analysis",
     "desk",
 ]

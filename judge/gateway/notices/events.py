@@ -7,16 +7,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from judge.core.policy.notifications import Event, Notifications
-from judge.core.vocabulary import Mode, Tier
-from judge.gateway.cases import policy_of
+from judge.core.vocabulary import Tier
 from judge.gateway.models import Action
 from judge.gateway.models.desk import Notice
 from judge.gateway.setup import current_setup
 
-_LOOK_BACK = timedelta(minutes=10)
 _KEPT = timedelta(hours=1)
 _BATCH = 2000
-_ENDINGS = (Event.DECIDED, Event.EXPIRED)
 
 
 def note_ending(action: Action, event: Event) -> None:
@@ -36,32 +33,23 @@ def latest_turned_away(within: timedelta) -> Notice | None:
 
 
 def note_from_the_queue(notifications: Notifications) -> None:
-    """Find the reviews that began to wait for a person, and those that a model settled."""
+    """Find the reviews that began to wait for a person."""
     now = timezone.now()
     if notifications.wanting(Event.HELD):
         _note(_unnoted(Action.objects.filter(waiting_on=Tier.HUMAN, deadline__gt=now), Event.HELD), Event.HELD)
-    if notifications.wanting(Event.DECIDED):
-        # Only a review that was once pending has a deadline, and a model answers before it.
-        ended = Action.objects.filter(waiting_on="", deadline__gt=now - _LOOK_BACK, mode=Mode.ENFORCE)
-        settled = list(_unnoted(ended.select_related("policy"), *_ENDINGS))
-        news = {action for action in settled if policy_of(action).notifications.wanting(Event.DECIDED)}
-        _note((action for action in settled if action in news), Event.DECIDED)
-        # These ended before anyone asked to be told.
-        _note((action for action in settled if action not in news), Event.DECIDED, told=True)
 
 
-def _unnoted(actions: QuerySet[Action], *events: Event) -> QuerySet[Action]:
-    noted = Notice.objects.filter(action=OuterRef("pk"), event__in=events)
+def _unnoted(actions: QuerySet[Action], event: Event) -> QuerySet[Action]:
+    noted = Notice.objects.filter(action=OuterRef("pk"), event=event)
     return actions.filter(~Exists(noted)).order_by("deadline")[:_BATCH]
 
 
-def _note(actions: Iterable[Action], event: Event, *, told: bool = False) -> None:
+def _note(actions: Iterable[Action], event: Event) -> None:
     now = timezone.now()
     notices = [
         Notice(
             event=event,
             action=action,
-            dispatched_at=now if told else None,
             keep_until=max(now, action.deadline or now) + _KEPT,
         )
         for action in actions

@@ -40,7 +40,7 @@ def _play(gate: Gate, visit: int, stopping: threading.Event) -> None:
         shadow_traffic(gate)
         where_is_my_order(gate, visit)
         # The past is filled in while the refund waits for a person.
-        history = threading.Timer(_HISTORY_AFTER, send_history, [stopping])
+        history = threading.Timer(_HISTORY_AFTER, _fill_pages, [stopping])
         history.daemon = True
         history.start()
         large_refund(gate, visit)
@@ -48,3 +48,11 @@ def _play(gate: Gate, visit: int, stopping: threading.Event) -> None:
     except Stopped as reason:
         if str(reason):
             click.echo(f"\nThe demo agent stopped: {reason}", err=True)
+
+
+def _fill_pages(stopping: threading.Event) -> None:
+    from evals import demo
+
+    send_history(stopping)
+    if not stopping.is_set():
+        demo.fill()
