@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, cast
 
+from django.http import HttpRequest
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed, NotFound, PermissionDenied, Throttled
 from rest_framework.request import Request
@@ -15,12 +16,21 @@ from judge.gateway.roles import Role, in_words
 from judge.gateway.selectors import find_review
 
 
+def bearer_token(request: HttpRequest) -> str | None:
+    scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    return str(token).strip() if scheme.lower() == "bearer" else None
+
+
+def read_json(body: bytes) -> Any:
+    """A body is JSON whatever its Content-Type says, since `curl -d` says otherwise."""
+    return strict_json.loads(decode(body), spare=PARAMS_FIELDS)
+
+
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Caller]:
-        scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-        if scheme.lower() != "bearer":
+        if (token := bearer_token(request)) is None:
             raise AuthenticationFailed("Authorization: send the header as Bearer KEY.", "no_key")
-        if caller := identify(token.strip()):
+        if caller := identify(token):
             return None, caller
         raise AuthenticationFailed("Authorization: this key is unknown or revoked.", "bad_key")
 
@@ -61,8 +71,7 @@ class KeyedView(APIView):
         return action
 
     def json_body(self) -> Any:
-        """The body is JSON whatever its Content-Type says, since `curl -d` says otherwise."""
-        return strict_json.loads(decode(self.request.body), spare=PARAMS_FIELDS)
+        return read_json(self.request.body)
 
     def body_with(self, *known: str) -> dict[str, Any]:
         body: dict[str, Any] = fields.expect(self.json_body(), "The body", dict)

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
-from rest_framework.response import Response
 
 from judge.gateway.models import Action
 from judge.gateway.payloads import sent_step
@@ -53,6 +52,5 @@ def detailed_json(request: HttpRequest, action: Action) -> dict[str, Any]:
     return {**review_json(request, action), "params": sent_step(action).arguments.sent}
 
 
-def waiting_reply(body: dict[str, Any], action: Action, wait: float) -> Response:
-    headers = {WAIT_HEADER: f"{action.pk} {action.uid} {wait}"} if wait and action.pending else None
-    return Response(body, headers=headers)
+def wait_headers(action: Action, wait: float) -> dict[str, str]:
+    return {WAIT_HEADER: f"{action.pk} {action.uid} {wait}"} if wait and action.pending else {}

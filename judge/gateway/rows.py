@@ -38,6 +38,13 @@ def writing() -> Iterator[None]:
         _sqlite_writer.release()
 
 
+def checkpoint() -> None:
+    """Move what SQLite's log holds into the database, without waiting for anyone."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        fetch("PRAGMA wal_checkpoint(PASSIVE)")
+
+
 def moment(value: Any = None) -> Any:
     """A time, by default the present, as a parameter of a statement."""
     return connections[DEFAULT_DB_ALIAS].ops.adapt_datetimefield_value(value or timezone.now())

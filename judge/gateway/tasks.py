@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from judge.gateway import erasure, learning, metric_totals, pulses
+from judge.gateway import erasure, learning, metric_totals, pulses, rows
 from judge.gateway.expiry import expire_overdue
 from judge.gateway.model_queue import JUDGE_TASK, resend_lost, run_models
 
@@ -14,6 +14,7 @@ def judge_with_models(action_id: int) -> None:
 def sweep() -> None:
     expire_overdue()
     resend_lost()
+    rows.checkpoint()
 
 
 @shared_task(name="holdshort.train")

@@ -82,7 +82,11 @@ else:
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 20,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST",
+                "init_command": (
+                    "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST;"
+                    # The sweep copies the log into the database each second, so a request seldom has to.
+                    "PRAGMA wal_autocheckpoint=10000; PRAGMA journal_size_limit=50000000"
+                ),
             },
         }
     }

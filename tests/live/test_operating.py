@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import httpx
+import pytest
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -23,10 +24,11 @@ def test_metrics_are_the_same_whichever_process_answers(live):
         return sum(sample.value for sample in samples if sample.name == "holdshort_reviews_total")
 
     headers = {"Authorization": f"Bearer {live.key('agent')}"}
+    before = counted()
     for _ in range(20):
         httpx.post(f"{live.url}/v1/review", json={"action": "get_order"}, headers=headers, trust_env=False)
 
-    assert {counted() for _ in range(10)} == {20}
+    assert {counted() for _ in range(10)} == {before + 20}
 
 
 def test_the_rate_limit_is_shared_by_the_web_processes(live):
@@ -53,6 +55,24 @@ def test_the_doctor_finds_a_healthy_install_healthy_and_names_a_dead_judge(live,
 
     live.set_policy()
     assert "fail  deep judge   No verdict: it answered HTTP 500" in report
+
+
+@pytest.mark.parametrize(
+    ("body", "by"),
+    [
+        ({"action": "frozen", "call_id": "1"}, "agent"),
+        ({"acton": "x"}, "agent"),
+        ("{", "agent"),
+        ({}, "ops"),
+        ({}, None),
+    ],
+)
+def test_the_shortcut_answers_as_the_view_does(live, body, by):
+    short = live.call("POST", "/v1/review", body, by=by)
+    through_view = live.call("POST", "/v1/review?&", body, by=by)
+
+    assert (short.status_code, short.json()) == (through_view.status_code, through_view.json())
+    assert short.headers["Content-Type"] == through_view.headers["Content-Type"]
 
 
 def test_the_doctor_says_what_to_start(server):

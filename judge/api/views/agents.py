@@ -1,21 +1,31 @@
 """The routes that an agent calls."""
 
 import math
+from typing import Any
 
+from django.http import HttpRequest
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from judge.api import schema
 from judge.api.access import KeyedView
-from judge.api.replies import detailed_json, review_json, waiting_reply
+from judge.api.replies import detailed_json, review_json, wait_headers
 from judge.core import fields
 from judge.core.errors import BadInput
 from judge.core.request import MAX_WAIT, PARAMS_FIELDS, read_arguments, read_request
 from judge.core.vocabulary import Point
 from judge.gateway import roles
 from judge.gateway.approvals import redeem
+from judge.gateway.callers import Caller
 from judge.gateway.intake import submit
+
+
+def answer_step(request: HttpRequest, caller: Caller, body: Any) -> tuple[dict[str, Any], dict[str, str]]:
+    """The reply's document and headers."""
+    step = read_request(body)
+    action = submit(caller.key.name, step, setup=caller.setup)
+    return review_json(request, action), wait_headers(action, step.wait)
 
 
 class AskView(KeyedView):
@@ -32,9 +42,8 @@ class AskView(KeyedView):
     def post(self, request: Request) -> Response:
         """Only the verdict `allow` means go as sent. A pending review is answered with 200 too."""
         fields.only(dict(self.query), ())
-        step = read_request(self.json_body())
-        action = submit(self.key.name, step, setup=self.caller.setup)
-        return waiting_reply(review_json(request, action), action, step.wait)
+        document, headers = answer_step(request, self.caller, self.json_body())
+        return Response(document, headers=headers)
 
 
 class ReviewView(KeyedView):
@@ -57,7 +66,7 @@ class ReviewView(KeyedView):
         wait = fields.number({"wait": seconds}, "wait", most=MAX_WAIT)
         action = self.review(id)
         as_json = detailed_json if self.key.role in roles.PEOPLE else review_json
-        return waiting_reply(as_json(request, action), action, wait)
+        return Response(as_json(request, action), headers=wait_headers(action, wait))
 
 
 class RedeemView(KeyedView):

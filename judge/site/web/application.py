@@ -12,6 +12,7 @@ from judge.api.errors import TOO_LARGE, UNAVAILABLE
 from judge.api.replies import WAIT_HEADER
 from judge.core.strict_json import MAX_BYTES
 from judge.site.headers import security_headers
+from judge.site.web import shortcut
 from judge.site.web.bridge import Reply, Scope, call_wsgi
 from judge.site.web.waiting import WaitingRoom
 from judge.site.web.watchdog import DatabaseSilent, Watchdog
@@ -36,7 +37,10 @@ class _Lane:
         self._django, self._threads = django, ThreadPoolExecutor(_THREADS, name)
 
     def start(self, scope: Scope, body: bytes) -> "asyncio.Future[Reply]":
-        return asyncio.get_running_loop().run_in_executor(self._threads, call_wsgi, self._django, scope, body)
+        return asyncio.get_running_loop().run_in_executor(self._threads, self._serve, scope, body)
+
+    def _serve(self, scope: Scope, body: bytes) -> Reply:
+        return shortcut.ask(scope, body) or call_wsgi(self._django, scope, body)
 
 
 class _ApiHandler(WSGIHandler):

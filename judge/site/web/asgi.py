@@ -29,6 +29,7 @@ def _load() -> "Application":
 gc.disable()
 app = _load()
 gc.freeze()
+gc.set_threshold(20_000)
 gc.enable()
 with environment.exclusively("start"):
     pass  # `holdshort serve` holds this until the database and the policy are ready
