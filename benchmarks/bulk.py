@@ -22,7 +22,7 @@ def fill(count: int, *, days: int = 365, roll_up: bool = True) -> None:
     copies = -(-count // sizes[Action])
     if connection.vendor == "sqlite":
         connection.cursor().execute("PRAGMA cache_size = -500000")  # the random uids touch every page of their index
-    tables = [Run, Action, *_hanging_on(Action), *_hanging_on(Run)]
+    tables: list[type[models.Model]] = [Run, Action, *_hanging_on(Action), *_hanging_on(Run)]
     for first in range(1, copies, COPIES_PER_STATEMENT):
         numbers = range(first, min(copies, first + COPIES_PER_STATEMENT))
         with transaction.atomic(), connection.cursor() as cursor:

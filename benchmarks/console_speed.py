@@ -9,6 +9,7 @@ from statistics import median
 
 from benchmarks.bulk import fill
 from benchmarks.corpus import print_table
+from judge.gateway.roles import Role
 from judge.site import environment
 from judge.site.startup import open_install
 
@@ -68,7 +69,7 @@ def measure(paths: list[str]) -> list[list[object]]:
 
     client = Client()
     lines: list[list[object]] = []
-    client.get(f"/sign-in/{create_link_token('benchmark', 'admin')}")
+    client.get(f"/sign-in/{create_link_token('benchmark', Role.ADMIN)}")
     for path in paths:
         times = []
         for _ in range(REPEATS):

@@ -168,7 +168,8 @@ def main() -> None:
     requests = [row.example.case.request for row in load(options.corpus, TRAINING_SETS)] if options.corpus else []
     steps = [request.body for request in requests or (case.request for case in shipped_cases())]
     random.Random(0).shuffle(steps)
-    sample, lines = steps[:PER_ROUND], []
+    sample = steps[:PER_ROUND]
+    lines: list[Line] = []
     with new_install() as install:
         with install.serving() as server:
             time.sleep(SETTLING_SECONDS)

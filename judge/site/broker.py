@@ -62,7 +62,7 @@ class Transport(filesystem.Transport):
         self._folder = client.transport_options["data_folder_out"]
         Path(self._folder).mkdir(exist_ok=True)
 
-    def drain_events(self, connection: Any, **options: Any) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:  # type: ignore[override]
         """It gives up early, since the worker acknowledges its messages only between calls."""
         with suppress(Empty):
             self.cycle.get(self._deliver)  # type: ignore[union-attr]

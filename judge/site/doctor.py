@@ -143,6 +143,9 @@ def _trial(judge: LanguageJudge, policy: Policy) -> Check:
     finding = judge(Case(read_request(_TRIAL_STEP), policy))
     if finding.kind is Kind.ERROR:
         return Check(
-            f"{judge.tier} judge", "fail", f"No verdict: {finding.meta['detail']}.", f"Check its server or file, and judges.{judge.tier}."
+            f"{judge.tier} judge",
+            "fail",
+            f"No verdict: {finding.meta['detail']}.",
+            f"Check its server or file, and judges.{judge.tier}.",
         )
     return Check(f"{judge.tier} judge", "ok", f"{judge.name} gives verdicts.")

@@ -33,7 +33,7 @@ def causes() -> QuerySet[Signal]:
         found |= Q(action__outcome=outcome, kind__in=kinds)
     for outcome in (Outcome.REJECTED, Outcome.ESCALATED):
         stronger = Signal.objects.filter(action=OuterRef("action"), kind__in=_CAUSES[outcome])
-        found |= Q(action__outcome=outcome, kind=Kind.WARN) & ~Exists(stronger)
+        found |= Q(~Exists(stronger), action__outcome=outcome, kind=Kind.WARN)
     return Signal.objects.filter(found)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
 
 from django.db.models import Q
 from django.db.models.functions import Cast
@@ -45,7 +46,7 @@ class Scope:
     def among_few(self, prefix: str = "") -> Q:
         """`matching`, for rows already chosen by id. The casts keep SQLite off the agent's and action's indexes."""
         names = {"name": self.action, "agent": self.agent}
-        tests = (Exact(Cast(prefix + column, AnyText()), value) for column, value in names.items() if value)
+        tests: list[Any] = [Exact(Cast(prefix + key, AnyText()), value) for key, value in names.items() if value]
         return Q(*tests) & replace(self, action="", agent="").matching(prefix)
 
     @property

@@ -50,7 +50,9 @@ def calibrate(
     for name, (before, after) in fit.errors.items():
         click.echo(f"  {name:<18} {before:.3f} -> {after:.3f}")
     if not fit.separates:
-        raise click.ClickException("The model's answers do not tell the good steps from the bad, and no fit can mend that.")
+        raise click.ClickException(
+            "The model's answers do not tell the good steps from the bad, and no fit can mend that."
+        )
     if not fit.improves:
         click.echo("\nThe model's own probabilities do as well, so there is nothing to apply.")
     elif apply:
