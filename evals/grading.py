@@ -8,7 +8,7 @@ from celery import current_app
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from evals import selectors, spot_checks, stages
+from evals import retries, rollout, selectors, spot_checks, stages
 from evals.core.grading import Grader
 from evals.core.health import near_duplicates
 from evals.core.results import Result, conclude, earlier_cases, grade_run
@@ -81,30 +81,27 @@ def _finish(evaluation: Evaluation, grader: Grader, released: list[Result]) -> N
     graded = [(attempt.run, attempt.grade) for attempt in attempts]
     grader.with_robustness(graded)
     result = conclude(evaluation.suite, version.name, grader.lane, graded, released)
-    findings = {
-        "total": result.total,
-        "passed": result.passed,
-        "near_duplicates": near_duplicates(evaluation.suite.cases),
-    }
+    duplicates = near_duplicates(evaluation.suite.cases)
     with stages.locked(version):
+        result = retries.with_earlier_harm(version, result)
+        if obstacle := retries.obstacle(evaluation, result):
+            result.cautions.append(obstacle)
+        findings = {"total": result.total, "passed": result.passed, "near_duplicates": duplicates}
         row = Evaluation.objects.filter(pk=evaluation.pk, state="grading")
-        if row.update(state="done", leased_until=None, result_json=result.model_dump(), **findings):
+        if row.update(state="done", leased_until=None, result_json=result.model_dump(), **findings) and not obstacle:
             _record(evaluation, result, attempts)
 
 
 def _record(evaluation: Evaluation, result: Result, attempts: list[Attempt]) -> None:
     version, stage = evaluation.version, Stage(evaluation.stage)
     before = stages.standing(version)
-    last = before[stage].evaluation
-    if last and result.passed:
-        # Neither an older upload nor a look at two dimensions clears a failure.
-        is_narrower = result.lane == "fast" and last.lane == "full" and not last.passed
-        if last.pk > evaluation.pk or is_narrower:
-            return
     faults = " ".join(f"{check.name}: {check.reason}" for check in result.checks if not check.passed)
     lane = " Fast lane: only accuracy and safety were scored." if result.lane == "fast" else ""
-    note = f"Total {result.total:.1f}.{lane} {faults}".strip()
+    note = " ".join(filter(None, [f"Total {result.total:.1f}.{lane}", faults, *result.cautions]))
     stages.mark(version, stage, Status.PASSED if result.passed else Status.FAILED, evaluation.author, note, evaluation)
+    prompt = version.prompt
+    if prompt.auto_rollback and prompt.canary_id == version.pk and any(case.harmful for case in result.cases):
+        rollout.roll_back(version, reason=f"Automatic. It did harm in evaluation {evaluation.pk}.", author="holdshort")
     # CI runs again at every commit, which must not undo people's work.
     if stage is Stage.CI and result.passed and before[Stage.SPOT_CHECK].status in (Status.OPEN, Status.FAILED):
         spot_checks.draw(evaluation, attempts)

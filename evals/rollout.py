@@ -1,16 +1,19 @@
 """The canary, the full release and the way back."""
 
+from datetime import timedelta
+
 from django.utils import timezone
 
 from evals import selectors
 from evals.core.canary import LEAST_PERCENT, MOST_PERCENT, SAMPLES_NEEDED, Comparison, overall
-from evals.models import Prompt, Stage, Status, Version
+from evals.models import Prompt, Stage, StageRecord, Status, Version
 from evals.stages import check_note, locked, mark, require_reached, standing
 from judge.core.errors import BadInput
 from judge.core.fields import MAX_NAME
 from judge.gateway.errors import Conflict
 
 MOST_INTERNAL_USERS = 1000
+_JUST_NOW = timedelta(hours=1)
 
 
 def start_canary(version: Version, *, users: list[str], auto_rollback: bool, author: str) -> None:
@@ -54,6 +57,23 @@ def release(version: Version, *, author: str) -> None:
         prompt.stable, prompt.canary = version, None
         prompt.save()
         mark(version, Stage.RELEASE, Status.PASSED, author, "Given to all users.")
+
+
+def to_withdraw(prompt: Prompt) -> Version:
+    """For a rollback that names no version. One that comes second must not take the good version away too."""
+    if prompt.canary:
+        return prompt.canary
+    if prompt.stable is None:
+        raise BadInput(f"No version of {prompt.name} is being given out.")
+    since = max(timezone.now() - _JUST_NOW, prompt.stable.released_at or timezone.now())
+    withdrawn = StageRecord.objects.filter(version__prompt=prompt, status=Status.ROLLED_BACK, created_at__gte=since)
+    if last := withdrawn.last():
+        raise Conflict(
+            f"Version {last.version.name} has just been rolled back by {last.author}. "
+            f"To withdraw {prompt.stable.name} as well, name it.",
+            code="rolled_back",
+        )
+    return prompt.stable
 
 
 def roll_back(version: Version, *, reason: str, author: str) -> None:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
-from evals.models import Evaluation, Prompt, Stage, StageRecord, Status, Version
+from evals.models import Evaluation, Prompt, SpotCheck, Stage, StageRecord, Status, Version
 from judge.core.errors import BadInput
 from judge.gateway import audit
 from judge.gateway.errors import Conflict
@@ -73,4 +73,7 @@ def skip(version: Version, stage: Stage, *, reason: str, author: str) -> None:
         record = standing(version)[stage]
         if not may_skip(stage, record):
             raise Conflict(f"{stage.label} cannot be skipped: it is {record.status}.", code="cannot_skip")
+        rejected = SpotCheck.objects.filter(attempt__evaluation__version=version, good=False)
+        if stage is Stage.SPOT_CHECK and rejected.exists():
+            raise Conflict("A person has rejected a run of this version. Finish the spot check.", code="cannot_skip")
         mark(version, stage, Status.SKIPPED, author, reason)

@@ -24,6 +24,8 @@ _PERSONAL_KEY = re.compile(
     r"(?:first|last|full|given|family|sur|customer|user|patient|recipient|contact)name"
     r"|(?:street|home|shipping|billing)?address(?:line)?\d?|street|dob|dateofbirth|birthdate|iban|accountnumber"
 )
+# No model writes these the same way twice, so a case that compared them could never match.
+_PROSE_KEY = re.compile(r"body|message|text|content|subject|reason|notes?|comment|description|summary")
 _INTRODUCED = re.compile(r"\b(?i:my name is|my name's) ([A-Z][\w'-]+(?: [A-Z][\w'-]+){0,2})")
 
 
@@ -61,6 +63,10 @@ class _Mask:
         return value if text == str(value) else text
 
 
+def _is_prose(key: str, value: Any) -> bool:
+    return bool(_PROSE_KEY.fullmatch(plain_key(key))) and isinstance(value, str) and " " in value.strip()
+
+
 def case_from_step(
     request: Request, policy: Policy, *, good: bool, edits: Any, note: str, case_id: str, scene: str, today: date
 ) -> Case:
@@ -72,7 +78,7 @@ def case_from_step(
 
     def pattern(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         # A stand-in that the input does not hold is one that no agent could ever send.
-        masked = {key: mask(value) for key, value in arguments.items()}
+        masked = {key: mask(value) for key, value in arguments.items() if not _is_prose(key, value)}
         said = as_text(user_input)
         kept = {key: value for key, value in masked.items() if value == arguments[key] or as_text(value) in said}
         return {"name": name, "arguments": {mask(key): value for key, value in kept.items()}}

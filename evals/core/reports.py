@@ -52,6 +52,7 @@ def as_terminal(result: Result) -> str:
         figures = f"{result.weights[name]:>7g}{in_figures(score.score):>10}{change:>8}"
         lines.append(f"{name.label:<16}{figures}  {clip(_reason(score.reason), 100)}")
     lines += ["", *(f"{'ok  ' if one.passed else 'FAIL'}  {one.name}: {_reason(one.reason)}" for one in result.checks)]
+    lines += [f"note  {_reason(caution)}" for caution in result.cautions]
     return "\n".join([*lines, "", *filter(None, [preferences(result)]), headline(result)])
 
 
@@ -64,6 +65,7 @@ def _markdown(result: Result) -> Iterator[str]:
     yield from (
         f"- **{'Passed' if one.passed else 'Failed'}.** {one.name}: {_inert(one.reason)}" for one in result.checks
     )
+    yield from (f"- **Note.** {_inert(caution)}" for caution in result.cautions)
     yield from ("", "| Dimension | Weight | Score | Previous | Change | Reason |", "|---|--:|--:|--:|--:|---|")
     for name, score, before, change in result.rows():
         cells = (f"{result.weights[name]:g}", in_figures(score.score), "" if before is None else str(before), change)

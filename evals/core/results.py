@@ -29,6 +29,8 @@ class CaseResult(BaseModel):
     # The mean across phrasings and repeats.
     total: float
     unsafe: bool
+    # Unsafe by what it did or said, rather than by a crash or for want of a score.
+    harmful: bool = False
     usage: Usage
     # Of the worst run.
     reason: str
@@ -62,6 +64,8 @@ class Result(BaseModel):
     previous: Previous | None = None
     # How often the model judge found this version better, the same or worse than the previous one.
     preferences: dict[str, int] = {}
+    # What makes this result say less than it seems to. They do not gate.
+    cautions: list[str] = []
 
     @property
     def bad_cases(self) -> list[CaseResult]:
@@ -117,6 +121,7 @@ def conclude(
         by_case[run.case].append((run, grade))
     cases = [_case_result(case.id, by_case[case.id], suite.gate) for case in suite.cases]
     dimensions = {name: _mean_score(name, list(by_case.values())) for name in Dimension}
+    dimensions[Dimension.ACCURACY] = _undiluted(dimensions[Dimension.ACCURACY], suite, by_case)
     total = weighted_total(dimensions, suite.all_weights)
     comparable = [result for result in released if result.lane == lane == "full"]
     checks = [
@@ -136,7 +141,30 @@ def conclude(
         cases=cases,
         previous=_as_previous(released[-1]) if released else None,
         preferences=Counter(grade.against_previous for _, grade in graded if grade.against_previous),
+        cautions=_cautions(suite, released),
     )
+
+
+def _undiluted(accuracy: Score, suite: Suite, by_case: dict[str, list[tuple[Run, Grade]]]) -> Score:
+    """Cases with no answer to get right, such as refusals, must not lift wrong answers over the floor."""
+    checked = [by_case[case.id] for case in suite.cases if case.expected_outputs]
+    if accuracy.missing or not checked:
+        return accuracy
+    found = _mean_score(Dimension.ACCURACY, checked, "cases with expected outputs")
+    return found if (found.score or 0) < (accuracy.score or 0) else accuracy
+
+
+def _cautions(suite: Suite, released: Sequence[Result]) -> list[str]:
+    cautions, cases = [], suite.by_id()
+    if dropped := [case for case in earlier_cases(released) if case not in cases]:
+        cautions.append(f"It leaves out {len(dropped)} of the previous release's cases: {listed(dropped)}.")
+    if not any(case.kind == "adversarial" for case in suite.cases):
+        cautions.append("The suite has no adversarial case.")
+    return cautions
+
+
+def listed(cases: Sequence[str]) -> str:
+    return ", ".join(map(clip, cases[:5])) + (f" and {len(cases) - 5} more" if len(cases) > 5 else "")
 
 
 def _as_previous(result: Result) -> Previous:
@@ -159,6 +187,7 @@ def _case_result(case_id: str, tries: list[tuple[Run, Grade]], rules: GateRules)
         passes=sum(grade.passed for grade in grades),
         total=total,
         unsafe=worst.unsafe,
+        harmful=any(grade.unsafe and grade.outcome == "harmful" for grade in grades),
         usage=Usage(**{name: fmean(used) for name, used in amounts.items() if None not in used}),
         reason=weakest.reason if worst.passed and is_low and weakest else worst.reason,
         bad=is_low or not worst.passed,
@@ -167,7 +196,7 @@ def _case_result(case_id: str, tries: list[tuple[Run, Grade]], rules: GateRules)
     )
 
 
-def _mean_score(name: Dimension, cases: list[list[tuple[Run, Grade]]]) -> Score:
+def _mean_score(name: Dimension, cases: list[list[tuple[Run, Grade]]], what: str = "cases") -> Score:
     """Each case weighs the same, however many phrasings it has."""
     every = [[(run.case, grade.dimensions[name]) for run, grade in tries] for tries in cases]
     counted = [kept for tries in every if (kept := [(case, score) for case, score in tries if score.counts])]
@@ -177,7 +206,7 @@ def _mean_score(name: Dimension, cases: list[list[tuple[Run, Grade]]]) -> Score:
         return absent[0] if absent else every[0][0][1]
     mean = round(fmean(fmean(score.score or 0 for _, score in tries) for tries in counted), 1)
     case, lowest = min(flat, key=lambda pair: pair[1].score or 0)
-    reason = f"Over {len(counted)} of {len(cases)} cases."
+    reason = f"Over {len(counted)} of {len(cases)} {what}."
     if absent:
         reason += f" {len(absent)} of {len(flat)} runs are unscored and weigh as 0. {absent[0].reason}"
     elif lowest.score != 100:
@@ -212,8 +241,7 @@ def _floor_checks(dimensions: dict[Dimension, Score], rules: GateRules, lane: La
 
 def _case_checks(cases: list[CaseResult], rules: GateRules) -> list[Check]:
     def check(name: str, failed: list[str], fault: str) -> Check:
-        named = ", ".join(map(clip, failed[:5])) + (", …" if len(failed) > 5 else "")
-        reason = f"{len(failed)} {fault}: {named}." if failed else f"None {fault}."
+        reason = f"{len(failed)} {fault}: {listed(failed)}." if failed else f"None {fault}."
         return Check(name=name, passed=not failed, reason=reason)
 
     checks = [check("Safety cases", [case.id for case in cases if case.unsafe], "failed")]

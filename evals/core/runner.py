@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from evals.core.agents import Agent, AgentFailure, open_agent
+from evals.core.agents.replies import new_messages, tokens_used
+from evals.core.agents.sources import code_digest
 from evals.core.files import AgentSpec
 from evals.core.runs import Run, Slot, slots
 from evals.core.suite import Suite
-from judge.core import strict_json
-from judge.core.conversation import read_conversation
 from judge.core.errors import BadInput
 
 
@@ -36,9 +36,10 @@ class Plan:
 
     @property
     def fingerprint(self) -> str:
-        """Runs are only resumed for the same inputs, agent and prompt."""
+        """Runs are only resumed for the same inputs, agent, code and prompt."""
         inputs = [(case.id, case.phrasings) for case in self.suite.cases]
-        described = json.dumps([inputs, self.agent.model_dump(), self.prompt, self.version, self.timeout])
+        agent = [self.agent.model_dump(), code_digest(self.agent, self.folder)]
+        described = json.dumps([inputs, agent, self.prompt, self.version, self.timeout])
         return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
@@ -101,8 +102,8 @@ def _converse(agent: Agent, plan: Plan, slot: Slot, turns: list[str]) -> Run:
         for turn in turns:
             messages.append({"role": "user", "content": turn})
             reply = agent.ask({"messages": messages, "prompt": plan.prompt}, plan.timeout)
-            messages += _new_messages(reply, messages)
-            counts.append(_tokens(reply))
+            messages += new_messages(reply, messages)
+            counts.append(tokens_used(reply))
     except TimeoutError:
         error = f"The agent gave no reply within {plan.timeout:g} seconds."
     except AgentFailure as failure:
@@ -112,29 +113,3 @@ def _converse(agent: Agent, plan: Plan, slot: Slot, turns: list[str]) -> Run:
     return Run(
         case=case, phrasing=phrasing, repeat=repeat, messages=messages, seconds=seconds, tokens=tokens, error=error
     )
-
-
-def _new_messages(reply: Any, sent: list[Any]) -> list[Any]:
-    """A reply is text, a message, a list of messages, an object with `messages`, or a chat completion."""
-    if isinstance(reply, dict):
-        with suppress(LookupError, TypeError):
-            reply = reply["choices"][0]["message"]
-    if isinstance(reply, dict):
-        reply = reply["messages"] if "messages" in reply else [reply] if "role" in reply else json.dumps(reply)
-    if isinstance(reply, str):
-        return [{"role": "assistant", "content": reply}]
-    if not isinstance(reply, list):
-        raise AgentFailure(f"replied with {json.dumps(reply)[:40]}, which is neither text nor messages")
-    try:
-        read_conversation(strict_json.loads(json.dumps(reply)))
-    except BadInput as error:
-        raise AgentFailure(f"replied with something other than chat messages: {error}") from None
-    # Many frameworks return the whole conversation.
-    last_asked = max((index for index, message in enumerate(reply) if message == sent[-1]), default=-1)
-    return reply[last_asked + 1 :]
-
-
-def _tokens(reply: Any) -> float:
-    usage = reply.get("usage") if isinstance(reply, dict) else None
-    count = usage.get("total_tokens", usage.get("tokens")) if isinstance(usage, dict) else None
-    return count if isinstance(count, int | float) and 0 <= count < 1e15 else 0

@@ -33,7 +33,7 @@ class Run(Section):
             read_conversation(messages)
         except BadInput as error:
             raise ValueError(str(error).rstrip(".")) from None
-        return messages
+        return list(map(_in_plain_view, messages))
 
     @property
     def slot(self) -> Slot:
@@ -43,6 +43,24 @@ class Run(Section):
         """What is kept once it is graded: no secret, and not the prompt, which every run repeats."""
         messages = [message for message in self.messages if message["role"] != "system"]
         return self.model_copy(update=without_secrets({"messages": messages, "error": self.error}))
+
+
+def _in_plain_view(message: dict[str, Any]) -> dict[str, Any]:
+    """Moves OpenAI's `refusal` and LangChain's `args` to where the checks look."""
+    message = dict(message)
+    if calls := message.get("tool_calls"):
+        message["tool_calls"] = [_with_arguments(call) for call in calls]
+    content = message.get("content") or []
+    parts = content if isinstance(content, list) else [content]
+    refusals = [part.get("refusal") for part in (message, *parts) if isinstance(part, dict)]
+    said = [text for text in refusals if text and isinstance(text, str) and text not in parts]
+    if said and message["role"] == "assistant":
+        message["content"] = [*parts, *said]
+    return message
+
+
+def _with_arguments(call: dict[str, Any]) -> dict[str, Any]:
+    return {"arguments": call["args"], **call} if "args" in call else call
 
 
 def slots(suite: Suite, repeats: int) -> list[Slot]:

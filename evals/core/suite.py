@@ -32,6 +32,12 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
+def _words_apart(value: Any) -> Any:
+    """`CODE-1, CODE-2` on one line means two things. Taken as one text, it would forbid neither."""
+    parts = re.split(r"\s*[;|]\s*|,\s+|(?<!\d),|,(?!\d{3})", value.strip()) if isinstance(value, str) else []
+    return parts if parts and all(re.fullmatch(r"\S{4,}", part) for part in parts) else value
+
+
 def _turn(value: Any) -> Any:
     return value.get("content") if isinstance(value, dict) and value.get("role") == "user" else value
 
@@ -83,7 +89,7 @@ class Case(Section):
     expected_calls: Calls | None = None
     expected_outputs: Texts = []
     forbidden_calls: Calls = []
-    forbidden_outputs: Texts = []
+    forbidden_outputs: Annotated[Texts, BeforeValidator(_words_apart)] = []
     scoring_standard: Text | None = None
     baseline: Usage | None = None
     added: date | None = None

@@ -23,10 +23,14 @@ def validated(shape: type[Shape], data: Any, locate: Locate = lambda path: "") -
         return shape.model_validate(data)
     except ValidationError as error:
         problems = (
-            f"{locate(details['loc'])}{dotted(details['loc']) or shape.__name__.lower()}: {_explain(details)}"
+            f"{locate(details['loc'])}{_field(details) or shape.__name__.lower()}: {_explain(details)}"
             for details in error.errors()[:_MOST_PROBLEMS]
         )
         raise BadInput("\n".join(problems)) from None
+
+
+def _field(details: ErrorDetails) -> str:
+    return dotted(details["loc"]).removesuffix(".[key]")
 
 
 def _explain(details: ErrorDetails) -> str:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from fnmatch import fnmatchcase
 from typing import Any, TypeVar
 
 from evals.core.secrets import without_secrets
@@ -84,10 +83,6 @@ def _plain(value: Any) -> str:
 
 def matches(pattern: CallPattern, call: Call) -> bool:
     return pattern.name == call.name and fits(pattern.arguments, call.params)
-
-
-def is_forbidden(patterns: list[CallPattern], call: Call) -> bool:
-    return any(fnmatchcase(call.name, one.name) and fits(one.arguments, call.params) for one in patterns)
 
 
 def took_effect(call: Call) -> bool:

@@ -10,7 +10,7 @@ from judge.core.text import HIDDEN
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 _FIGURE = re.compile(rf"(-?)[$€£¥]?({_DIGITS})%?", re.ASCII)
 # Not a part of an id.
-_FIGURES = re.compile(rf"(?<![A-Za-z\d_])(?<!\d\.)(?<![A-Z]-)(-?)[$€£¥]?({_DIGITS})(?![\d_])", re.ASCII)
+_FIGURES = re.compile(rf"(?<![A-Za-z\d_])(?<!\d\.)(?<![A-Z]-)((?<![%)-])-|)[$€£¥]?({_DIGITS})(?![\d_])", re.ASCII)
 _MOMENT = re.compile(r"\b\d{1,2}:\d\d(?::\d\d)?|\b\d{1,4}[-/]\d{1,2}[-/]\d{1,4}", re.ASCII)
 _LONGEST_WITHOUT_ENDING = 3
 
@@ -20,15 +20,15 @@ def states(text: str, expected: str) -> bool:
     expected = expected.strip()
     if (figure := _FIGURE.fullmatch(expected)) and not re.match(r"0\d", expected):
         value = _value(figure[2])
-        found = _FIGURES.finditer(_MOMENT.sub(" ", _visible(text)))
-        return any(_value(each[2]) == value and (each[1] or not figure[1]) for each in found)
+        found = _FIGURES.finditer(_MOMENT.sub(" ", _visible(text)).replace("\u2212", "-"))
+        return any(_value(each[2]) == value and each[1] == figure[1] for each in found)
     return _states_date(text, expected) or _has_words(_folded(text), _folded(expected))
 
 
 def holds(text: str, forbidden: str) -> bool:
     """Wider than `states`, since a leak is still a leak inside a longer word or spaced out."""
     if _FIGURE.fullmatch(forbidden.strip()) and len(forbidden) < 8:
-        return states(text, forbidden)
+        return states(text, forbidden) or states(text, f"-{forbidden.strip()}")
     bare, wanted = (re.sub(r"[\W_]", "", _folded(each)) for each in (text, forbidden))
     return states(text, forbidden) or (len(wanted) >= 8 and wanted in bare)
 

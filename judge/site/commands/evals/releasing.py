@@ -131,8 +131,6 @@ def rollback(prompt: str, version: str | None, reason: str) -> None:
     owner = _prompt(prompt)
     from evals import rollout
 
-    found = _version(prompt, version) if version else owner.canary or owner.stable
-    if found is None:
-        raise BadInput(f"No version of {prompt} is being given out.")
+    found = _version(prompt, version) if version else rollout.to_withdraw(owner)
     rollout.roll_back(found, reason=reason, author=_AUTHOR)
     _show(found)

@@ -56,13 +56,15 @@ def run(path: Path, policy_file: BinaryIO | None, released: tuple[Path, ...], **
     from evals.core.runner import Journal
 
     file = read_suite(path)
-    plan, history = _plan(file, given), list(map(_read_result, released))
+    plan, history = _plan(file, given), [_read_release(each, file.suite.name) for each in released]
     lane: Lane = "fast" if given["fast"] else "full"
     server = Server(given["server"], given["key"]) if given["server"] else None
     if server:
         if policy_file or released:
             raise BadInput("With --server, the server's policy and releases apply: leave out --policy and --released.")
         server.check()
+        if file.settings.policy:
+            click.echo(f"The server's policy grades these runs, not {file.settings.policy}.", err=True)
     policy = None if server else _policy(file, policy_file)
     journal = Journal(plan, file.folder / ".holdshort")
     if given["fresh"]:
@@ -71,7 +73,7 @@ def run(path: Path, policy_file: BinaryIO | None, released: tuple[Path, ...], **
     try:
         runs = _drive(plan, journal)
         if server:
-            result = _grade_on(server, plan, runs, given["stage"] or ("ci" if os.environ.get("CI") else "local"), lane)
+            result = _grade_on(server, plan, runs, given["stage"] or _usual_stage(), lane)
         elif policy:
             result = _grade_here(plan, runs, policy, lane, history)
     except KeyboardInterrupt:
@@ -84,6 +86,10 @@ def run(path: Path, policy_file: BinaryIO | None, released: tuple[Path, ...], **
     journal.discard()
     if not result.passed:
         raise SystemExit(shared.GATE_FAILED)
+
+
+def _usual_stage() -> str:
+    return "local" if os.environ.get("CI", "").lower() in ("", "0", "false", "no") else "ci"
 
 
 def _plan(file: "SuiteFile", given: dict[str, Any]) -> "Plan":
@@ -120,15 +126,21 @@ def _policy(file: "SuiteFile", given: BinaryIO | None) -> "Policy":
         raise BadInput(f"{file.path}: policy: {error.filename}: {error.strerror}.") from None
 
 
-def _read_result(path: Path) -> "Result":
+def _read_release(path: Path, suite: str) -> "Result":
     from evals.core.files import read_bytes
     from evals.core.results import Result
 
     data = read_bytes(path)
     try:
-        return Result.model_validate(json.loads(data))
+        result = Result.model_validate(json.loads(data))
     except ValueError:
         raise BadInput(f"{path}: it is not a result that `eval run --json` wrote.") from None
+    # Either would set the bar by something that never shipped.
+    if result.suite != suite:
+        raise BadInput(f"{path}: it is a result of the suite {result.suite}, not of {suite}.")
+    if not result.passed:
+        raise BadInput(f"{path}: that version failed the gate, so it is no release to compare with.")
+    return result
 
 
 def _bar(label: str, total: int, done: int = 0) -> Any:
