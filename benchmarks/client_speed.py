@@ -17,7 +17,7 @@ import venv
 from pathlib import Path
 from typing import Any
 
-from benchmarks.install import running_install
+from benchmarks.install import new_install
 
 IMPORT_MS, HOOK_STARTS = 50, 2.5
 _CLIENT = Path(__file__).resolve().parents[1] / "client"
@@ -62,7 +62,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=60)
     rounds = range(parser.parse_args().rounds)
-    with tempfile.TemporaryDirectory() as name, running_install({}) as install:
+    with tempfile.TemporaryDirectory() as name, new_install() as install, install.serving():
         folder = Path(name)
         python, event = installed_alone(folder), hook_event(folder)
         url, script = f"http://127.0.0.1:{install.port}", python.with_name("holdshort-client")
