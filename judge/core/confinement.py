@@ -24,7 +24,9 @@ T = TypeVar("T")
 
 SECONDS = 2.0
 MEMORY = 512 * 2**20
-_slots = threading.Semaphore(4)
+# Few, and not long waited for, so that costly input cannot take every thread of a web process.
+_slots = threading.Semaphore(2)
+_SECONDS_FOR_A_SLOT = 0.3
 _is_child = False
 
 
@@ -32,7 +34,7 @@ def confined(work: Callable[[], T], seconds: float = SECONDS) -> T:
     """What `work` returns or raises. Raises Overrun if it takes longer than `seconds`, or too much memory."""
     if _is_child:
         return work()
-    if not _slots.acquire(timeout=seconds):
+    if not _slots.acquire(timeout=_SECONDS_FOR_A_SLOT):
         raise Overrun("too many costly checks are running")
     try:
         answer = _in_child(work, seconds)

@@ -12,6 +12,7 @@ from judge.core.cascade import rules_look
 from judge.core.case import Case
 from judge.core.checks.budget import money_of
 from judge.core.errors import BadInput
+from judge.core.masking import hides_more_than_credentials
 from judge.core.merge_patch import apply_patch
 from judge.core.request import Arguments
 from judge.core.rules import signal_name
@@ -118,6 +119,11 @@ def _passing_edit(action: Action, edits: dict[str, Any]) -> tuple[Case, Sequence
     params = apply_patch(case.request.params, edits)
     if canonical(params) == canonical(case.request.params):
         raise BadInput("edits: nothing is changed. Change an argument, or approve the call as it is.")
+    if hides_more_than_credentials([params, case.request.metadata]):
+        raise BadInput(
+            "edits: part of this call is masked, so the rules cannot check an edit of it. Approve or deny it as it is.",
+            code="edit_masked",
+        )
     enforced = case.policy.model_copy(update={"rules": [r for r in case.policy.rules if r.mode is not Mode.SHADOW]})
     edited = replace(case, request=replace(case.request, arguments=Arguments(params, params)), policy=enforced)
     forbidding = {signal_name(rule) for rule in enforced.rules if rule.verdict == "deny"}

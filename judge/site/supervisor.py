@@ -102,3 +102,15 @@ def follow_supervisor() -> None:
         os.killpg(0, signal.SIGKILL)
 
     threading.Thread(target=watch, name="supervisor", daemon=True).start()
+
+
+def follow_parent() -> None:
+    """End a Granian worker when its main process is gone, so that it does not keep the port."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if multiprocessing.parent_process():
+        threading.Thread(target=watch, args=(os.getppid(),), name="parent", daemon=True).start()

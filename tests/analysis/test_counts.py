@@ -49,7 +49,7 @@ def test_any_scope_is_counted_exactly_however_far_the_rollups_reach(db):
 def test_a_held_step_is_counted_as_it_ends_and_only_once(gate, later):
     decided, _expiring = gate.hold(), gate.hold()
     roll_up()
-    assert Straggler.objects.count() == 2
+    assert Straggler.objects.filter(pk__in=Action.objects.values("pk")).count() == 2
 
     gate.decide(decided, "deny")
     assert_exact()

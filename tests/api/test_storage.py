@@ -167,3 +167,18 @@ def test_erasing_a_customer_takes_labelled_held_and_untagged_steps_and_nobody_el
     for customer in ("43", "44"):
         erasure.erase_customer("customer", customer, author="test")
     assert (Payload.objects.count(), Passage.objects.count()) == (1, 0)
+
+
+def test_a_customer_is_found_even_if_their_name_is_their_password(gate):
+    gate.ask(action="get_order", messages=[user("My password is alice1984")], metadata={"customer": "alice1984"})
+
+    assert erasure.erase_customer("customer", "alice1984", author="test") == 1
+
+
+def test_an_edit_is_refused_when_the_rules_could_not_see_the_real_arguments(gate):
+    def edited(**more):
+        review = gate.ask(action="create_refund", params={"amount": 900, **more})
+        return gate.decide(review, "edit", edits={"amount": 600})
+
+    assert "masked" in error_of(edited(memo="password: hunter2-x9"), 400)
+    assert edited(api_key=KEY).status_code == 200

@@ -63,10 +63,12 @@ class Server(Gate):
         assert done.returncode == status, done.stdout + done.stderr
         return done
 
-    def start(self, *arguments):
+    def spawn(self, *arguments):
         with (self.folder / "log").open("w") as log:
-            options = self._options(["serve", "--port", self.port, *arguments])
-            self.process = subprocess.Popen(**options, stdout=log, stderr=log)
+            return subprocess.Popen(**self._options(arguments), stdout=log, stderr=log)
+
+    def start(self, *arguments):
+        self.process = self.spawn("serve", "--port", self.port, *arguments)
         self.wait_for("Ctrl-C stops it")
         return self
 

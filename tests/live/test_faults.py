@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from judge.site.address import answers
 from tests.gate import error_of
 from tests.live.server import Server, eventually
 from tests.live.services import Postgres, Redis
@@ -90,3 +91,13 @@ def test_on_the_default_install(server, model):
 
     server.stop(signal.SIGKILL)  # which waits until no child is left
     assert server.process.returncode == -signal.SIGKILL
+
+
+def test_a_web_process_run_by_itself_leaves_no_child_when_it_is_killed(server):
+    server.process = server.spawn("web", "--port", server.port, "--web-workers", 2)
+    eventually(lambda: answers(server.url, timeout=5))
+    assert len(server.family()) >= 3
+
+    server.stop(signal.SIGKILL)
+
+    assert not answers(server.url, timeout=5)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from judge.site import environment
 from judge.site.startup import load_rest_framework, start_django
+from judge.site.supervisor import follow_parent
 
 if TYPE_CHECKING:
     from judge.site.web.application import Application
@@ -25,6 +26,7 @@ def _load() -> "Application":
     return Application()
 
 
+follow_parent()
 # What is loaded stays, so the collector need not walk it, now or in the middle of a request.
 gc.disable()
 app = _load()

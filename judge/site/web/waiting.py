@@ -60,12 +60,14 @@ class WaitingRoom:
                 decided.set()
 
 
-def _ended(ids: set[int]) -> set[int]:
+def _ended(ids: set[int], *, again: bool = True) -> set[int]:
     try:
         found = rows.fetch(_ENDED.format(",".join(map(str, ids))), [rows.moment()])
     except Error as error:
+        connection.close()
+        if again:  # the connection may only have been stale
+            return _ended(ids, again=False)
         # Waking everyone lets each request find out for itself, and answer 503 if it must.
         logger.error("The database is not available: %s", error)
-        connection.close()
         return ids
     return {action_id for (action_id,) in found}

@@ -1,0 +1,95 @@
+"""Where secrets stand in a text or a field. It looks further than the privacy check, whose finds stop calls."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from judge.core.checks.privacy.detect import SECRET_LABEL, find_secrets, looks_secret
+
+MARK = re.compile(r"\[secret:[0-9a-f]{6}\]")
+
+_LABEL_END = r"""s?(?:["'*\\]{0,8} {0,2}(?:[:=](?!\{"(?:type|desc|title|anyof))|(?<=\\)u| is)|",")"""
+_PREFIXES = (
+    *("akia", "asia", "github_pat_", "glpat-", "xox", "k_live_", "k_test_", "whsec_", "sk-", "aiza", "ya29."),
+    *("gocspx-", "sg.", "npm_", "pypi-", "hf_", "hs_", "ltai", "eyj"),
+)
+# The patterns that find secrets are slow. Nothing that they find is without one of these words, followed by what
+# stands beside it, in the lower-case ASCII JSON of its text.
+_CLUES = {
+    word: re.compile(re.escape(word) + following)
+    for words, following in (
+        (("pwd", "secret", "key", "token", "authorization", "cookie"), _LABEL_END),
+        (("pass",), f"(?:word|wd|phrase|code){_LABEL_END}"),
+        (_PREFIXES, r"[\w.-]{8}"),
+        (("gh",), r"[pousr]_\w{8}"),
+        (("://",), r"[^\s/@]{4,2000}@"),
+        ((" -",), r"(?:-(?:pass|token|api|secret|user)|u |p\S)"),
+        (("bearer ", "private key"), ""),
+        (("\\u5",), r"(?:bc6|3e3\\u4ee4)"),  # 密 and 口令
+    )
+    for word in words
+}
+_SECRET_NAME = re.compile(rf"(?i)(?:{SECRET_LABEL}|^--token|authorization|cookie)s?$")
+_PASSWORD_NAME = re.compile(r"(?i)(?:pass(?:word|wd|phrase|code)s?|密码|口令)$")
+_JSON_FIELD = re.compile(r'"([\w -]{2,60})": ?"((?:[^"\\]|\\.){4,500}+)"')
+_VALUE = r"""["']?([^\s"'$\\;&|`<>()-][^\s"'\\;&|`<>()]{3,200}+)"""
+_FORMS = re.compile(
+    rf"(?<![\w-])(hs_[\w-]{{43}})(?![\w-])| --(?:password|token|api-key|secret) {_VALUE}"
+    rf"|\bcurl\b[^\n]{{0,300}}? (?:-u|--user) [\"']?[\w.@-]{{1,60}}:{_VALUE}"
+    rf"|\bmysql\w{{0,5}}\b[^\n]{{0,200}}? -p{_VALUE}"
+    rf"|(?i:\bcookie): [\w.-]{{1,40}}={_VALUE}"
+)
+_ESCAPED_SPACE = re.compile(r"\\[nrt]")
+_SHORTEST_PASSWORD, _SHORTEST_KEY = 4, 12
+# Anything longer under the name "password" is prose, which a reviewer must be able to read.
+_MOST_WORDS = 5
+_as_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+
+
+def has_clue(as_json: str) -> bool:
+    """False if the value that this compact ASCII JSON spells surely holds no secret."""
+    written = as_json.lower()
+    return any(word in written and pattern.search(written) for word, pattern in _CLUES.items())
+
+
+def may_hold_secret(value: Any) -> bool:
+    return has_clue(_as_json(value))
+
+
+def is_secret_name(name: str) -> bool:
+    return len(name) <= 60 and bool(_SECRET_NAME.search(name))
+
+
+def places(name: str, text: str) -> Iterator[tuple[int, int]]:
+    """In order and apart. `name` is that of the field that holds the text."""
+    spans = [(0, len(text))] if _fills_secret_field(name, text) else []
+    if len(text) >= 2 * _SHORTEST_PASSWORD and may_hold_secret(text):
+        # In JSON text, an escape such as \n would hide where a secret starts.
+        spaced = _ESCAPED_SPACE.sub("  ", text)
+        spans += [(span.start, span.end) for each in {text, spaced} for span in find_secrets(each)]
+        spans += [match.span(match.lastindex or 0) for match in _FORMS.finditer(spaced)]
+        spans += [match.span(2) for match in _JSON_FIELD.finditer(text) if _fills_secret_field(match[1], match[2])]
+    reached = 0
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if start >= reached and not MARK.search(text, max(0, start - len("[secret:")), end + 1):
+            reached = end
+            yield start, end
+
+
+def _fills_secret_field(name: str, text: str) -> bool:
+    if not is_secret_name(name) or len(text.split(maxsplit=_MOST_WORDS)) > _MOST_WORDS:
+        return False
+    return len(text) >= _SHORTEST_PASSWORD if _PASSWORD_NAME.search(name) else looks_secret(text, _SHORTEST_KEY)
+
+
+def named_parts(value: dict[str, Any] | list[Any], name: str) -> Iterator[tuple[Any, str, Any]]:
+    """Each key or index, the name that says what its value is, and the value."""
+    if isinstance(value, list):
+        for index, inner in enumerate(value):
+            flag = value[index - 1] if index else None
+            yield index, flag if isinstance(flag, str) and flag[:2] == "--" and is_secret_name(flag) else name, inner
+        return
+    label = value.get("name", value.get("key"))
+    for key, inner in value.items():
+        yield key, (label if isinstance(label, str) else name) if key == "value" else key, inner
