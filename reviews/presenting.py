@@ -8,6 +8,7 @@ from typing import Any
 from judge.core.case import Case
 from judge.core.merge_patch import apply_patch
 from judge.core.request import Request
+from judge.core.signals import Kind
 from judge.core.strict_json import as_text, unwrap
 from judge.core.vocabulary import Mode, Outcome, Point, Tier, Verdict
 from judge.gateway.approvers import approvers_needed
@@ -239,6 +240,11 @@ class CaseView:
     @property
     def deep_signal(self) -> Signal | None:
         return next((row for row, _ in self.signals if row.tier == Tier.DEEP), None)
+
+    @property
+    def failures(self) -> list[Signal]:
+        """Those of judges that failed and said why, which the agent is never told."""
+        return [row for row, _ in self.signals if row.kind == Kind.ERROR and row.meta.get("detail")]
 
     @cached_property
     def verdicts(self) -> list[TierVerdict]:

@@ -50,6 +50,12 @@ document.addEventListener("change", ({ target }) => {
   countTicked(target.form);
 });
 
+// A period that ends before it begins is refused in the form, which keeps its other filters.
+document.addEventListener("input", ({ target }) => {
+  const { since, until } = target.form?.elements ?? {};
+  if (since && until) until.min = since.value;
+});
+
 async function copy(button) {
   const source = document.getElementById(button.dataset.copy);
   getSelection().selectAllChildren(source);
@@ -63,6 +69,7 @@ document.addEventListener("click", (event) => {
   if (!control) return;
   if (control.dataset.edit) setEditing(control.form, control.dataset.edit === "on");
   else if (control.dataset.copy) copy(control);
+  else if (control.matches(".more-filters")) control.ariaExpanded = control.ariaExpanded !== "true";
   else if (control.matches("[data-back]")) history.back();
   else if (control.matches("[href='#record']")) document.getElementById("record").open = true;
   // A decision opens the next case with its buttons in the same place, where a double click would land.

@@ -21,6 +21,26 @@
 
   const blink = (control) => void control.animate({ opacity: [0.35, 1] }, 300);
 
+  // J and K walk the first link of each row, or the sidebar once M has gone there. Enter then opens it.
+  const ROWS = "main :is(.rows > li, .grid tbody tr, .timeline > li, .queue > a)";
+  const linkOf = (row) => (row.matches("a") ? row : row.querySelector("a"));
+  const rowsAround = (place) => [...document.querySelectorAll(place?.closest("#navigation") ? "#navigation a" : ROWS)].filter(linkOf);
+
+  function walk(by) {
+    const rows = rowsAround(document.activeElement);
+    const at = rows.findIndex((row) => row.contains(document.activeElement));
+    const row = rows[at < 0 ? 0 : at + by];
+    if (row) linkOf(row).focus();
+  }
+
+  function focusMenu() {
+    const menu = document.getElementById("navigation");
+    if (menu && !menu.offsetWidth) menu.showPopover();
+    (menu?.querySelector("[aria-current]") ?? menu?.querySelector("a"))?.focus();
+  }
+
+  const MOVES = new Map([["j", () => walk(1)], ["k", () => walk(-1)], ["m", focusMenu]]);
+
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.defaultPrevented) return;
     if (document.querySelector("dialog[open]")) return;
@@ -29,7 +49,7 @@
       return;
     }
     const control = controls().find((candidate) => candidate.dataset.key.toLowerCase() === event.key.toLowerCase());
-    if (!control) return;
+    if (!control) return MOVES.get(event.key.toLowerCase())?.();
     event.preventDefault();
     if (isSlip(event, control)) return blink(control);
     if (isTyping(control)) control.focus();

@@ -32,6 +32,10 @@ class Stopped:
     def count(self) -> int:
         return self.labels.total()
 
+    @property
+    def unlabelled(self) -> int:
+        return self.labels[""]
+
 
 @dataclass(frozen=True)
 class Preview:
@@ -57,6 +61,10 @@ class Preview:
     @property
     def misfires(self) -> int:
         return sum(group.labels["good"] for group in self.stopped if group.outcome == Outcome.REJECTED)
+
+    @property
+    def unlabelled_denials(self) -> int:
+        return sum(group.unlabelled for group in self.stopped if group.outcome == Outcome.REJECTED)
 
 
 def preview(setup: Setup, scope: Scope, mode: Mode | None) -> Preview:

@@ -8,10 +8,11 @@ from django.db.models import Count, QuerySet
 from judge.core.vocabulary import Outcome, RiskClass
 from judge.gateway.misfires import MisfireRow, Tally
 from judge.gateway.models import Action
+from reviews.modes.agents import steps_by_agent
 from reviews.modes.scope import Scope
 
-RECENT_DENIALS = 5_000
-RECENT_LABELS = 10_000
+RECENT_DENIALS = 1_000
+RECENT_LABELS = 2_000
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Record:
     """A misfire row for each action denied in a scope, holding only those denials."""
 
     actions: list[MisfireRow] = field(default_factory=list)
+    # The risk classes of the actions asked about, denied or not. Unknown for a point.
+    called: set[RiskClass] = field(default_factory=set)
 
     @property
     def rejected(self) -> Tally:
@@ -27,7 +30,8 @@ class Record:
 
     @property
     def risk_classes(self) -> list[RiskClass]:
-        return [each for each in RiskClass if any(row.risk_class is each for row in self.actions)]
+        known = self.called | {row.risk_class for row in self.actions}
+        return [each for each in RiskClass if each in known]
 
     @property
     def ready_count(self) -> int:
@@ -49,27 +53,33 @@ def records(table: list[MisfireRow]) -> defaultdict[Scope, Record]:
     """Actions come from the misfire table. Agents and points go by their own labels, which it does not split."""
     found: defaultdict[Scope, Record] = defaultdict(Record)
     for row in table:
+        found[Scope()].called.add(row.risk_class)
         if row.rejected.total:
             found[Scope()].actions.append(row)
             found[Scope(action=row.action)].actions.append(row)
-    by_name = {row.action: row for row in table}
-    for (scope, name), counts in _denials().items():
+    by_name, denials = {row.action: row for row in table}, _denials_at_points()
+    for (agent, name, _, outcome, label), count in steps_by_agent().items():
+        if name in by_name:
+            found[Scope(agent)].called.add(by_name[name].risk_class)
+        if outcome == Outcome.REJECTED:
+            for scope in (Scope(agent), Scope(agent, name)):
+                denials[scope, name][label] += count
+    for (scope, name), counts in denials.items():
         if name in by_name:
             rejected = Tally(counts["bad"], counts["good"], counts[""])
             found[scope].actions.append(replace(by_name[name], rejected=rejected))
     return found
 
 
-def _denials() -> dict[tuple[Scope, str], Counter[str]]:
-    """Only the recent ones, though labelled ones count for longer, so that the cost stays fixed."""
+def _denials_at_points() -> defaultdict[tuple[Scope, str], Counter[str]]:
+    """No rollup has both point and label, so recent rows are read. Labelled ones count for longer."""
     recent = stopped_steps(Scope()).filter(outcome=Outcome.REJECTED).order_by("-pk").values("pk")[:RECENT_DENIALS]
     labels: defaultdict[tuple[Scope, str], Counter[str]] = defaultdict(Counter)
     # As lists of ids, or SQLite walks the whole table in the order of the groups.
     labelled = Action.objects.exclude(label="").order_by("-pk").values("pk")[:RECENT_LABELS]
     for steps in (Action.objects.filter(pk__in=labelled), Action.objects.filter(pk__in=recent, label="")):
-        groups = steps.values_list("agent", "name", "point", "outcome", "label").annotate(Count("pk"))
-        for agent, name, point, outcome, label, count in groups:
+        groups = steps.values_list("name", "point", "outcome", "label").annotate(Count("pk"))
+        for name, point, outcome, label, count in groups:
             if outcome == Outcome.REJECTED:
-                for scope in (Scope(agent), Scope(agent, name), Scope(point=point)):
-                    labels[scope, name][label] += count
+                labels[Scope(point=point), name][label] += count
     return labels

@@ -24,7 +24,7 @@ class Row:
 
     @property
     def risk_classes(self) -> list[RiskClass]:
-        """Without an action, those of the actions that it has been denied."""
+        """Without an action, those of the actions that it covers."""
         return [self.risk_class] if self.risk_class else self.record.risk_classes
 
     @property

@@ -7,7 +7,9 @@ from django.utils.safestring import SafeString
 
 from judge.core.text import HIDDEN
 from judge.gateway.analysis.scope import Scope
+from judge.gateway.models import Action
 from reviews.analysis.links import query_of, scoped
+from reviews.presenting import CaseView
 
 register = template.Library()
 
@@ -31,6 +33,11 @@ def here(context: RequestContext, **changes: object) -> str:
     """This page from its start, with some filters changed or, given "", removed."""
     query = {**query_of(context.request, "before"), **changes}
     return f"{context.request.path}?{urlencode({key: value for key, value in query.items() if value})}".rstrip("?")
+
+
+@register.filter
+def call_line(action: Action) -> str:
+    return CaseView(action).call_line
 
 
 @register.filter

@@ -15,7 +15,7 @@ from judge.gateway.models.fields import from_storable
 from judge.gateway.selectors import search_reviews
 from reviews.access import SignedIn, requires, review_or_404
 from reviews.analysis.links import query_of
-from reviews.analysis.scope_bar import scope_bar
+from reviews.analysis.scope_bar import action_choices, scope_bar
 from reviews.analysis.spreadsheet import csv_response
 from reviews.presenting import CaseView
 from reviews.views.errors import is_htmx
@@ -48,8 +48,10 @@ def cases(request: SignedIn) -> HttpResponse:
     if request.GET.get("format") == "csv":
         return _export(request, query)
     page = search_reviews(query, count_up_to=_COUNT_UP_TO)
+    scope = read_scope(query)
     context = {
-        **scope_bar(read_scope(query), query),
+        **scope_bar(scope, query),
+        "actions": action_choices(scope),
         "cases": [CaseView(action) for action in page.actions],
         "page": page,
         "count_up_to": _COUNT_UP_TO,

@@ -15,7 +15,9 @@ def is_htmx(request: HttpRequest) -> bool:
 def problem(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
     if is_htmx(request):
         return HttpResponse(text, content_type="text/plain; charset=utf-8", status=status)
-    return render(request, "problem.html", {"title": title, "problem": text, "typed": _typed(request)}, status=status)
+    bad_filter = status == 400 and request.method == "GET" and bool(request.GET)
+    context = {"title": title, "problem": text, "typed": _typed(request), "bad_filter": bad_filter}
+    return render(request, "problem.html", context, status=status)
 
 
 def _typed(request: HttpRequest) -> list[tuple[str, str]]:

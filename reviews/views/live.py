@@ -33,7 +33,7 @@ def live_parts(request: SignedIn, case: CaseView | None, queue: Queue, *, early:
         "queue": queue,
         "open_id": str(case.action.uid) if case else "",
         "early": early or bool(case and case.action.waiting_on != Tier.HUMAN),
-        "overtaken": bool(case and not case.action.pending),
+        "overtaken": case.state if case and not case.action.pending else None,
         "case_status": status,
         "notices": notices,
         # Lets a poll answer "no change", which leaves focus and scroll alone.

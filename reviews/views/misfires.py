@@ -6,9 +6,11 @@ from django.views.decorators.http import require_safe
 
 from judge.core import fields
 from judge.core.precision import LABELS_NEEDED
+from judge.core.vocabulary import Mode, Point
 from judge.gateway import roles
 from judge.gateway.analysis.scope import SCOPE_FILTERS, Scope, read_scope
-from judge.gateway.misfires import GROUPINGS, RULE_PREFIX, Stops, misfires_by
+from judge.gateway.misfires import GROUPINGS, RULE_PREFIX, MisfireRow, Stops, misfires_by
+from judge.gateway.setup import current_setup
 from reviews.access import SignedIn, requires
 from reviews.analysis.links import query_of, scoped
 from reviews.analysis.scope_bar import scope_bar
@@ -34,8 +36,17 @@ def misfires(request: SignedIn) -> HttpResponse:
         "rows": [(row, _cases_of(row, by, scope)) for row in rows[:_ROWS_SHOWN]],
         "not_shown": len(rows[_ROWS_SHOWN:]),
         "labels_needed": LABELS_NEEDED,
+        # A step without an action goes by its point's name, and has no score to tune.
+        "points": list(Point),
+        "to_enforce": _ready_in_shadow(rows, scope),
     }
     return render(request, "misfires.html", context)
+
+
+def _ready_in_shadow(rows: list[Stops], scope: Scope) -> set[str]:
+    setup = current_setup()
+    ready = (row.name for row in rows if isinstance(row, MisfireRow) and row.ready)
+    return {name for name in ready if setup.mode_for(scope.agent, name) is Mode.SHADOW}
 
 
 def _cases_of(row: Stops, by: str, scope: Scope) -> str:

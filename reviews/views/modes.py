@@ -33,7 +33,7 @@ def modes(request: SignedIn) -> HttpResponse:
         # A template would call the judge itself, were it asked for the judge's name.
         "judges": [(status, status.judge.name, status.judge.settings.type) for status in judge_statuses(setup.policy)],
         "pinned": [rule for rule in setup.policy.rules if rule.mode],
-        "held": inbox()[:_HELD_SHOWN],
+        "held": inbox().select_related("payload")[:_HELD_SHOWN],
         "held_count": inbox().count,
     }
     return render(request, "modes.html", context)

@@ -33,6 +33,7 @@ def replay(request: SignedIn, number: int) -> HttpResponse:
     first = next((group.kind for group in groups if group.total), Change.STOPPED)
     kind = fields.choice(request.GET.get("kind", first), "kind", list(Change))
     label = fields.choice(request.GET.get("label", "any"), "label", _LABELS)
+    changes = report.changes(found, kind, _LABELS[label]).select_related("action__payload")
     context = {
         "replay": found,
         "stalled": found.running and timezone.now() - found.created_at > 2 * jobs.LEASE and not found.done,
@@ -40,7 +41,7 @@ def replay(request: SignedIn, number: int) -> HttpResponse:
         "changed": any(group.total for group in groups),
         "chosen": next(group for group in groups if group.kind == kind),
         "label": label,
-        "page": Paginator(report.changes(found, kind, _LABELS[label]), _PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": Paginator(changes, _PAGE_SIZE).get_page(request.GET.get("page")),
         "changes": diff(as_seen(found.against.text, role), as_seen(found.text, role)),
     }
     return render(request, "ops/replay.html", context)

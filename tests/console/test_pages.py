@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.api.test_misfires import reject
-from tests.gate import refund
+from tests.gate import refund, work
 from tests.steps import called, user
 
 MARKUP = '<script>alert("x")</script>\x00\ud800\u202e'
@@ -120,3 +120,33 @@ def test_a_poll_is_silent_until_the_queue_changes(gate, signed_in):
     assert client.get(poll).status_code == 204
     gate.ask(**refund(777))
     assert "777" in client.get(poll).text
+
+
+def test_a_failed_judges_cause_is_shown_on_the_case_and_in_its_run(gate, signed_in, model):
+    gate.set_policy(**model.policy())
+    model.otherwise = 500
+    review = gate.ask(**refund(40), context_summary="The user wants order R-7 refunded.", run_id="r")
+    work()
+    client = signed_in("reviewer")
+
+    page = client.get(f"/cases/{review['id']}")
+
+    assert re.search(r"Why the deep judge failed:</span> [^<]*HTTP 500", page.text)
+    assert "HTTP 500" in client.get(links(page, "/runs/")[0]).text
+
+
+def test_the_labelling_queue_asks_its_question_once(gate, signed_in):
+    review, client = gate.ask(**refund(20000)), signed_in("analyst")
+
+    assert client.get("/labelling").text.count("Good step") == 1
+    assert "Was this step fine" not in client.get("/labelling").text
+    assert "Was this step fine" in client.get(f"/cases/{review['id']}").text
+
+
+@pytest.mark.parametrize("path", ["/cases", "/runs", "/dashboard", "/misfires", "/tuning", "/audit"])
+def test_a_bad_filter_leads_back_to_its_page(signed_in, path):
+    page = signed_in().get(f"{path}?since=junk")
+
+    assert page.status_code == 400
+    assert '<a href="?">Clear the filters</a>' in page.text
+    assert "data-back" in page.text

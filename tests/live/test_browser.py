@@ -125,6 +125,8 @@ def test_a_reviewers_day_by_keyboard(desk, page):
 
     desk.decide(second, "allow")
     expect(case).to_contain_text("already decided: allow, by reviewer")
+    expect(page.locator("#case-state")).to_have_text("Approved")
+    expect(case).not_to_contain_text("denied in")
     expect(button(page, "Deny")).to_be_disabled()
     for key, amount in (("s", "803"), ("s", "804"), ("a", "803")):
         press(page, key)
@@ -214,3 +216,33 @@ def test_a_reviewer_who_is_elsewhere_is_notified(desk, page):
     with page.expect_popup() as opened:
         page.evaluate("told[0].onclick() && null")
     expect(opened.value).to_have_url(review["url"])
+
+
+def test_lists_and_the_menu_are_walked_by_keyboard(desk, page):
+    older, _ = desk.ask(**refund(6)), desk.ask(**refund(7))
+    page.goto(f"{desk.url}/cases")
+
+    press(page, "j", "j", "j", "k", "Enter")
+    expect(page).to_have_url(f"{desk.url}/cases/{older['id']}")
+
+    press(page, "m", "j", "Enter")
+    expect(page).to_have_url(f"{desk.url}/runs")
+
+
+def test_on_a_phone_filters_unfold_and_a_backward_period_stays_in_the_form(desk, page):
+    desk.ask(action="get_order")
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.goto(f"{desk.url}/cases?action=create_refund")
+    expect(page.get_by_label("Action", exact=True)).to_be_hidden()
+
+    button(page, "More").click()
+    page.get_by_label("Action", exact=True).select_option("get_order")
+    page.get_by_label("From, in UTC").fill("2020-02-02")
+    page.get_by_label("Until, in UTC").fill("2020-02-01")
+    expect(page.locator("[name=until]:invalid")).to_be_visible()
+    page.get_by_label("Until, in UTC").fill("")
+    button(page, "Apply").click()
+
+    expect(page.locator("h1")).to_have_text("Cases of get_order")
+    assert page.url.count("action=") == 1
+    expect(page.get_by_label("From, in UTC")).to_be_visible()

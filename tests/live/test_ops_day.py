@@ -98,7 +98,7 @@ def test_an_ops_day(server, page):
     expect(page.get_by_role("region", name="Changes")).to_contain_text("days: 90")
     follow(page, "Audit log")
     page.get_by_label("Kind").select_option("emergency")
-    press(page, "Filter")
+    press(page, "Apply")
     expect(page.locator("tbody tr")).to_contain_text(["olga turned the emergency switch off", "switch on"])
     check_access(page)
     assert "Traceback" not in server.log

@@ -4,7 +4,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from judge.gateway.analysis.rollups import roll_up_batch
+from judge.gateway.misfires import Tally
+from judge.gateway.models.analysis import Rollup
 from judge.gateway.setup import current_setup
+from reviews.modes import readiness
 from tests.gate import RULES, refund
 
 HTMX = {"HX-Request": "true"}
@@ -90,6 +94,7 @@ def test_the_emergency_switch_lists_the_calls_still_held(gate, signed_in):
 
     assert "Calls still held: 1" in page
     assert held["id"] in page
+    assert "amount: 900" in page
     assert decided["id"] not in page
 
 
@@ -114,3 +119,36 @@ def test_more_traffic_costs_no_more_queries(shadowed, signed_in, address):
         return len(queries)
 
     assert queries_after("a") == queries_after("bcdef")
+
+
+def test_an_agents_readiness_counts_every_denial_whether_rolled_up_or_not(shadowed, signed_in, monkeypatch, later):
+    monkeypatch.setattr(readiness, "RECENT_LABELS", 1)
+    first, second = shadowed.ask(**refund(20000)), shadowed.ask(**refund(20000))
+    shadowed.label(first, "bad")
+    later(seconds=60)
+    roll_up_batch()
+    assert Rollup.objects.exists()
+    shadowed.label(second, "good")
+    shadowed.label(shadowed.ask(**refund(20000)), "bad")
+    shadowed.ask(**refund(20000))
+    shadowed.ask(by=("careful", "agent"), **refund(5))
+
+    rows = {row.scope.agent: row for row in signed_in("ops").get("/modes").context["table"].agents}
+
+    assert rows["agent"].record.rejected == Tally(2, 1, 1)
+    assert (rows["careful"].record.rejected.total, rows["careful"].risk_classes) == (0, ["high"])
+
+
+def test_a_ready_action_leads_to_a_preview_that_counts_unlabelled_denials_apart(shadowed, signed_in):
+    for _ in range(30):
+        shadowed.label(shadowed.ask(**refund(20000)), "bad")
+    shadowed.ask(**refund(20000))
+    client, address = signed_in("ops"), "/modes/preview?action=create_refund"
+
+    assert address in client.get("/misfires").text
+    page = client.get(address).text
+    assert "1 unlabelled may be too" in page
+    assert 'label=none">1</a>' in page
+
+    shadowed.set_mode("enforce", action="create_refund")
+    assert address not in client.get("/misfires").text

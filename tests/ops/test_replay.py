@@ -51,6 +51,7 @@ def test_what_a_draft_would_newly_stop_and_allow_and_what_people_said(gate, sign
     ]
     stopped, allowed = client.get(address).text, client.get(f"{address}?kind=allowed&label=bad").text
     assert small["id"] in stopped
+    assert "amount: 5" in stopped
     assert "stops 1 step that people found good" in stopped
     assert held["id"] in allowed
     assert "A known fraud." in allowed
