@@ -46,7 +46,7 @@ def precedents(action: Action) -> Precedents:
 def _likeness(action: Action, params: dict[str, Any], other: Action) -> float:
     theirs = sent_step(other).params
     arguments = sum(_closeness(value, theirs.get(name)) for name, value in params.items()) / max(1, len(params))
-    return 2 * arguments + 0.5 * (action.grounds == other.grounds) + 0.25 * (action.agent == other.agent)
+    return float(2 * arguments + 0.5 * (action.grounds == other.grounds) + 0.25 * (action.agent == other.agent))
 
 
 def _closeness(one: Any, other: Any) -> float:

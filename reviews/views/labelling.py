@@ -11,6 +11,7 @@ from judge.gateway import roles
 from judge.gateway.analysis.sampling import DRAW_SIZE, draw_sample
 from judge.gateway.analysis.scope import read_scope
 from judge.gateway.labels import LABELS, set_label
+from judge.gateway.models import Action
 from judge.gateway.models.fields import from_storable
 from judge.gateway.selectors import find_review
 from reviews.access import SignedIn, requires, review_or_404
@@ -31,7 +32,7 @@ def label_queue(request: SignedIn) -> HttpResponse:
     filters = query_of(request, "queue", *_PLACE)
     queue = fields.choice(request.GET.get("queue") or "stopped", "queue", QUEUES)
     if reopened := request.GET.get("case"):
-        action = review_or_404(reopened)
+        action: Action | None = review_or_404(reopened)
     else:
         action = to_label(queue, query_of(request, "queue", "case", "last")).first()
     context = {
