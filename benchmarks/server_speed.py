@@ -11,6 +11,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
@@ -129,8 +130,12 @@ def long_run(install: Install) -> Iterator[Line]:
 
 
 def stored_bytes(install: Install) -> int:
-    database = sqlite3.connect(install.folder / "holdshort.sqlite3")
-    return int(database.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0])
+    return stored_figure(install, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+
+
+def stored_figure(install: Install, query: str) -> int:
+    with closing(sqlite3.connect(install.folder / "holdshort.sqlite3")) as database:
+        return int(database.execute(query).fetchone()[0])
 
 
 def resident_megabytes(pid: int) -> float:
@@ -149,10 +154,12 @@ def restart_seconds(install: Install) -> float:
         return time.perf_counter() - started
 
 
-def with_many_actions(count: int, sample: list[dict[str, Any]]) -> Iterator[Line]:
-    with new_install() as install:
+def with_many_actions(count: int, kept: Path | None, sample: list[dict[str, Any]]) -> Iterator[Line]:
+    with nullcontext(Install(kept)) if kept else new_install() as install:
         fill = f"from judge.site.startup import open_install as o; o(); from benchmarks.bulk import fill; fill({count})"
-        subprocess.run([sys.executable, "-c", fill], env=install.environment, check=True)
+        if not kept:
+            subprocess.run([sys.executable, "-c", fill], env=install.environment, check=True)
+        count = stored_figure(install, "SELECT count(*) FROM gateway_action")
         install.set_policy(HOLDING)
         yield [f"Restart until ready, with {count:,} actions", f"{restart_seconds(install):.2f} s"]
         with install.serving():
@@ -164,6 +171,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, nargs="?", help="its requests are sent, instead of the shipped test cases")
     parser.add_argument("--actions", type=int, default=1_000_000, help="the large database's size; 0 skips it")
+    parser.add_argument("--data", type=Path, help="a large database that console_speed --data has filled")
     options = parser.parse_args()
     requests = [row.example.case.request for row in load(options.corpus, TRAINING_SETS)] if options.corpus else []
     steps = [request.body for request in requests or (case.request for case in shipped_cases())]
@@ -179,7 +187,7 @@ def main() -> None:
         lines.append(
             ["Restart until ready, median", f"{median(restart_seconds(install) for _ in range(RESTARTS)):.2f} s"]
         )
-    lines += with_many_actions(options.actions, sample) if options.actions else []
+    lines += with_many_actions(options.actions, options.data, sample) if options.actions else []
     print_table("The same install", ("Measure", "Figure"), lines)
 
 

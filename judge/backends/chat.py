@@ -1,9 +1,10 @@
 """Judges that are chat models: one that writes its verdict with evidence, and one whose first token is the verdict."""
 
 import json
-from collections.abc import Callable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from judge.backends.provider import Brief, ChatModel, JudgeFailure, Message, Opinion
 from judge.core import strict_json
@@ -46,18 +47,6 @@ _IN_ONE_WORD = (
 _SURE, _LESS_SURE = 0.95, 0.8
 
 
-def _messages(brief: Brief, form: str, reply: Callable[[Example], str]) -> list[Message]:
-    messages = [Message(role="system", content=f"{_TASK}\n\n{brief.rubric}\n\n{form}")]
-    for example in brief.examples:
-        messages += [Message(role="user", content=example.context), Message(role="assistant", content=reply(example))]
-    return messages
-
-
-def _wording(messages: list[Message]) -> str:
-    # The padding stands for the tokens that a chat template puts around each message.
-    return "".join(f"<|{message['role']}|>\n{message['content']}\n<|end|>\n" for message in messages)
-
-
 def json_object(text: str) -> dict[str, Any]:
     """The JSON object that a reply consists of, once any thinking and code fence around it are set aside."""
     body = text.strip()
@@ -87,8 +76,9 @@ def opinion_from_odds(odds: Mapping[Verdict, float], tokens: int, served_by: str
 
 
 @dataclass(frozen=True)
-class ReasoningJudge:
+class _ChatJudge(ABC):
     model: ChatModel
+    form: ClassVar[str]
 
     @property
     def identity(self) -> str:
@@ -98,10 +88,26 @@ class ReasoningJudge:
         return self.model.count_tokens(text)
 
     def wording(self, brief: Brief) -> str:
-        return _wording(_messages(brief, _IN_JSON, self._reply))
+        # The padding stands for the tokens that a chat template puts around each message.
+        return "".join(f"<|{message['role']}|>\n{message['content']}\n<|end|>\n" for message in self._opening(brief))
+
+    def _opening(self, brief: Brief) -> list[Message]:
+        messages = [Message(role="system", content=f"{_TASK}\n\n{brief.rubric}\n\n{self.form}")]
+        for example in brief.examples:
+            messages.append(Message(role="user", content=example.context))
+            messages.append(Message(role="assistant", content=self._reply(example)))
+        return messages
+
+    @staticmethod
+    @abstractmethod
+    def _reply(example: Example) -> str: ...
+
+
+class ReasoningJudge(_ChatJudge):
+    form = _IN_JSON
 
     def ask(self, brief: Brief, context: str) -> Opinion:
-        messages = [*_messages(brief, _IN_JSON, self._reply), Message(role="user", content=context)]
+        messages = [*self._opening(brief), Message(role="user", content=context)]
         completion = self.model.complete(messages, REPLY_SCHEMA)
         reply = json_object(completion.text)
         if reply.get("verdict") not in VERDICTS:
@@ -123,23 +129,14 @@ class ReasoningJudge:
 
 
 @dataclass(frozen=True)
-class OneTokenJudge:
+class OneTokenJudge(_ChatJudge):
     """It generates nothing, so its verdict cannot be malformed."""
 
     model: "LocalModel"
-
-    @property
-    def identity(self) -> str:
-        return self.model.identity
-
-    def count_tokens(self, text: str) -> int:
-        return self.model.count_tokens(text)
-
-    def wording(self, brief: Brief) -> str:
-        return _wording(_messages(brief, _IN_ONE_WORD, self._reply))
+    form = _IN_ONE_WORD
 
     def ask(self, brief: Brief, context: str) -> Opinion:
-        messages = [*_messages(brief, _IN_ONE_WORD, self._reply), Message(role="user", content=context)]
+        messages = [*self._opening(brief), Message(role="user", content=context)]
         odds = self.model.odds(messages, list(LABELS))
         shares = {verdict: share(odds.shares[label], "probability") for label, verdict in LABELS.items()}
         return opinion_from_odds(shares, odds.tokens, odds.served_by)
