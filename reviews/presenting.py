@@ -13,7 +13,7 @@ from judge.core.strict_json import as_text, unwrap
 from judge.core.vocabulary import Mode, Outcome, Point, Tier, Verdict
 from judge.gateway.approvers import approvers_needed
 from judge.gateway.cases import policy_of, stored_case
-from judge.gateway.desk import was_turned_away
+from judge.gateway.desk import was_left_to_the_keyboard, was_turned_away
 from judge.gateway.models import Action, Signal, TierVerdict
 from judge.gateway.models.desk import Approval
 from judge.gateway.payloads import is_erased, sent_request, sent_step
@@ -141,6 +141,8 @@ class CaseView:
     @property
     def state(self) -> Badge:
         action = self.action
+        if was_left_to_the_keyboard(action):
+            return Badge("Left to the keyboard", "plain")
         if was_turned_away(action):
             return Badge("Turned away", "bad")
         if action.outcome == Outcome.FAILED and action.would_verdict in _UNJUDGED and action.tier != Tier.HUMAN:

@@ -5,22 +5,26 @@ from dataclasses import replace
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from judge.core.case import Case
 from judge.core.judgement import Judgement
-from judge.core.policy import Policy
 from judge.core.policy.reviews import Reviews
 from judge.core.vocabulary import Decision, Tier
 from judge.gateway.models import Action, Installation
 from judge.gateway.notices.events import note_turned_away
 
 _TURNED_AWAY = "This needs a person's approval, and none can be had now"
+_LEFT_TO_THE_CALLER = "The person at the keyboard decides."
 
 
-def admitted(judgement: Judgement, policy: Policy, agent: str) -> Judgement:
+def admitted(judgement: Judgement, case: Case) -> Judgement:
     """Called for an enforced step that is about to wait for a person, inside the transaction that stores it.
 
     A step that is turned away keeps its outcome. No judge denied it, so it is no misfire.
     """
-    obstacle = _obstacle(policy.reviews, agent)
+    if case.request.metadata.get("answered_at") == "keyboard":
+        reason = f"{judgement.reason} {_LEFT_TO_THE_CALLER}"
+        return replace(judgement, decision=Decision.SWITCH, reason=reason, tier=Tier.TIMEOUT)
+    obstacle = _obstacle(case.policy.reviews, case.agent)
     if obstacle is None:
         return judgement
     note_turned_away(obstacle)
@@ -30,6 +34,10 @@ def admitted(judgement: Judgement, policy: Policy, agent: str) -> Judgement:
 
 def was_turned_away(action: Action) -> bool:
     return action.tier == Tier.TIMEOUT and action.reason.startswith(_TURNED_AWAY)
+
+
+def was_left_to_the_keyboard(action: Action) -> bool:
+    return action.tier == Tier.TIMEOUT and action.reason.endswith(_LEFT_TO_THE_CALLER)
 
 
 def _obstacle(reviews: Reviews, agent: str) -> str | None:

@@ -118,7 +118,7 @@ def _insert(action: Action, case: Case, judgement: Judgement) -> Judgement:
     if action.run_id and mode is Mode.ENFORCE and judgement.verdict is Verdict.DENY:
         judgement = count_denial(action.run_id, judgement, policy.retries)
     if mode is Mode.ENFORCE and judgement.tier is Tier.HUMAN:
-        judgement = admitted(judgement, policy, case.agent)
+        judgement = admitted(judgement, case)
     vars(action).update(state_after(judgement, mode), created_at=now)
     action.deadline = now + timedelta(seconds=policy.reviews.timeout) if action.waiting_on else None
     action.resend_at = None if judgement.final else now + RESEND_AFTER

@@ -70,13 +70,13 @@ def run_models(action_id: int) -> None:
         if action.waiting_on not in _MODEL_TIERS:
             return
         with about(action):
-            judgement = judge(stored_case(action), _models_for(action, policy), looks)
+            judgement = judge(case := stored_case(action), _models_for(action, policy), looks)
     with rows.writing():
         # While the model looked, a person, the deadline or another worker may have got there first.
         still_waiting = Action.objects.filter(pk=action_id, waiting_on=action.waiting_on, deadline__gt=timezone.now())
         if not still_waiting.update(waiting_on="", leased_until=None, resend_at=None):
             return
-        _record(action, judgement, policy)
+        _record(action, judgement, case)
         if action.mode == Mode.ENFORCE and not action.pending:
             note_ending(action, Event.DECIDED)
         signals = store_looks(action, judgement, stored=[look.tier for look in looks])
@@ -97,16 +97,16 @@ def _given_up(case: Case) -> Finding:
     return replace(lost, meta={"failure": Failure.DOWN.value})
 
 
-def _record(action: Action, judgement: Judgement, policy: Policy) -> None:
+def _record(action: Action, judgement: Judgement, case: Case) -> None:
     findings: dict[str, Any] = {"outcome": judgement.outcome, "grounds": judgement.reason, "risk": judgement.risk}
     if not action.would_final:
         findings["would_verdict"] = judgement.verdict
     elif judgement.verdict is Verdict.ALLOW:
         findings = {}  # a rule in shadow mode objected, and that is what the misfire table counts
     if action.run_id and action.mode == Mode.ENFORCE and judgement.verdict is Verdict.DENY:
-        judgement = count_denial(action.run_id, judgement, policy.retries)
+        judgement = count_denial(action.run_id, judgement, case.policy.retries)
     if action.mode == Mode.ENFORCE and judgement.tier is Tier.HUMAN:
-        judgement = admitted(judgement, policy, action.agent)
+        judgement = admitted(judgement, case)
     changes = findings | state_after(judgement, Mode(action.mode))
     Action.objects.filter(pk=action.pk).update(**changes)
     vars(action).update(changes)

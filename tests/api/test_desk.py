@@ -173,3 +173,11 @@ def test_shifts_follow_their_time_zone_and_run_overnight(utc, staffed):
 def test_a_wrong_desk_setting_is_refused_with_its_cause(gate, policy, problem):
     with pytest.raises(BadInput, match=problem):
         gate.import_policy(policy)
+
+
+def test_a_caller_that_asks_its_own_user_keeps_the_case_out_of_the_inbox(gate):
+    review = gate.ask(**refund(), metadata={"answered_at": "keyboard"})
+
+    assert (review["verdict"], review["tier"], "large-refund" in review["reason"]) == ("deny", "timeout", True)
+    assert gate.ok("GET", "/v1/reviews?status=pending")["results"] == []
+    assert (gate.misfires()["create_refund"]["required"], gate.misfires()["create_refund"]["rejected"]) == (1, 0)
