@@ -3,6 +3,7 @@
 import math
 import os
 import time
+from collections import deque
 from typing import Any
 
 from holdshort_client.errors import ApiError, Unreachable
@@ -29,6 +30,7 @@ OUTAGE_PATIENCE = 60.0
 _FIRST_HOLD, _HOLD = 3.0, 25.0
 # A hold does not end when a model passes the step on to a person.
 _MODEL_HOLD = 0.5
+_REMEMBERED_STOPS = 10_000
 _VERDICTS = ("allow", "deny", "edit", "review")
 
 
@@ -40,6 +42,7 @@ class Asker:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
         self._seen_in_shadow: dict[tuple[str, str], float] = {}
+        self._stopped: deque[tuple[Any, ...]] = deque(maxlen=_REMEMBERED_STOPS)
 
     def ask(self, step: Json, wait: float, *, low_risk: bool = False) -> Review:
         """The verdict, or a pending review once `wait` is over. An approval is left unspent."""
@@ -49,6 +52,8 @@ class Asker:
         except Unreachable as outage:
             return self._unjudged(step, str(outage), low_risk)
         review = _review(step, reply)
+        if not review.allowed:
+            self._stopped.append(_identity(review))
         if reply.get("mode") == "shadow":
             self._seen_in_shadow[review.point, review.action] = time.monotonic()
         else:
@@ -92,6 +97,8 @@ class Asker:
     def _unjudged(self, step: Json, outage: str, low_risk: bool) -> Review:
         review = Review.unjudged(step, outage)
         seen = self._seen_in_shadow.get((review.point, review.action), -math.inf)
+        if _identity(review) in self._stopped.copy():  # asked before, and held or denied
+            return review.refused(outage)
         if review.point in ("after_tool_call", "progress"):
             excuse = "nothing is about to run"
         elif low_risk:
@@ -102,6 +109,10 @@ class Asker:
             return review.refused(outage)
         log.warning("%s Going on with %s unjudged, since %s.", outage, review.action or review.point, excuse)
         return review
+
+
+def _identity(review: Review) -> tuple[Any, ...]:
+    return review.step.get("run_id"), review.step.get("call_id"), review.point
 
 
 def _review(step: Json, reply: Any) -> Review:

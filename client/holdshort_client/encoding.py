@@ -7,7 +7,7 @@ import math
 import numbers
 import os
 from collections import deque
-from collections.abc import Mapping, Set
+from collections.abc import Collection, Mapping, Set
 from typing import Any
 
 _DEEPEST = 80  # the server reads 100 levels
@@ -33,6 +33,11 @@ def jsonable(value: Any, _within: tuple[int, ...] = ()) -> Any:
     if isinstance(value, Set):
         return sorted((jsonable(item, within) for item in value), key=str)
     return jsonable(_simpler(value), within)
+
+
+def names(given: Collection[str]) -> tuple[str, ...]:
+    """One name on its own is that name, and not its letters."""
+    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def fields_of(value: Any) -> dict[str, Any] | None:

@@ -3,20 +3,18 @@
 import math
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, overload
+from typing import Any, Literal, ParamSpec, TypeVar, overload
 
 from holdshort_client.asking import Asker, log
-from holdshort_client.errors import ApiError, HandoffRejectedError, ReviewPending
+from holdshort_client.errors import HandoffRejectedError, ReviewPending
 from holdshort_client.observing import Observer
+from holdshort_client.registry import Registry
 from holdshort_client.resuming import Resumption
 from holdshort_client.review import Pending, Review
 from holdshort_client.runs import Run
-from holdshort_client.steps import new_step, result_fields
+from holdshort_client.steps import new_step, result_fields, unless_changed
 from holdshort_client.threads import off_loop
 from holdshort_client.transport import Transport
-
-if TYPE_CHECKING:
-    from holdshort_client.guarding import Guard
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -44,7 +42,7 @@ class Holdshort:
             observe = os.environ.get("HOLDSHORT_OBSERVE", "").lower() in ("1", "true", "yes", "on")
         self._observer = Observer(self._transport) if observe else None
         self._asker = Asker(self._transport)
-        self._guards: dict[str, Guard] = {}
+        self._guards = Registry()
 
     def __enter__(self) -> "Holdshort":
         return self
@@ -54,6 +52,10 @@ class Holdshort:
 
     def __deepcopy__(self, memo: object) -> "Holdshort":
         return self  # frameworks copy their settings, and a gate is meant to be shared
+
+    @property
+    def observing(self) -> bool:
+        return self._observer is not None
 
     def check_settings(self) -> None:
         """Raises now if the address or the key is missing, where the first step otherwise would."""
@@ -97,7 +99,7 @@ class Holdshort:
 
         def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
             guard = Guard(self, function, settings)
-            self._guards[guard.name] = guard
+            self._guards.add(guard)
             return guard.wrapper()
 
         return decorate if function is None else decorate(function)
@@ -152,13 +154,13 @@ class Holdshort:
         fields = result_fields(call.step, call.params if call.edits else call.step.get("params", {}), result)
         try:
             return self.check(wait=wait, **fields)
-        except ApiError as error:
+        except Exception as error:
             log.warning("The result of %s goes on unjudged. %s", call.action, error)
             return Review.unjudged(fields, str(error))
 
     def handoff(self, sender: str, payload: T, **options: Any) -> T:
         """Returns the payload, a dict, dataclass or Pydantic model, if the next step may build on it."""
-        review = self.check(sender, point="handoff", result=payload, **options)
+        review = unless_changed(self.check(sender, point="handoff", result=payload, **options), "result", payload)
         if review.pending:
             raise ReviewPending(review)
         if not review.allowed:

@@ -1,17 +1,21 @@
 """A function that asks before it runs."""
 
+import contextlib
 import functools
 import inspect
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from holdshort_client.ambient import current_run
 from holdshort_client.asking import log
 from holdshort_client.edits import patched
-from holdshort_client.errors import ReviewPending, ToolRejected
+from holdshort_client.encoding import jsonable, names
+from holdshort_client.errors import HoldshortError, ReviewPending, ToolRejected
 from holdshort_client.review import Json, Pending, Review
+from holdshort_client.shapes import reshaped, shape_of
 from holdshort_client.signatures import Arguments, ToolSignature
+from holdshort_client.steps import unless_changed
 from holdshort_client.threads import off_loop
 
 if TYPE_CHECKING:
@@ -38,9 +42,10 @@ class Options:
 
 class Guard:
     def __init__(self, gate: "Holdshort", function: Callable[..., Any], options: Options) -> None:
-        self._gate, self._function, self._options = gate, function, options
-        self._signature = ToolSignature(function, options.ignore)
+        self._gate, self.function, self._options = gate, function, options
+        self._signature = ToolSignature(function, names(options.ignore))
         self.name: str = options.name or self._signature.name
+        self.origin = self._signature.origin
         self.is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
 
     def wrapper(self) -> Callable[..., Any]:
@@ -52,17 +57,41 @@ class Guard:
             given = self._signature.bind(args, kwargs)
             return await self.arun(await self._gate.awaited(self._ask, given), given)
 
-        return functools.wraps(self._function)(guarded_async if self.is_async else guarded)
+        async def guarded_stream(*args: Any, **kwargs: Any) -> AsyncIterator[Any]:
+            given = self._signature.bind(args, kwargs)
+            stream = await self._gate.awaited(self.run, await self._gate.awaited(self._ask, given), given)
+            if not inspect.isasyncgen(stream):  # a denial, returned
+                yield stream
+                return
+            async with contextlib.aclosing(stream):
+                async for item in stream:
+                    yield item
+
+        if inspect.isasyncgenfunction(self.function):
+            return functools.wraps(self.function)(guarded_stream)
+        return functools.wraps(self.function)(guarded_async if self.is_async else guarded)
 
     def restore(self, pending: Pending, unsent: Arguments) -> Arguments:
-        return self._signature.restore(pending.step.get("params") or {}, unsent)
+        """The arguments as the first process had them. The caller supplies what the handle cannot carry."""
+        sent = pending.step.get("params") or {}
+        defaults = self._signature.defaults()
+        values = self._signature.sent(self._signature.restore(sent, unsent))
+        for name, shape in (pending.shapes or {}).items():
+            known = (source[name] for source in (unsent, defaults) if name in source)
+            same = (each for each in known if shape_of(each) == shape and jsonable(each) == sent[name])
+            try:
+                values[name] = reshaped(next(same, values[name]), shape)
+            except TypeError as error:
+                advice = f"Annotate the argument, or pass the same value again: resume(handle, {name}=...)."
+                raise HoldshortError(f"{self.name} cannot get {name} back: {error}. {advice}") from None
+        return self._signature.restore(values, unsent)
 
     def run(self, review: Review, given: Arguments) -> Any:
         review, args, kwargs = self._prepare(review, given)
         if not review.allowed:
-            return self.stopped(review)
+            return self._stopped(review, given)
         try:
-            result = self._function(*args, **kwargs)
+            result = self.function(*args, **kwargs)
         except Exception as error:
             self._report_error(review, error)
             raise
@@ -73,30 +102,33 @@ class Guard:
             return await off_loop(self.run, review, given)
         review, args, kwargs = self._prepare(review, given)
         if not review.allowed:
-            return self.stopped(review)
+            return self._stopped(review, given)
         try:
-            result = await self._function(*args, **kwargs)
+            result = await self.function(*args, **kwargs)
         except Exception as error:
             await self._gate.awaited(self._report_error, review, error)
             raise
         return await self._gate.awaited(self._finish, review, result)
 
-    def stopped(self, review: Review) -> str:
+    def _stopped(self, review: Review, given: Arguments) -> str:
         if review.pending:
-            raise ReviewPending(review)
+            held = ReviewPending(review)
+            shapes = {name: shape for name, value in self._signature.sent(given).items() if (shape := shape_of(value))}
+            held.pending = held.pending._replace(origin=self.origin, shapes=shapes)
+            raise held
         if self._options.on_deny == "raise" or review.decision == "terminate":
             raise ToolRejected(review)
         return review.feedback
 
     def _ask(self, given: Arguments) -> Review:
         options, run = self._options, current_run()
-        fields: Json = {"sensitive_flags": list(options.sensitive_flags) or None}
-        if options.risk == "high":
-            fields["sensitive_flags"] = [*options.sensitive_flags, "high_risk"]
+        flags = [*names(options.sensitive_flags), *(["high_risk"] if options.risk == "high" else [])]
+        fields: Json = {"sensitive_flags": flags or None}
         if not (run and run.tools):
             fields["tools"] = [self._signature.definition(self.name)]
         params = self._signature.sent(given)
-        return self._gate.check(self.name, params, wait=options.wait, low_risk=options.risk == "low", **fields)
+        review = self._gate.check(self.name, params, wait=options.wait, low_risk=options.risk == "low", **fields)
+        return unless_changed(review, "params", params)
 
     def _prepare(self, review: Review, given: Arguments) -> tuple[Review, tuple[Any, ...], Json]:
         if not review.edits:
@@ -121,7 +153,7 @@ class Guard:
         if "run_id" in review.step:
             checked = self._gate.check_result(review, result, wait=self._options.wait)
             if not checked.allowed:
-                return self.stopped(checked)
+                return self._stopped(checked, {})
         if not review.edits:
             return result
         if isinstance(result, str):

@@ -1,9 +1,9 @@
 """Finishing a step that was left pending."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from holdshort_client.errors import HandoffRejectedError, HoldshortError, ReviewPending, ToolRejected
+from holdshort_client.registry import Registry
 from holdshort_client.review import Json, Pending, Review
 from holdshort_client.threads import off_loop
 
@@ -15,15 +15,13 @@ if TYPE_CHECKING:
 class Resumption:
     """Whatever could keep the tool from running is found out first, so that no approval is spent in vain."""
 
-    def __init__(self, gate: "Holdshort", guards: Mapping[str, "Guard"], pending: Pending | str, unsent: Json) -> None:
-        self._gate = gate
+    def __init__(self, gate: "Holdshort", guards: Registry, pending: Pending | str, unsent: Json) -> None:
+        self._gate, self._guards = gate, guards
         self._pending = Pending.from_json(pending) if isinstance(pending, str) else pending
         self._guard: Guard | None = None
         step = self._pending.step
         if step.get("point", "before_tool_call") == "before_tool_call":
-            if step["action"] not in guards:
-                raise HoldshortError(f"No tool named {step['action']} is guarded by this gate. Import it first.")
-            self._guard = guards[step["action"]]
+            self._guard = guards.find(self._pending)
             self._given = self._guard.restore(self._pending, unsent)
 
     def finish(self, wait: float | None) -> Any:
@@ -37,7 +35,11 @@ class Resumption:
         return await self._guard.arun(review, self._given) if self._guard else _payload(review)
 
     def _decided(self, wait: float | None) -> Review:
-        return self._gate.redeem(self._gate.poll(self._pending, wait=wait))
+        review = self._gate.redeem(self._gate.poll(self._pending, wait=wait))
+        # What a model has allowed leaves no approval for the server to spend.
+        if self._guard and review.allowed and not review.reply.get("approval") and not self._guards.claim(review.id):
+            return review.refused("This call has already been resumed.")
+        return review
 
 
 def _payload(review: Review) -> Any:

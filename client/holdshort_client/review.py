@@ -64,6 +64,10 @@ class Review(NamedTuple):
         return self.pending and self.reply.get("tier") == "human"
 
     @property
+    def was_held(self) -> bool:
+        return self.reply.get("tier") in ("human", "deep")
+
+    @property
     def allowed(self) -> bool:
         """Whether to go ahead, with `params`."""
         return self.verdict in ("allow", "edit")
@@ -98,11 +102,16 @@ class Review(NamedTuple):
 
 
 class Pending(NamedTuple):
-    """A step that awaits its decision. Keep `to_json()` anywhere: it holds the arguments, and no key."""
+    """A step that awaits its decision. Keep `to_json()` anywhere: it holds the arguments, and no key.
+
+    `origin` names the guarded function, and `shapes` the types of its arguments.
+    """
 
     id: str
     url: str
     step: Json
+    origin: str = ""
+    shapes: Json | None = None
 
     def __repr__(self) -> str:
         return f"<Pending {self.url}>"

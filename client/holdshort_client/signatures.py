@@ -22,6 +22,7 @@ class ToolSignature:
         self._parameters = self._signature.parameters
         named = getattr(function, "func", function)  # a functools.partial
         self.name: str = getattr(named, "__name__", type(named).__name__)
+        self.origin: str = f"{getattr(named, '__module__', '')}:{getattr(named, '__qualname__', self.name)}"
         self._description = (inspect.getdoc(named) or "").split("\n\n")[0]
         if unknown := set(ignore) - set(self._parameters):
             raise ValueError(f"ignore: {self.name} has no argument {min(unknown)!r}.")
@@ -32,6 +33,9 @@ class ToolSignature:
         bound = self._signature.bind(*args, **kwargs)
         bound.apply_defaults()
         return dict(bound.arguments)
+
+    def defaults(self) -> Arguments:
+        return {name: each.default for name, each in self._parameters.items() if each.default is not each.empty}
 
     def call(self, given: Arguments) -> tuple[tuple[Any, ...], Json]:
         bound = inspect.BoundArguments(self._signature, given)

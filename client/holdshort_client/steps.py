@@ -6,7 +6,7 @@ from typing import Any
 from holdshort_client.ambient import current_run
 from holdshort_client.asking import new_id
 from holdshort_client.encoding import jsonable
-from holdshort_client.review import Json
+from holdshort_client.review import Json, Review
 
 # The server takes 4 MB, and escaping can make a character six bytes.
 _LONGEST_RESULT = 400_000
@@ -32,6 +32,13 @@ def new_step(fields: Json) -> Json:
 def result_fields(step: Json, params: Json, result: Any) -> Json:
     """The request about a call's result, in the context that the call itself was sent with."""
     return {**step, "point": "after_tool_call", "params": params, "result": result}
+
+
+def unless_changed(review: Review, field: str, value: Any) -> Review:
+    """A decision covers what was sent, and other threads and tasks may have changed `value` during the wait."""
+    if review.allowed and review.was_held and jsonable({field: value})[field] != review.step.get(field):
+        return review.refused("Its contents changed while it waited, so the decision does not cover it.")
+    return review
 
 
 def _clipped(value: Any, longest: int = _LONGEST_RESULT) -> Any:

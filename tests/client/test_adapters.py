@@ -91,6 +91,22 @@ def test_an_outage_runs_nothing(agent):
     assert run.ran == []
 
 
+def test_a_low_risk_call_that_a_person_denied_does_not_run_when_resumed_in_an_outage(agent, client, desk, monkeypatch):
+    ask, run = client.ask, agent([600], durable=True)
+    monkeypatch.setattr(client, "ask", lambda *call, **options: ask(*call, **{**options, "low_risk": True}))
+    assert run.start() is None
+    desk.decide("deny")
+    if not isinstance(run, frameworks.OpenAILoop):  # the others know in any process that they were paused
+        client._asker._stopped.clear()
+    client.close()
+    monkeypatch.setattr(client._transport, "url", f"http://127.0.0.1:{free_port()}")
+
+    results = run.resume()
+
+    assert run.ran == []
+    assert results is None or "unavailable" in results["call_0_600"]
+
+
 def test_observing_runs_everything(agent, live, desk):
     with Holdshort(live.url, live.key("agent"), observe=True) as gate:
         run = agent([20000], gate=gate)

@@ -79,6 +79,17 @@ def test_odd_messages_get_errors_and_never_reach_the_server(desk, variables):
     assert (echoed, done.stderr, done.returncode) == (unknown, "Starting\n", 0)
 
 
+def test_a_nested_batch_and_arguments_that_are_no_object_are_refused(variables):
+    lines = map(json.dumps, [[[call(1)]], call(2, params={"name": "get_order", "arguments": []})])
+
+    done = subprocess.run(
+        [*PROXY, "--", *ECHO], input="\n".join(lines), env=variables, capture_output=True, text=True, timeout=PATIENCE
+    )
+
+    (nested,), listed = map(json.loads, done.stdout.splitlines())
+    assert (nested["error"]["code"], listed["error"]["code"]) == (-32600, -32602)
+
+
 def test_a_call_that_needs_more_input_is_approved_once(desk, variables):
     asks_first = (
         "import json, sys\n"

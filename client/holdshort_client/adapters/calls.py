@@ -9,7 +9,7 @@ from typing import Any
 
 from holdshort_client.ambient import current_run
 from holdshort_client.asking import new_id
-from holdshort_client.encoding import jsonable
+from holdshort_client.encoding import jsonable, names
 from holdshort_client.errors import HoldshortError, ToolRejected
 from holdshort_client.gate import Holdshort
 from holdshort_client.review import Json, Review
@@ -37,12 +37,14 @@ class Calls:
     """With `durable`, a call that needs a person comes back pending, and asking again finds the same review."""
 
     def __init__(self, gate: Holdshort, durable: bool, low_risk: Collection[str]) -> None:
-        self.gate, self.durable, self._low_risk = gate, durable, low_risk
+        self.gate, self.durable, self._low_risk = gate, durable, names(low_risk)
 
-    def ask(self, call: Call, context: Context, *, count_reuses: bool = True) -> Review:
+    def ask(self, call: Call, context: Context, *, count_reuses: bool = True, resumed: bool = False) -> Review:
         """Waits for a model's verdict, but not for a person's."""
         fields = {**self.fields(context), "call_id": self._call_id(call, context.messages if count_reuses else ())}
         review = self.gate.ask(call.name, call.params, wait=0, low_risk=call.name in self._low_risk, **fields)
+        if resumed and self.durable and review.allowed and not review.reply and not self.gate.observing:
+            return review.refused(review.reason)  # it was held, and the answer may have been no
         return self.gate.follow(review, people=False)
 
     def settle(self, review: Review) -> Review:
@@ -63,7 +65,7 @@ class Calls:
 
     def _run_id(self, context: Context) -> str | None:
         run = current_run()
-        if not self.durable:
+        if not self.durable or self.gate.observing:  # observing holds nothing, and never raises
             return run.id if run else context.thread or context.guess
         if lasting := context.thread or (run and run.is_named and run.id):
             return lasting

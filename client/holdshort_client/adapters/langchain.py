@@ -49,7 +49,7 @@ class HoldshortMiddleware(AgentMiddleware[Any, Any]):
         runtime, system = request.runtime, self._prompts.get(request.tool_call["id"], "")
         tools = {tool.name: tool for tool in (*runtime.tools, request.tool) if tool}
         context = shared.context_of(request.state, tools.values(), runtime.config, "messages", system)
-        return shared.ask_all(self._calls, [request.tool_call], context)
+        return shared.ask_all(self._calls, [request.tool_call], context, runtime.config)
 
     def _remember(self, request: ModelRequest[Any], response: ModelResponse) -> ModelResponse:
         for message in response.result:

@@ -34,8 +34,10 @@ def context_of(state: Any, tools: Iterable[BaseTool], config: RunnableConfig, ke
     )
 
 
-def ask_all(calls: Calls, tool_calls: Sequence[ToolCall], context: Context) -> list[Review]:
-    return [calls.ask(Call(each["id"] or "", each["name"], each["args"]), context) for each in tool_calls]
+def ask_all(calls: Calls, tool_calls: Sequence[ToolCall], context: Context, config: RunnableConfig) -> list[Review]:
+    resumed = _is_resumed(config)
+    asked = [Call(each["id"] or "", each["name"], each["args"]) for each in tool_calls]
+    return [calls.ask(call, context, resumed=resumed) for call in asked]
 
 
 def pause_if_pending(calls: Calls, reviews: Sequence[Review]) -> bool:
@@ -89,6 +91,12 @@ def _answer_in(output: Output, request: ToolCallRequest) -> ToolMessage | None:
 def _stopped(review: Review, request: ToolCallRequest) -> ToolMessage:
     call = request.tool_call
     return ToolMessage(refusal(review), tool_call_id=call["id"], name=call["name"], status="error")
+
+
+def _is_resumed(config: RunnableConfig) -> bool:
+    """Whether this very task was interrupted before. LangGraph tells only through its scratchpad."""
+    pad = config.get("configurable", {}).get("__pregel_scratchpad")
+    return pad is not None and bool(pad.resume or pad.get_null_resume(False) is not None)
 
 
 def _is_call(entry: Any) -> bool:

@@ -50,7 +50,7 @@ class GuardedToolNode(ToolNode):
         config = ensure_config(config)
         state = self._extract_state(input, config)
         context = shared.context_of(state, self.tools_by_name.values(), config, self._messages_key)
-        return shared.ask_all(self._calls, self._parse_input(input)[0], context)
+        return shared.ask_all(self._calls, self._parse_input(input)[0], context, config)
 
     @contextmanager
     def _decided(self, input: Any, reviews: list[Review]) -> Iterator[None]:

@@ -3,7 +3,7 @@
 import copy
 import json
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 from agents import (
@@ -49,7 +49,8 @@ async def release_decided(state: RunState[Any]) -> bool:
         guard: _AgentGuard | None = getattr(item.agent, "holdshort", None)
         if guard and item.name in guard.pausing:
             call = Call(item.call_id or "", item.name or "", _arguments(item.arguments or ""))
-            if (await guard.ask(RunContextWrapper(None), call)).pending:
+            review = await guard.ask(RunContextWrapper(None), call)
+            if review.pending or not review.reply:  # in an outage, the decision is not known
                 waiting = True
             else:
                 state.approve(item)  # this only lets the call reach the gate's verdict
@@ -66,6 +67,7 @@ class _AgentGuard:
     def __init__(self, calls: Calls, agent: Agent[Any]) -> None:
         self._calls, self._agent, self._awaited = calls, agent, calls.gate.awaited
         self._mcp_tools: list[Any] = []
+        self._warned: set[str] = set()
         self.pausing: set[str] = set()
 
     def install(self) -> None:
@@ -75,13 +77,24 @@ class _AgentGuard:
             self._mcp_tools = [self._tool(tool) for tool in await own_class.get_mcp_tools(instance, run)]
             return self._mcp_tools
 
+        async def get_all_tools(instance: Agent[Any], run: RunContextWrapper[Any]) -> list[Any]:
+            self.cover(instance)
+            return await own_class.get_all_tools(instance, run)
+
         # A subclass, so that `agent.clone()` stays guarded too.
-        agent.__class__ = type(own_class.__name__, (own_class,), {"get_mcp_tools": get_mcp_tools, "holdshort": self})
+        members = {"get_mcp_tools": get_mcp_tools, "get_all_tools": get_all_tools, "holdshort": self}
+        agent.__class__ = type(own_class.__name__, (own_class,), members)
         agent.hooks = recording(agent.hooks)
-        agent.tools = [self._tool(tool) for tool in agent.tools]
-        agent.handoffs = [
-            self._handoff(each if isinstance(each, Handoff) else handoff(each)) for each in agent.handoffs
-        ]
+        self.cover(agent)
+
+    def cover(self, agent: Agent[Any]) -> None:
+        """Runs before each turn, since tools and handoffs can be added later, or be given to a clone."""
+        guards: dict[str, Callable[[Any], Any]] = {"tools": self._tool, "handoffs": self._handoff}
+        for name, guard in guards.items():
+            given = getattr(agent, name)
+            guarded = [guard(each) for each in given]
+            if any(new is not old for new, old in zip(guarded, given, strict=True)):
+                setattr(agent, name, guarded)
 
     async def ask(self, run: RunContextWrapper[Any], call: Call) -> Review:
         context = context_of(run, self._agent, self._mcp_tools)
@@ -90,7 +103,11 @@ class _AgentGuard:
 
     def _tool(self, tool: Any) -> Any:
         if not isinstance(tool, FunctionTool):
-            log.warning("holdshort cannot guard %s: the SDK has no hook before it runs.", getattr(tool, "name", tool))
+            if (name := str(getattr(tool, "name", tool))) not in self._warned:
+                log.warning("holdshort cannot guard %s: the SDK has no hook before it runs.", name)
+            self._warned.add(name)
+            return tool
+        if _is_ours(tool.on_invoke_tool):
             return tool
 
         async def needs_approval(run: RunContextWrapper[Any], params: dict[str, Any], call_id: str) -> bool:
@@ -136,7 +153,11 @@ class _AgentGuard:
         checked = await self._awaited(self._calls.check_result, review, result)
         return with_note(result, review) if checked.allowed else _refusal(checked)
 
-    def _handoff(self, original: Handoff[Any, Any]) -> Handoff[Any, Any]:
+    def _handoff(self, given: Agent[Any] | Handoff[Any, Any]) -> Handoff[Any, Any]:
+        original = given if isinstance(given, Handoff) else handoff(given)
+        if _is_ours(original.on_invoke_handoff):
+            return original
+
         async def invoke(run: RunContextWrapper[Any], arguments: str) -> Agent[Any]:
             fields = self._calls.fields(context_of(run, self._agent, self._mcp_tools))
             payload = _arguments(arguments)
@@ -159,6 +180,11 @@ class _AgentGuard:
         guarded = copy.copy(original)
         guarded.on_invoke_handoff, guarded.failure_error_function = invoke, explain
         return guarded
+
+
+def _is_ours(invoke: Any) -> bool:
+    """A wrapper around one of ours counts too, if it was made with `functools.wraps`."""
+    return getattr(invoke, "__module__", None) == __name__
 
 
 def _arguments(text: str) -> Any:

@@ -1,21 +1,24 @@
 """A capability for Pydantic AI."""
 
 from collections.abc import Collection, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic_ai import ApprovalRequired, DeferredToolRequests, DeferredToolResults, RunContext, ToolDefinition
-from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
 from pydantic_ai.exceptions import ToolFailed
 from pydantic_ai.messages import ModelMessage, ToolCallPart, ToolReturn
 
 from holdshort_client.adapters.calls import Call, Calls, Context, definition, refusal, summary, with_note
+from holdshort_client.adapters.pydantic_arguments import about_to_run, validated
 from holdshort_client.chat import call_message, result_message, text_of
 from holdshort_client.edits import patched
 from holdshort_client.gate import Holdshort
 from holdshort_client.review import Json, Review
 
 _ROLES = {"system-prompt": "system", "user-prompt": "user", "text": "assistant"}
+_allowed: ContextVar[list[Review]] = ContextVar("holdshort_allowed")
 
 
 @dataclass
@@ -24,18 +27,37 @@ class HoldshortCapability(AbstractCapability[Any]):
     durable: bool = False
     low_risk: Collection[str] = ()
 
-    async def wrap_tool_execute(
-        self, ctx: RunContext[Any], *, call: ToolCallPart, tool_def: ToolDefinition, args: Json, handler: Any
-    ) -> Any:
+    def get_ordering(self) -> CapabilityOrdering:
+        """After the other capabilities, since any of them may change the arguments."""
+        return CapabilityOrdering(position="innermost")
+
+    async def before_tool_execute(
+        self, ctx: RunContext[Any], *, call: ToolCallPart, tool_def: ToolDefinition, args: Json
+    ) -> Json:
         calls, awaited = Calls(self.gate, self.durable, self.low_risk), self.gate.awaited
-        review = await awaited(calls.ask, Call(call.tool_call_id, call.tool_name, call.args_as_dict()), _context(ctx))
+        asked = Call(call.tool_call_id, call.tool_name, about_to_run(ctx, call, tool_def, args))
+        review = await awaited(calls.ask, asked, _context(ctx), resumed=ctx.tool_call_approved)
         if review.pending and self.durable:
             raise ApprovalRequired(metadata={"holdshort": summary(review)})
         review = await awaited(calls.settle, review)
         if not review.allowed:
             raise ToolFailed(refusal(review))
-        result = await handler(_edited(ctx, review, args) if review.edits else args)
-        checked = await awaited(calls.check_result, review, getattr(result, "return_value", result))
+        _allowed.get([]).append(review)
+        return _edited(ctx, review, args) if review.edits else args
+
+    async def wrap_tool_execute(
+        self, ctx: RunContext[Any], *, call: ToolCallPart, tool_def: ToolDefinition, args: Json, handler: Any
+    ) -> Any:
+        allowed: list[Review] = []
+        token = _allowed.set(allowed)
+        try:
+            result = await handler(args)
+        finally:
+            _allowed.reset(token)
+        if not allowed:  # another capability has answered in the tool's place
+            return result
+        review, calls = allowed[-1], Calls(self.gate, self.durable, self.low_risk)
+        checked = await self.gate.awaited(calls.check_result, review, getattr(result, "return_value", result))
         if not checked.allowed:
             raise ToolFailed(refusal(checked))
         if not isinstance(result, ToolReturn):
@@ -50,11 +72,9 @@ def resume_results(requests: DeferredToolRequests) -> DeferredToolResults:
     return DeferredToolResults(approvals=dict.fromkeys(ours, True))
 
 
-def _edited(ctx: RunContext[Any], review: Review, args: Json) -> Any:
-    tools = ctx.tool_manager.tools if ctx.tool_manager else None
-    if not tools or review.action not in tools:
-        return patched(args, review.edits)
-    return tools[review.action].args_validator.validate_python(review.params, context=ctx.validation_context)
+def _edited(ctx: RunContext[Any], review: Review, args: Json) -> Json:
+    edited = validated(ctx, review.action, review.params)
+    return patched(args, review.edits) if edited is None else edited
 
 
 def _context(ctx: RunContext[Any]) -> Context:

@@ -33,7 +33,8 @@ def install(path: Path, host: str, flags: list[str] | None, timeout: int) -> Non
         events = settings.setdefault("hooks", {})
         groups = [kept for group in events.get("PreToolUse", []) if (kept := _without_ours(group))]
     except (ValueError, AttributeError, TypeError) as error:
-        raise HoldshortError(f"{path} cannot be read as settings, so it was left alone: {error}") from None
+        cause = error if isinstance(error, ValueError) else 'expected {"hooks": {"PreToolUse": [{"hooks": [{...}]}]}}.'
+        raise HoldshortError(f"{path} cannot be read as settings, so it was left alone: {cause}") from None
     if flags is not None:
         # Status 2 blocks the call, should the hook be unable even to start.
         command = shlex.join(hook_command(host, [*flags, "--timeout", str(timeout)])) + " || exit 2"

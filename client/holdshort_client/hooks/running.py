@@ -61,7 +61,7 @@ class _Hook:
                 self._key = file.read().strip()
 
     def answer(self) -> Json:
-        event = fast_json.loads(sys.stdin.buffer.read())
+        event = _event()
         self._event_name = event.get("hook_event_name") or "PreToolUse"
         if self._event_name not in _POINTS:
             return {}
@@ -92,6 +92,8 @@ class _Hook:
         return self._verdict("ask" if self._can_ask else "deny", f"This call could not be checked: {cause}")
 
     def _step(self, event: Json) -> Json:
+        if missing := {"tool_name", "tool_input"} - event.keys():
+            raise ValueError(f"the event has no {min(missing)}.")
         given = event["tool_input"]
         params = given if isinstance(given, dict) else {"input": given}
         step = {
@@ -139,6 +141,16 @@ class _Hook:
             return {"decision": "block", "reason": reason}
         verdict = {"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason}
         return {"hookSpecificOutput": verdict}
+
+
+def _event() -> Json:
+    try:
+        event = fast_json.loads(sys.stdin.buffer.read())
+    except ValueError as error:
+        raise ValueError(f"standard input is not JSON: {error}") from None
+    if not isinstance(event, dict):
+        raise TypeError("standard input is not a JSON object.")
+    return event
 
 
 def _set_alarm(seconds: float) -> None:

@@ -32,9 +32,13 @@ class Proxy:
             self.client.send(fault(None, _PARSE_ERROR, f"This line is not JSON: {error}"))
             return
         # What is sent on is what was read here, never the raw line: two parsers may differ over duplicate keys.
-        if isinstance(message, list) and any(_method(each) == "tools/call" for each in message):
+        if isinstance(message, list) and any(
+            _method(each) == "tools/call" or isinstance(each, list) for each in message
+        ):
             asked = [each["id"] for each in message if _method(each) and "id" in each]
-            self.client.send([fault(each, _INVALID_REQUEST, "Send tools/call outside a batch.") for each in asked])
+            self.client.send(
+                [fault(each, _INVALID_REQUEST, "Send tools/call outside a batch.") for each in asked or [None]]
+            )
         elif _method(message) == "tools/call":
             self._start(message)
         elif _method(message) == "notifications/cancelled":
@@ -78,7 +82,7 @@ class Proxy:
         params, key = member(request, "params"), key_of(request.get("id"))
         if request.get("id") is None or key in self._calls:
             self.client.send(fault(None, _INVALID_REQUEST, "tools/call needs an id that is not in use."))
-        elif not isinstance(params.get("name"), str) or not isinstance(params.get("arguments") or {}, dict):
+        elif not isinstance(params.get("name"), str) or not isinstance(params.get("arguments"), dict | None):
             self.client.send(
                 fault(request["id"], _INVALID_PARAMS, "tools/call needs a name, and arguments as an object.")
             )
