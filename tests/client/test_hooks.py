@@ -167,3 +167,13 @@ def test_a_hook_imports_nothing_slow(variables, desk, tmp_path):
 
     assert answer == "{}"
     assert {"re", "json", "socket", "typing", "enum", "encodings.idna"}.isdisjoint(modules)
+
+
+@pytest.mark.parametrize(
+    ("event", "cause"), [(b"", "not JSON"), (b"[]", "not a JSON object"), (b"{}", "no tool_input")]
+)
+def test_a_bad_event_is_denied_with_its_cause(hook, event, cause):
+    answer = hook(Codex, event)
+
+    assert answer["permissionDecision"] == "deny"
+    assert cause in answer["permissionDecisionReason"]
