@@ -59,7 +59,7 @@ def test_the_deep_tier_is_down_until_its_file_is_there(server):
     _, signal = judged(server)
 
     assert (held["tier"], outage["meta"]["failure"]) == ("human", "down")
-    assert "judge.gguf cannot be read" in outage["reason"]
+    assert "judge.gguf cannot be read" in outage["meta"]["detail"]
     assert signal["meta"].get("said") in ("allow", "deny", "review"), signal
     assert signal["meta"]["served_by"] == "judge.gguf"
     assert "Traceback" not in server.log
