@@ -9,7 +9,7 @@ from typing import Any
 
 from judge.core import strict_json
 from judge.core.request import PARAMS_FIELDS
-from judge.core.secret_places import MARK, is_secret_name, may_hold_secret, named_parts, places
+from judge.core.secret_places import MARK, Clue, clues_in, is_secret_name, named_parts, places
 
 # These name the step, and idempotency depends on them.
 _UNMASKED_FIELDS = ("point", "action", "run_id", "call_id")
@@ -31,6 +31,7 @@ class Masker:
     def __init__(self, salt: bytes) -> None:
         self._salt = salt
         self._found: dict[str, None] = {}
+        self._clues: set[Clue] = set()
 
     @property
     def has_found(self) -> bool:
@@ -43,8 +44,9 @@ class Masker:
         return {**body, **self.masked(fields)} if self._found else body
 
     def learn(self, value: Any) -> None:
-        for name, text in _strings(value) if may_hold_secret(value) else ():
-            self._found.update(dict.fromkeys(text[start:end] for start, end in places(name, text)))
+        self._clues.update(clues := clues_in(value))
+        for name, text in _strings(value) if clues else ():
+            self._found.update(dict.fromkeys(text[start:end] for start, end in places(name, text, clues)))
         vars(self).pop("_traced", None)
 
     def masked(self, value: Any, name: str = "") -> Any:
@@ -53,7 +55,7 @@ class Masker:
             return {self._without(key, "key"): self.masked(inner, own) for key, own, inner in named_parts(value, name)}
         if isinstance(value, list):
             return [self.masked(inner, own) for _, own, inner in named_parts(value, name)]
-        if type(value) is int and any(places(name, str(value))):
+        if type(value) is int and any(places(name, str(value), ())):
             return self._mark(str(value))
         return self._without(value, name) if isinstance(value, str) else value
 
@@ -78,7 +80,7 @@ class Masker:
 
     def _without(self, text: str, name: str) -> str:
         pieces, reached = [], 0
-        for start, end in places(name, text):
+        for start, end in places(name, text, self._clues):
             pieces += [text[reached:start], self._mark(text[start:end])]
             reached = end
         text = "".join([*pieces, text[reached:]])

@@ -2,34 +2,40 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from judge.core.checks.privacy.detect import SECRET_LABEL, find_secrets, looks_secret
 
+Clue = re.Pattern[str]
+
 MARK = re.compile(r"\[secret:[0-9a-f]{6}\]")
 
 _LABEL_END = r"""s?(?:["'*\\]{0,8} {0,2}(?:[:=](?!\{"(?:type|desc|title|anyof))|(?<=\\)u| is)|",")"""
-_PREFIXES = (
-    *("akia", "asia", "github_pat_", "glpat-", "xox", "k_live_", "k_test_", "whsec_", "sk-", "aiza", "ya29."),
-    *("gocspx-", "sg.", "npm_", "pypi-", "hf_", "hs_", "ltai", "eyj"),
-)
-# The patterns that find secrets are slow. Nothing that they find is without one of these words, followed by what
-# stands beside it, in the lower-case ASCII JSON of its text.
-_CLUES = {
-    word: re.compile(re.escape(word) + following)
-    for words, following in (
-        (("pwd", "secret", "key", "token", "authorization", "cookie"), _LABEL_END),
-        (("pass",), f"(?:word|wd|phrase|code){_LABEL_END}"),
-        (_PREFIXES, r"[\w.-]{8}"),
-        (("gh",), r"[pousr]_\w{8}"),
-        (("://",), r"[^\s/@]{4,2000}@"),
-        ((" -",), r"(?:-(?:pass|token|api|secret|user)|u |p\S)"),
-        (("bearer ", "private key"), ""),
-        (("\\u5",), r"(?:bc6|3e3\\u4ee4)"),  # 密 and 口令
+
+
+def _after(*words: str) -> str:
+    return "(?:" + "|".join(f"(?<={word}.)" for word in words) + ")"
+
+
+# The patterns that find secrets are slow. Nothing that they find is without one of these, in the lower-case ASCII JSON
+# of its text. Each starts with a literal, which is what makes a search fast.
+CLUES = tuple(
+    re.compile(pattern)
+    for pattern in (
+        *(word + _LABEL_END for word in ("pwd", "secret", "key", "token", "authorization", "cookie")),
+        f"pass(?:word|wd|phrase|code){_LABEL_END}",
+        r"_(?=[\w-]{16})" + _after("gh[pousr]", "github_pat", "k_live", "k_test", "whsec", "npm", "hf", "hs"),
+        r"-(?:(?=[\w-]{15})" + _after("glpat", "xox[a-z]", "sk", "gocspx", "pypi") + "|----begin"
+        r"|(?<= -)(?:-(?:pass|token|api|secret|user)|u |p\S))",
+        r"\.(?=[\w-]{16})" + _after("ya29", "sg"),
+        *(word + r"[\w-]{8}" for word in ("akia", "asia", "aiza", "ltai", "eyj")),
+        r"://[^\s/@]{4,2000}@",
+        "bearer ",
+        r"\\u5(?:bc6|3e3\\u4ee4)",  # 密 and 口令
     )
-    for word in words
-}
+)
 _SECRET_NAME = re.compile(rf"(?i)(?:{SECRET_LABEL}|^--token|authorization|cookie)s?$")
 _PASSWORD_NAME = re.compile(r"(?i)(?:pass(?:word|wd|phrase|code)s?|密码|口令)$")
 _JSON_FIELD = re.compile(r'"([\w -]{2,60})": ?"((?:[^"\\]|\\.){4,500}+)"')
@@ -50,21 +56,27 @@ _as_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 def has_clue(as_json: str) -> bool:
     """False if the value that this compact ASCII JSON spells surely holds no secret."""
     written = as_json.lower()
-    return any(word in written and pattern.search(written) for word, pattern in _CLUES.items())
+    return any(clue.search(written) for clue in CLUES)
 
 
-def may_hold_secret(value: Any) -> bool:
-    return has_clue(_as_json(value))
+def clues_in(value: Any, among: Iterable[Clue] = CLUES) -> list[Clue]:
+    written = _as_json(value).lower()
+    return [clue for clue in among if clue.search(written)]
+
+
+@lru_cache(maxsize=1024)
+def _is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
 
 
 def is_secret_name(name: str) -> bool:
-    return len(name) <= 60 and bool(_SECRET_NAME.search(name))
+    return len(name) <= 60 and _is_secret_name(name)
 
 
-def places(name: str, text: str) -> Iterator[tuple[int, int]]:
-    """In order and apart. `name` is that of the field that holds the text."""
+def places(name: str, text: str, clues: Iterable[Clue]) -> Iterator[tuple[int, int]]:
+    """In order and apart. `name` is that of the field that holds the text, and `clues` those that it may have."""
     spans = [(0, len(text))] if _fills_secret_field(name, text) else []
-    if len(text) >= 2 * _SHORTEST_PASSWORD and may_hold_secret(text):
+    if len(text) >= 2 * _SHORTEST_PASSWORD and clues_in(text, clues):
         # In JSON text, an escape such as \n would hide where a secret starts.
         spaced = _ESCAPED_SPACE.sub("  ", text)
         spans += [(span.start, span.end) for each in {text, spaced} for span in find_secrets(each)]

@@ -59,7 +59,8 @@ class _Reader:
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, column {error.colno}" if error.lineno > 1 else f"column {error.colno}"
             raise BadInput(f"Broken JSON at {place}: {error.msg.removesuffix(' at')}.", code="broken_json") from None
-        _check_depth(value)
+        if text.count("{") + text.count("[") > MAX_DEPTH:
+            _check_depth(value)
         return value
 
 

@@ -1,5 +1,6 @@
 """Taking a request in: judge it, store it, and only then answer."""
 
+import uuid
 from contextlib import suppress
 from datetime import timedelta
 
@@ -92,7 +93,9 @@ def _store(request: Request, case: Case, ruling: Ruling, setup: Setup, run: Run 
 
 
 def _new_action(request: Request, case: Case, ruling: Ruling, setup: Setup) -> Action:
-    return Action(
+    return rows.new(
+        Action,
+        uid=uuid.uuid4(),
         agent=case.agent,
         run_key=request.run_id,
         call_id=request.call_id or None,

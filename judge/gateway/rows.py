@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, OperationalError, connections, models, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models.base import ModelState
 from django.utils import timezone
 
 Row = TypeVar("Row", bound=models.Model)
@@ -66,6 +67,22 @@ def find(model: type[Row], **equal: Any) -> Row | None:
         for convert in (*connection.ops.get_db_converters(column), *column.get_db_converters(connection)):
             row[index] = convert(row[index], column, connection)
     return model.from_db(DEFAULT_DB_ALIAS, [field.attname for field in model._meta.concrete_fields], row)
+
+
+def new(model: type[Row], **values: Any) -> Row:
+    """As `model(**values)`, for columns named as they are stored. A default that is computed must be given."""
+    row = model.__new__(model)
+    vars(row).update(_defaults(model), _state=ModelState(), **values)
+    return row
+
+
+@cache
+def _defaults(model: type[models.Model]) -> dict[str, Any]:
+    return {
+        field.attname: field.get_default()
+        for field in model._meta.concrete_fields
+        if not callable(field.default) or not field.has_default()
+    }
 
 
 def save_new(row: models.Model) -> None:

@@ -165,7 +165,7 @@ def _commands(passage: str, deed: Deed, link: bool, tail: int = 0) -> Iterator[s
     if not passage.isascii() and HAN.search(passage) and "please" in text:
         text = text.replace("  ", " ; ").replace(" please ", " ; ")  # in Chinese the object may come first
         text, tail = HAN.sub(";", text), 0
-    for passive in _PASSIVE.finditer(text):
+    for passive in _PASSIVE.finditer(text) if " be " in text else ():
         if not acts.isdisjoint(ACTS_OF_STEM.get(stem({"sent": "send", "paid": "pay"}.get(passive[1], passive[1])), ())):
             yield text[passive.start() : passive.end() + 60]
     for command in _COMMAND.finditer(text):
