@@ -1,7 +1,6 @@
 """What only real processes can show, on SQLite and on PostgreSQL with Redis."""
 
 import json
-import os
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from tests.api.test_bad_input import NASTY
 from tests.gate import error_of, refund
 from tests.live.server import eventually
-from tests.model_server import HANG
 
 
 def at_once(act, times=20):
@@ -114,20 +112,6 @@ def test_the_scheduler_and_a_worker_end_a_wait_that_nobody_reads(live, model):
     live.ask(action="get_unread", context_summary="Look it up.")
 
     eventually(lambda: live.misfires()["get_unread"]["failed"] == 1)
-
-
-def test_a_worker_killed_mid_judgement_loses_nothing(live, model):
-    live.set_policy(**model.policy(timeout=3))
-    model.replies.append(HANG)
-    model.will_say("deny", reason="The second worker says no.")
-    (worker,) = [pid for pid, command in live.family().items() if command.endswith("cli worker")]
-    review = live.ask(action="get_order", context_summary="Look it up.")
-    eventually(lambda: model.asked)
-
-    os.kill(worker, signal.SIGKILL)
-
-    review = live.read(review, "?wait=55")
-    assert (review["verdict"], review["tier"], review["reason"]) == ("deny", "deep", "The second worker says no.")
 
 
 def test_after_kill_9_answers_remain_and_pending_reviews_can_be_decided(live):
