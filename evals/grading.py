@@ -1,10 +1,8 @@
 """Grading on a worker. The evaluation's row is the queue entry, and each run's grade is stored as it is made."""
 
-import logging
 import time
 from datetime import timedelta
 
-from celery import current_app
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
@@ -15,8 +13,7 @@ from evals.core.results import Result, conclude, earlier_cases, grade_run
 from evals.models import Attempt, Evaluation, Stage, Status
 from judge.core.policy import Policy
 from judge.core.policy_file import parse_policy
-
-logger = logging.getLogger(__name__)
+from judge.gateway.waking import wake
 
 GRADE_TASK = "holdshort.batch.grade_eval"
 _SECONDS_A_TURN = 20  # after which other work on the slow queue gets its turn
@@ -25,10 +22,7 @@ _ABANDONED_AFTER = timedelta(days=1)
 
 
 def wake_worker(evaluation_id: int) -> None:
-    try:
-        current_app.send_task(GRADE_TASK, [evaluation_id], retry=False)
-    except Exception as error:
-        logger.warning("The broker took no message (%s). The sweep will send it again.", error)
+    wake(GRADE_TASK, evaluation_id)
 
 
 def _unleased() -> QuerySet[Evaluation]:

@@ -5,7 +5,7 @@ import math
 from judge.backends.provider import Opinion
 from judge.backends.quoting import unsupported
 from judge.core.case import Case
-from judge.core.light.scorer import logit
+from judge.core.light.scorer import logistic, logit
 from judge.core.policy import DeepJudge, LanguageModel
 from judge.core.policy.judges import Calibration
 from judge.core.signals import Finding, Kind
@@ -24,7 +24,7 @@ def log_odds(risk: float) -> float:
 def calibrated(risk: float, calibration: Calibration | None) -> float:
     if calibration is None:
         return risk
-    return (1 + math.tanh((calibration.slope * log_odds(risk) + calibration.intercept) / 2)) / 2
+    return logistic(calibration.slope * log_odds(risk) + calibration.intercept)
 
 
 def distrust(opinion: Opinion, context: str) -> str:

@@ -33,9 +33,7 @@ def delete_expired() -> int:
     count = 0
     for _ in range(_BATCHES_PER_SWEEP if days else 0):
         with rows.writing():
-            ids = list(
-                _expired(timedelta(days=days or 0)).select_for_update(of=["self"]).values_list("pk", flat=True)[:_BATCH]
-            )
+            ids = list(_expired(timedelta(days=days or 0)).select_for_update(of=["self"]).values_list("pk", flat=True))
             _erase(ids)
         count += len(ids)
         if len(ids) < _BATCH:
@@ -62,16 +60,18 @@ def steps_of(key: str, value: str) -> QuerySet[Action]:
     """The steps with this metadata, and those of their runs that name nobody else under the key."""
     ((key, value),) = new_masker().request({"metadata": {key: value}})["metadata"].items()
     tagged = Tag.objects.filter(key=key[: Tag.LONGEST], value=value[: Tag.LONGEST])
-    has_key = Exists(Tag.objects.filter(action=OuterRef("pk"), key=key[: Tag.LONGEST]))
-    alongside = Q(run__in=tagged.exclude(action__run=None).values("action__run")) & ~has_key
+    alongside = Q(run__in=tagged.exclude(action__run=None).values("action__run")) & ~_has_key(key)
     return Action.objects.filter(Q(pk__in=tagged.values("action")) | alongside, payload__isnull=False)
+
+
+def _has_key(key: str) -> Exists:
+    return Exists(Tag.objects.filter(action=OuterRef("pk"), key=key[: Tag.LONGEST]))
 
 
 def erase_customer(key: str, value: str, *, author: str) -> int:
     steps = steps_of(key, value)
     # The tagged ones go last, so that an erasure that is cut short finds the rest when it is run again.
-    has_key = Exists(Tag.objects.filter(action=OuterRef("pk"), key=key[: Tag.LONGEST]))
-    ids = list(steps.order_by(has_key, "pk").values_list("pk", flat=True))
+    ids = list(steps.order_by(_has_key(key), "pk").values_list("pk", flat=True))
     remaining = iter(ids)
     with _overwriting():
         while batch := list(islice(remaining, _BATCH)):

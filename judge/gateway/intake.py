@@ -14,17 +14,17 @@ from judge.core.judgement import Judgement
 from judge.core.request import Request
 from judge.core.ruling import Ruling, make_ruling
 from judge.core.text import clip
-from judge.core.vocabulary import Mode, Point, Tier, Verdict
+from judge.core.vocabulary import Mode, Point, Tier
 from judge.gateway import payloads, rows
 from judge.gateway.binding import call_mac, request_mac
 from judge.gateway.cases import new_case
-from judge.gateway.desk import admitted
+from judge.gateway.enforcing import as_enforced
 from judge.gateway.errors import Conflict
 from judge.gateway.expiry import refreshed
 from judge.gateway.model_queue import RESEND_AFTER, wake_worker
 from judge.gateway.models import Action, Run
 from judge.gateway.records import state_after, store_looks
-from judge.gateway.runs import count_denial, count_step
+from judge.gateway.runs import count_step
 from judge.gateway.secrets import masked_judgement, masked_signal, new_masker
 from judge.gateway.setup import Setup, current_setup
 from judge.gateway.telemetry import announce
@@ -118,10 +118,7 @@ def _insert(action: Action, case: Case, judgement: Judgement) -> Judgement:
     """Returns the judgement as the run's retries and the reviewers' desk have left it."""
     policy, now, mode = case.policy, timezone.now(), Mode(action.mode)
     action.run_id = _advance_run(case) if case.request.run_id else None
-    if action.run_id and mode is Mode.ENFORCE and judgement.verdict is Verdict.DENY:
-        judgement = count_denial(action.run_id, judgement, policy.retries)
-    if mode is Mode.ENFORCE and judgement.tier is Tier.HUMAN:
-        judgement = admitted(judgement, case)
+    judgement = as_enforced(judgement, action, case)
     vars(action).update(state_after(judgement, mode), created_at=now)
     action.deadline = now + timedelta(seconds=policy.reviews.timeout) if action.waiting_on else None
     action.resend_at = None if judgement.final else now + RESEND_AFTER

@@ -1,11 +1,9 @@
 """Cases that wait on a model. The row is the queue entry; Celery only wakes a worker."""
 
-import logging
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from celery import current_app
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
@@ -20,17 +18,15 @@ from judge.core.signals import Finding, broken
 from judge.core.vocabulary import Mode, Tier, Verdict
 from judge.gateway import rows
 from judge.gateway.cases import policy_of, stored_case
-from judge.gateway.desk import admitted
+from judge.gateway.enforcing import as_enforced
 from judge.gateway.judge_guards import guarded_judges
 from judge.gateway.leases import LEASE, renewed
 from judge.gateway.models import Action
 from judge.gateway.notices.events import note_ending
 from judge.gateway.records import state_after, store_looks, stored_looks
-from judge.gateway.runs import count_denial
 from judge.gateway.setup import current_setup
 from judge.gateway.telemetry import about, announce
-
-logger = logging.getLogger(__name__)
+from judge.gateway.waking import wake
 
 JUDGE_TASK = "holdshort.judge"
 RESEND_AFTER = timedelta(seconds=5)
@@ -40,10 +36,7 @@ _MOST_ATTEMPTS = 3
 
 
 def wake_worker(action_id: int) -> None:
-    try:
-        current_app.send_task(JUDGE_TASK, [action_id], retry=False)
-    except Exception as error:
-        logger.warning("The broker took no message (%s). The sweep will send it again.", error)
+    wake(JUDGE_TASK, action_id)
 
 
 def _unleased() -> QuerySet[Action]:
@@ -103,10 +96,7 @@ def _record(action: Action, judgement: Judgement, case: Case) -> None:
         findings["would_verdict"] = judgement.verdict
     elif judgement.verdict is Verdict.ALLOW:
         findings = {}  # a rule in shadow mode objected, and that is what the misfire table counts
-    if action.run_id and action.mode == Mode.ENFORCE and judgement.verdict is Verdict.DENY:
-        judgement = count_denial(action.run_id, judgement, case.policy.retries)
-    if action.mode == Mode.ENFORCE and judgement.tier is Tier.HUMAN:
-        judgement = admitted(judgement, case)
+    judgement = as_enforced(judgement, action, case)
     changes = findings | state_after(judgement, Mode(action.mode))
     Action.objects.filter(pk=action.pk).update(**changes)
     vars(action).update(changes)

@@ -4,7 +4,6 @@ import logging
 import time
 from datetime import timedelta
 
-from celery import current_app
 from django.db import Error, transaction
 from django.db.models import Count, F, Max, Min, Q, QuerySet
 from django.utils import timezone
@@ -16,6 +15,7 @@ from judge.gateway.models import Action
 from judge.gateway.payloads import is_erased
 from judge.gateway.roles import Role
 from judge.gateway.setup import as_scorer, installation
+from judge.gateway.waking import wake
 from judge.gateway.wiring import check_wiring
 from reviews.models.ops import Replay, ReplayChange
 from reviews.replay.comparing import Comparison
@@ -67,10 +67,7 @@ def cancel(replay_id: int, *, author: str) -> None:
 
 
 def wake_worker(replay_id: int) -> None:
-    try:
-        current_app.send_task(TASK, [replay_id], retry=False)
-    except Exception as error:
-        logger.warning("The broker took no message (%s). The sweep will send the replay again.", error)
+    wake(TASK, replay_id)
 
 
 def sweep() -> None:

@@ -27,6 +27,10 @@ def logit(share: float) -> float:
     return math.log(share / (1 - share))
 
 
+def logistic(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2
+
+
 @dataclass(frozen=True)
 class Scorer:
     """`bias` and the weights are log odds at the base rate. `actions` adds terms learnt from a user's own labels."""
@@ -45,7 +49,7 @@ class Scorer:
         own = self.actions.get(action, {}).get(ALWAYS, 0.0)
         if Dimension.TASK_RELEVANCE not in case.policy.at(case.request.point).dimensions:
             own = min(own, 0.0)
-        risk = (1 + math.tanh((self.bias + own + sum(terms.values())) / 2)) / 2
+        risk = logistic(self.bias + own + sum(terms.values()))
         escalate, deny = self.thresholds(case)
         kind = Kind.FAIL if risk >= deny else Kind.DOUBT if risk >= escalate else Kind.PASS
         leading = max(terms, key=terms.__getitem__, default=None)
