@@ -4,7 +4,7 @@ from judge.core.tuning import LADDER, Advice, Band, recommend, spread
 from judge.gateway.analysis.sampling import draw_sample, sampled
 from judge.gateway.analysis.scope import EVERYTHING, Scope
 from judge.gateway.analysis.tuning import tunings
-from judge.gateway.models import AuditEvent, PolicyVersion, TrainedScorer
+from judge.gateway.models import Action, AuditEvent, PolicyVersion, TrainedScorer
 from judge.gateway.setup import current_setup, installation
 from reviews.tasks.analysis import retrain, roll_up
 from tests.steps import user
@@ -65,7 +65,10 @@ def test_applying_saves_a_version_and_keeps_the_rest(gate, signed_in):
     assert PolicyVersion.objects.latest("pk") == version
 
 
-def test_retraining_and_activating(past, signed_in):
+def test_retraining_and_activating(past, gate, signed_in):
+    # The past's own labels are too few after some draws of its sample.
+    for action in Action.objects.filter(label="", point="before_tool_call", outcome="allowed"):
+        gate.label({"id": action.uid}, "good")
     client = signed_in("analyst")
     roll_up()
     scored = tunings(Scope(action="cancel_order"))[0].total.steps
