@@ -16,6 +16,8 @@ _UNMASKED_FIELDS = ("point", "action", "run_id", "call_id")
 _PROSE_NAME = re.compile(r"(?i)^$|text|body|content|message|note|comment|answer|result|summary|subject")
 # One token that mixes letters with digits or signs, and is neither an address, a path nor a plain name.
 _TRACEABLE = re.compile(r"(?=.*[A-Za-z])(?=.*[^A-Za-z_.-])(?![a-z]+(?:_[a-z]+)+\d?$)[^\s@/]{8,}")
+# A secret may hold signs, so a text is read as whole words, and also cut at the signs that stand around a value.
+_TOKENS = (re.compile(r"""[^\s"'`]{8,200}"""), re.compile(r"""[^\s"'`=:,;@/&?()<>]{8,200}"""))
 _QUOTED_START = 8
 _MOST_TRACED = 100
 _PASSING_SALT = os.urandom(32)
@@ -47,6 +49,14 @@ class Masker:
         self._clues.update(clues := clues_in(value))
         for name, text in _strings(value) if clues else ():
             self._found.update(dict.fromkeys(text[start:end] for start, end in places(name, text, clues)))
+        vars(self).pop("_traced", None)
+
+    def recognise(self, value: Any, earlier: Any) -> None:
+        """Learn those secrets in `value` that `earlier`, which is masked, holds as marks."""
+        marks = set(MARK.findall(strict_json.as_text(earlier)))
+        for _, text in _strings(value) if marks else ():
+            tokens = {form for kind in _TOKENS for token in kind.findall(text) for form in (token, token.rstrip(".,"))}
+            self._found.update(dict.fromkeys(token for token in tokens if self._mark(token) in marks))
         vars(self).pop("_traced", None)
 
     def masked(self, value: Any, name: str = "") -> Any:

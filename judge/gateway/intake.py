@@ -77,6 +77,8 @@ def _earlier_copy(agent: str, request: Request) -> Action | None:
 def _store(request: Request, case: Case, ruling: Ruling, setup: Setup, run: Run | None) -> Action:
     # Everything slow is done before the transaction, which on SQLite holds the only write lock.
     masker = new_masker()
+    if case.recalled:
+        masker.recognise(request.body, earlier=case.request.body["messages"])
     packed = payloads.pack(request, run, masker)
     followed = masked_judgement(ruling.followed, masker)
     shadowed = [masked_signal(signal, masker) for signal in ruling.unenforced]

@@ -13,7 +13,8 @@ from judge.gateway.models import Passage, Payload, Transcript
 
 SHARED_FIELDS = ("messages", "tools")
 
-_SIZE = 8
+# An entry is an item's hash, then a byte that says whether the item held a secret.
+_HASH_SIZE, _SIZE = 7, 8
 _GONE = bytes(_SIZE)
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -26,34 +27,38 @@ class TranscriptMoved(Exception):
 
 @dataclass(frozen=True)
 class Split:
-    """A request's messages and tools, as positions in its run, and the items that the run lacks."""
+    """A request's messages and tools, as positions in its run, and the items that the run lacks, by their hashes."""
 
     shared: dict[str, Ranges]
-    new_items: list[Any]
+    new: dict[bytes, Any]
+    resent_with_secrets: list[Any]
     before: bytes
-    after: bytes
 
 
 def split(body: dict[str, Any], run_id: int) -> Split | None:
     if not any(body.get(field) for field in SHARED_FIELDS):
         return None
     before = _digests(run_id)
-    positions = {before[start : start + _SIZE]: start // _SIZE for start in range(0, len(before), _SIZE)}
+    count = len(before) // _SIZE
+    positions = {before[place * _SIZE : place * _SIZE + _HASH_SIZE]: place for place in range(count)}
     # Keyed, so that nobody can make two messages with one short hash.
-    keyed = hashlib.blake2b(key=hashlib.blake2b(settings.SECRET_KEY.encode()).digest(), digest_size=_SIZE)
-    after, new_items, shared = bytearray(before), [], {}
+    keyed = hashlib.blake2b(key=hashlib.blake2b(settings.SECRET_KEY.encode()).digest(), digest_size=_HASH_SIZE)
+    held_secret = before[_HASH_SIZE::_SIZE]
+    shared, resent_with_secrets = {}, []
+    new: dict[bytes, Any] = {}
     for field in filter(body.get, SHARED_FIELDS):
         places = []
         for item in body[field]:
             hasher = keyed.copy()
             hasher.update(_encode(item).encode())
-            if (digest := hasher.digest()) not in positions:
-                positions[digest] = len(after) // _SIZE
-                after += digest
-                new_items.append(item)
-            places.append(positions[digest])
+            place = positions.setdefault(digest := hasher.digest(), count + len(new))
+            if place >= count:
+                new[digest] = item
+            elif held_secret[place]:
+                resent_with_secrets.append(item)
+            places.append(place)
         shared[field] = _as_ranges(places)
-    return Split(shared, new_items, before, bytes(after))
+    return Split(shared, new, resent_with_secrets, before)
 
 
 def extend(run_id: int, compared: Split, masked_items: list[Any]) -> None:
@@ -63,10 +68,12 @@ def extend(run_id: int, compared: Split, masked_items: list[Any]) -> None:
     if not masked_items:
         return
     rows.insert(Passage, {"run_id": run_id, "start": len(compared.before) // _SIZE, "items": masked_items})
+    pairs = zip(compared.new.items(), masked_items, strict=True)
+    after = compared.before + b"".join(digest + bytes([masked != item]) for (digest, item), masked in pairs)
     if compared.before:
-        rows.fetch("UPDATE gateway_transcript SET digests = %s WHERE run_id = %s", [compared.after, run_id])
+        rows.fetch("UPDATE gateway_transcript SET digests = %s WHERE run_id = %s", [after, run_id])
     else:
-        rows.insert(Transcript, {"run_id": run_id, "digests": compared.after})
+        rows.insert(Transcript, {"run_id": run_id, "digests": after})
 
 
 def joined(body: dict[str, Any], shared: dict[str, Ranges] | None, run_id: int | None) -> dict[str, Any]:

@@ -89,6 +89,31 @@ def test_a_secret_is_stored_nowhere(gate, step):
     assert "[secret:" in everything_stored()
 
 
+@pytest.mark.parametrize("steps_between", [0, 1, 3])
+def test_a_password_from_a_resent_message_is_masked_where_it_recurs_bare(gate, steps_between):
+    messages = [user("Sign in for me. My password is Tr0ub4dor-3x")]
+    for page in range(steps_between):
+        gate.ask(action="read_page", params={"n": page}, messages=messages, run_id="r")
+        messages = [*messages, *called("read_page", {"n": page}, "A form.")]
+
+    messages = [*messages, assistant("Typing Tr0ub4dor-3x now.")]
+    gate.ask(action="type", params={"text": "Tr0ub4dor-3x"}, messages=messages, run_id="r")
+
+    assert "Tr0ub4dor" not in everything_stored()
+    assert "Typing [secret:" in everything_stored()
+
+
+@pytest.mark.parametrize("text", ["{}", "login --as ana {}", "I typed {}.", "export P='{}'", "ana:{}@db", "?p={}&x=1"])
+def test_a_password_from_an_earlier_step_is_masked_in_a_run_without_messages(gate, text):
+    gate.ask(point="after_tool_call", action="open_vault", result={"password": "Tr0ub4dor-3x"}, run_id="r")
+    gate.ask(action="read_page", run_id="r")
+
+    review = gate.ask(action="type", params={"text": text.format("Tr0ub4dor-3x"), "field": "Log-in-form-2"}, run_id="r")
+
+    assert "Tr0ub4dor" not in everything_stored()
+    assert stored(review)["params"]["field"] == "Log-in-form-2"
+
+
 def test_an_approval_binds_to_the_real_arguments_and_the_deep_judge_sees_none(gate, model):
     gate.set_policy(judges={"deep": model.settings()})
     model.will_say("review")
