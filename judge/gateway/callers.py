@@ -52,19 +52,21 @@ def seconds_to_wait(caller: Caller) -> int:
     minute, second = divmod(time(), 60)
     terms = int(minute), caller.setup.policy.limits.requests_per_minute
     with _counting:
-        share = _shares.get(caller.key.digest)
+        share, unspent = _shares.get(caller.key.digest), 0.0
         if share is None or share.terms != terms:
+            # What was taken under another limit and not spent goes back, or it would count against the new one.
+            unspent = share.left if share and share.terms[0] == terms[0] and share.left < math.inf else 0
             share = _shares[caller.key.digest] = _Share(terms)
         if share.left:
             share.left -= 1
             return 0
-    granted = 0 if share.is_last else _take(caller.key, *terms)
+    granted = 0 if share.is_last else _take(caller.key, *terms, returned=int(unspent))
     with _counting:
         share.left, share.is_last = share.left + max(0, granted - 1), not granted
     return 0 if granted else math.ceil(60 - second)
 
 
-def _take(key: ApiKey, minute: int, limit: int | None) -> float:
+def _take(key: ApiKey, minute: int, limit: int | None, *, returned: int) -> float:
     with rows.writing():
         ApiKey.objects.filter(pk=key.pk).update(last_used_at=timezone.now())  # which also locks out other processes
         if limit is None:
@@ -73,6 +75,7 @@ def _take(key: ApiKey, minute: int, limit: int | None) -> float:
         # Another host's clock may be a little ahead.
         if not 0 <= usage.minute - minute <= 1:
             usage.minute, usage.taken = minute, 0
+        usage.taken = max(0, usage.taken - returned)
         granted = max(0, min(limit - usage.taken, max(1, limit // _PARTS)))
         usage.taken += granted
         usage.save()

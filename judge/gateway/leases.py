@@ -9,6 +9,7 @@ from datetime import timedelta
 from functools import cache
 
 from django.db import Error, connection
+from django.db.models import Q
 from django.utils import timezone
 
 from judge.gateway.models import Action
@@ -18,6 +19,11 @@ logger = logging.getLogger(__name__)
 LEASE = timedelta(seconds=6)
 _RENEWALS_PER_LEASE = 3
 _held: list[int] = []
+
+
+def unleased() -> Q:
+    """The rows, of any table with a `leased_until`, that no worker holds."""
+    return Q(leased_until=None) | Q(leased_until__lt=timezone.now())
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from judge.backends.tiers import release_models_except
@@ -20,7 +20,7 @@ from judge.gateway import rows
 from judge.gateway.cases import policy_of, stored_case
 from judge.gateway.enforcing import as_enforced
 from judge.gateway.judge_guards import guarded_judges
-from judge.gateway.leases import LEASE, renewed
+from judge.gateway.leases import LEASE, renewed, unleased
 from judge.gateway.models import Action
 from judge.gateway.notices.events import note_ending
 from judge.gateway.records import state_after, store_looks, stored_looks
@@ -40,8 +40,7 @@ def wake_worker(action_id: int) -> None:
 
 
 def _unleased() -> QuerySet[Action]:
-    waiting = Action.objects.filter(waiting_on__in=_MODEL_TIERS, deadline__gt=timezone.now())
-    return waiting.filter(Q(leased_until=None) | Q(leased_until__lt=timezone.now()))
+    return Action.objects.filter(unleased(), waiting_on__in=_MODEL_TIERS, deadline__gt=timezone.now())
 
 
 def resend_lost() -> int:

@@ -21,6 +21,16 @@ def test_a_key_over_its_limit_gets_429_until_the_next_minute_and_others_do_not(g
     assert ApiKey.objects.get(name="agent").last_used_at
 
 
+def test_a_lowered_limit_counts_only_the_requests_that_were_made(gate, monkeypatch):
+    monkeypatch.setattr(callers, "time", lambda: 6045.0)
+    gate.set_policy(limits={"requests_per_minute": 60_000})
+    gate.ask(action="get_order")
+
+    gate.set_policy(limits={"requests_per_minute": 3})
+
+    assert [gate.call("GET", "/v1/reviews/none", by="agent").status_code for _ in range(3)] == [404, 404, 429]
+
+
 def test_metrics_count_every_step_once_before_and_after_they_are_folded(gate, model, later):
     def scrape():
         families = text_string_to_metric_families(gate.call("GET", "/metrics", by="ops").text)
