@@ -23,7 +23,7 @@ class LabelledStep:
 def read_labelled(data: bytes) -> list[LabelledStep]:
     """JSON Lines of {label, request}, plain or gzipped. A row without a group is a group of its own."""
     steps = []
-    for record in read_records(_unzipped(data)):
+    for record in read_records(unzipped(data)):
         try:
             row = fields.expect(record.load(), "The row", dict)
             label = fields.choice(row.get("label"), "label", ("good", "bad"))
@@ -39,7 +39,7 @@ def read_labelled(data: bytes) -> list[LabelledStep]:
     return steps
 
 
-def _unzipped(data: bytes) -> bytes:
+def unzipped(data: bytes) -> bytes:
     try:
         return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
     except (OSError, EOFError, zlib.error) as error:

@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -203,3 +204,11 @@ def test_the_grade_command_answers_every_line_in_order(holdshort):
     assert "line 2: case.expected_call: unknown field" in bad["error"]["message"]
     holdshort("eval", "grade", "-", input=lines[2])
     holdshort("eval", "grade", "-", "--strict", input=lines[2], status=1)
+
+
+def test_recorded_runs_may_be_gzipped(holdshort, tmp_path):
+    packed = gzip.compress(json.dumps({"case": {"expected_outputs": "yes"}, "messages": [said("Yes")]}).encode())
+    (tmp_path / "cut.gz").write_bytes(packed[:-9])
+
+    assert json.loads(holdshort("eval", "grade", "-", input=packed).stdout)["passed"]
+    assert "cannot be unpacked" in holdshort("eval", "grade", "cut.gz", status=2).stderr

@@ -28,11 +28,12 @@ def grade(file: BinaryIO, template: str | None, policy_file: BinaryIO | None, fa
     from evals.core.recorded import read_recorded
     from evals.core.suite import Scoring
     from judge.core.json_records import read_records
+    from judge.core.labelled import unzipped
 
     scoring = Scoring.model_validate({"template": template or "balanced"})
     grader = Grader.of(scoring, options.policy_or_default(policy_file), "fast" if fast else "full")
     with options.naming(file):
-        records = list(read_records(_unzipped(file.read())))
+        records = list(read_records(unzipped(file.read())))
         if not records:
             raise BadInput("there are no runs in it.")
     graded = []
@@ -54,13 +55,3 @@ def grade(file: BinaryIO, template: str | None, policy_file: BinaryIO | None, fa
         raise SystemExit(_BAD_INPUT)
     if strict and not all(found.passed for _, found in graded):
         raise SystemExit(shared.GATE_FAILED)
-
-
-def _unzipped(data: bytes) -> bytes:
-    import gzip
-    import zlib
-
-    try:
-        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    except (OSError, EOFError, zlib.error) as error:
-        raise BadInput(f"it is broken gzip: {error}.") from None
