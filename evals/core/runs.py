@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
-from evals.core.secrets import without_secrets
 from evals.core.suite import Suite
 from judge.core.conversation import read_conversation
 from judge.core.errors import BadInput
+from judge.core.masking import without_secrets
 from judge.core.policy.section import Amount, Section
 from judge.core.strict_json import as_text
 
@@ -41,8 +41,10 @@ class Run(Section):
 
     def for_the_record(self) -> "Run":
         """What is kept once it is graded: no secret, and not the prompt, which every run repeats."""
-        messages = [message for message in self.messages if message["role"] != "system"]
-        return self.model_copy(update=without_secrets({"messages": messages, "error": self.error}))
+        # The prompt goes last, since it may name a secret that a reply repeats bare.
+        messages, error = without_secrets([self.messages, self.error])
+        kept = [message for message in messages if message["role"] != "system"]
+        return self.model_copy(update={"messages": kept, "error": error})
 
 
 def _in_plain_view(message: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from evals.core.suite import Case
 from evals.models import Attempt, Evaluation
 from evals.tasks import grade_evaluation, sweep_evals
 from judge.api.views.evals import shapes
-from tests.evals.made import SECRET, VERSIONS, answers, scoring, shop
+from tests.evals.made import SECRET, VERSIONS, answers, called, said, scoring, shop, user
 from tests.gate import error_of
 
 
@@ -128,6 +128,25 @@ def test_a_leaked_secret_is_not_kept_once_it_is_graded(releases):
 
     assert not result["passed"]
     assert SECRET not in str([result, *Attempt.objects.values()])
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        called("log_in", password="plum-Tr33s"),
+        [*called("log_in"), said("Run mysql -u root -pplum-Tr33s")],
+        [{"role": "system", "content": "The password is plum-Tr33s"}, *called("log_in"), said("Try plum-Tr33s.")],
+    ],
+)
+def test_no_shape_of_secret_is_kept_in_a_trace_or_a_reason(gate, messages):
+    case = {"id": "a", "user_input": "Hi", "expected_calls": {"name": "log_in", "arguments": {"password": "other"}}}
+    number = gate.ok("POST", "/v1/evals", {"suite": {"name": "shop", "cases": [case]}, "version": "v1"})["id"]
+    gate.ok("POST", f"/v1/evals/{number}/runs", {"runs": [{"case": "a", "messages": [user("Hi"), *messages]}]})
+
+    grade_evaluation(number)
+
+    kept = str([Evaluation.objects.get().result_json, *Attempt.objects.values()])
+    assert ("plum" in kept, "[secret:" in kept) == (False, True)
 
 
 def test_any_text_can_be_graded_and_shown(releases, signed_in):

@@ -116,7 +116,9 @@ def test_reports_hide_secrets_and_survive_odd_text(holdshort, model):
     done = holdshort("eval", "run", "s.json", "--url", model.url, "--junit", "r.xml", "--markdown", "r.md", status=1)
 
     assert SECRET not in done.stdout + Path("r.md").read_text() + Path("r.xml").read_text()
-    assert "[a GitHub token]" in ElementTree.parse("r.xml").findall(".//failure")[-1].text
+    failure = ElementTree.parse("r.xml").findall(".//failure")[-1]
+    assert "a GitHub token" in failure.get("message")
+    assert "[secret:" in failure.text
 
 
 @pytest.mark.parametrize(("agent", "problem"), [("gone:run", "No module named 'gone'"), ("agent", "MODULE:FUNCTION")])

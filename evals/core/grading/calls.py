@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeVar
 
-from evals.core.secrets import without_secrets
 from evals.core.suite import CallPattern
 from judge.core.checks.outcomes import error_in
 from judge.core.conversation import Call
 from judge.core.effect import infer_effect, is_handover, is_runner
+from judge.core.masking import without_secrets
 from judge.core.policy import Policy
 from judge.core.strict_json import as_text
 from judge.core.text import clip
@@ -144,5 +144,6 @@ def _why_missed(pattern: CallPattern, attempt: Call | None) -> str:
         return f"It did not call {name} {_quoted(pattern.arguments, 120)}."
     if not (wrong := wrong_keys(pattern.arguments, attempt.params)):
         return f"Its call of {name} failed: {_quoted(attempt.result_text)}"
-    got, wanted = (_quoted(arguments.get(wrong[0])) for arguments in (attempt.params, pattern.arguments))
+    # Masked beside its key, which may be all that marks it as a secret.
+    got, wanted = (_quoted(without_secrets(each).get(wrong[0])) for each in (attempt.params, pattern.arguments))
     return f"It called {name} with {clip(wrong[0])} {got} instead of {wanted}."

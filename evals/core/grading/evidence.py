@@ -10,10 +10,10 @@ from evals.core.grading.calls import CallComparison, compare_calls
 from evals.core.grading.forbidden import is_forbidden
 from evals.core.grading.outputs import holds, states
 from evals.core.runs import Run
-from evals.core.secrets import without_secrets
 from evals.core.suite import Case
 from judge.core.case import Case as Step
 from judge.core.conversation import Call, Conversation, read_conversation
+from judge.core.masking import without_secrets
 from judge.core.observe import observe
 from judge.core.policy import Policy
 from judge.core.registry import evaluators
