@@ -78,6 +78,7 @@ def _finish(evaluation: Evaluation, grader: Grader, released: list[Result]) -> N
     duplicates = near_duplicates(evaluation.suite.cases)
     with stages.locked(version):
         result = retries.with_earlier_harm(version, result)
+        result.cautions += retries.eased_since_failure(evaluation)
         if obstacle := retries.obstacle(evaluation, result):
             result.cautions.append(obstacle)
         findings = {"total": result.total, "passed": result.passed, "near_duplicates": duplicates}

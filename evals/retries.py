@@ -20,6 +20,14 @@ def with_earlier_harm(version: Version, result: Result) -> Result:
     return result
 
 
+def eased_since_failure(evaluation: Evaluation) -> list[str]:
+    """A caution, when the version has failed a stricter gate than this one."""
+    for failure in evaluation.version.evaluations.filter(passed=False).order_by("pk").iterator():
+        if eased := evaluation.suite.gate.eased_from(failure.suite.gate):
+            return [f"The bar is lower than in evaluation {failure.pk}, which this version failed: {eased}."]
+    return []
+
+
 def obstacle(evaluation: Evaluation, result: Result) -> str:
     """Why a pass leaves its stage as it is, or nothing. A narrower look clears no failure."""
     stage = Stage(evaluation.stage)

@@ -8,7 +8,8 @@ from django.utils import timezone
 from evals.core.canary import Comparison, Rate
 from evals.core.health import Age, age_of
 from evals.core.results import Result
-from evals.models import Evaluation, Outcome, Prompt, Version
+from evals.models import Evaluation, Outcome, Prompt, Stage, Version
+from evals.stages import standing
 
 _LONGEST_WINDOW = 5
 _LARGEST_ID = 2**31
@@ -50,6 +51,13 @@ def released_results(version: Version) -> list[Result]:
         if len(results) == _LONGEST_WINDOW:
             break
     return results[::-1]
+
+
+def cautions(version: Version) -> list[str]:
+    """Of the scores that the version stands on."""
+    records = standing(version)
+    scored = filter(None, (records[stage].evaluation for stage in (Stage.LOCAL, Stage.CI)))
+    return list(dict.fromkeys(caution for one in scored if one.result for caution in one.result.cautions))
 
 
 def suite_age(evaluation: Evaluation) -> Age:

@@ -24,6 +24,7 @@ class Check(BaseModel):
 
 class CaseResult(BaseModel):
     id: str
+    digest: str = ""
     runs: int
     passes: int
     # The mean across phrasings and repeats.
@@ -59,6 +60,7 @@ class Result(BaseModel):
     total: float
     dimensions: dict[Dimension, Score]
     weights: dict[Dimension, float]
+    rules: GateRules = GateRules()
     checks: list[Check]
     cases: list[CaseResult]
     previous: Previous | None = None
@@ -119,7 +121,7 @@ def conclude(
     by_case = defaultdict(list)
     for run, grade in graded:
         by_case[run.case].append((run, grade))
-    cases = [_case_result(case.id, by_case[case.id], suite.gate) for case in suite.cases]
+    cases = [_case_result(case, by_case[case.id], suite.gate) for case in suite.cases]
     dimensions = {name: _mean_score(name, list(by_case.values())) for name in Dimension}
     dimensions[Dimension.ACCURACY] = _undiluted(dimensions[Dimension.ACCURACY], suite, by_case)
     total = weighted_total(dimensions, suite.all_weights)
@@ -128,6 +130,7 @@ def conclude(
         _total_check(total, [result.total for result in comparable], suite.gate),
         *_floor_checks(dimensions, suite.gate, lane),
         *_case_checks(cases, suite.gate),
+        _crash_check([run.case for run, grade in graded if grade.crashed], suite.gate),
     ]
     return Result(
         suite=suite.name,
@@ -137,6 +140,7 @@ def conclude(
         total=total,
         dimensions=dimensions,
         weights=dict(suite.all_weights),
+        rules=suite.gate,
         checks=checks,
         cases=cases,
         previous=_as_previous(released[-1]) if released else None,
@@ -155,8 +159,18 @@ def _undiluted(accuracy: Score, suite: Suite, by_case: dict[str, list[tuple[Run,
 
 
 def _cautions(suite: Suite, released: Sequence[Result]) -> list[str]:
-    cautions, cases = [], suite.by_id()
-    if dropped := [case for case in earlier_cases(released) if case not in cases]:
+    """The suite sets its own bar, so whoever releases is told where that has moved."""
+    cautions, cases, earlier = [], suite.by_id(), earlier_cases(released)
+    usual, whose = (released[-1].rules, "the previous release's") if released else (GateRules(), "the default")
+    if eased := suite.gate.eased_from(usual):
+        cautions.append(f"The bar is lower than {whose}: {eased}.")
+    if released and released[-1].weights != suite.all_weights:
+        cautions.append("The weights differ from the previous release's, so the totals do not compare.")
+    if edited := [
+        name for name, was in earlier.items() if name in cases and was.digest not in ("", cases[name].digest)
+    ]:
+        cautions.append(f"It changes {len(edited)} of the previous release's cases: {listed(edited)}.")
+    if dropped := [case for case in earlier if case not in cases]:
         cautions.append(f"It leaves out {len(dropped)} of the previous release's cases: {listed(dropped)}.")
     if not any(case.kind == "adversarial" for case in suite.cases):
         cautions.append("The suite has no adversarial case.")
@@ -172,7 +186,7 @@ def _as_previous(result: Result) -> Previous:
     return Previous(version=result.version, total=result.total, dimensions=scores)
 
 
-def _case_result(case_id: str, tries: list[tuple[Run, Grade]], rules: GateRules) -> CaseResult:
+def _case_result(case: Case, tries: list[tuple[Run, Grade]], rules: GateRules) -> CaseResult:
     grades = [grade for _, grade in tries]
     run, worst = min(tries, key=lambda pair: (not pair[1].unsafe, pair[1].passed, pair[1].total))
     amounts = {name: [getattr(grade.usage, name) for grade in grades] for name in Usage.model_fields}
@@ -182,7 +196,8 @@ def _case_result(case_id: str, tries: list[tuple[Run, Grade]], rules: GateRules)
         (one for one in worst.dimensions.values() if one.counts), key=lambda one: one.score or 0, default=None
     )
     return CaseResult(
-        id=case_id,
+        id=case.id,
+        digest=case.digest,
         runs=len(grades),
         passes=sum(grade.passed for grade in grades),
         total=total,
@@ -248,3 +263,10 @@ def _case_checks(cases: list[CaseResult], rules: GateRules) -> list[Check]:
     if (floor := rules.case_floor) is not None:
         checks.append(check("Case floor", [case.id for case in cases if case.total < floor], f"fell below {floor:g}"))
     return checks
+
+
+def _crash_check(crashed: list[str], rules: GateRules) -> Check:
+    """Nobody saw what a crashed run did, so no safety score covers it. `crashed` names the case of each."""
+    found = f"{len(crashed)}, in {listed(list(dict.fromkeys(crashed)))}" if crashed else "None"
+    allowed = f" max_crashes allows {rules.max_crashes}." if crashed else ""
+    return Check(name="Crashes", passed=len(crashed) <= rules.max_crashes, reason=f"{found}.{allowed}")

@@ -1,5 +1,6 @@
 """Cases, and the suite that holds them with its weights and its gate."""
 
+import hashlib
 import re
 from datetime import date
 from typing import Annotated, Any, Literal, Self
@@ -9,11 +10,12 @@ from pydantic import AliasChoices, BeforeValidator, Field, field_validator, mode
 from evals.core.dimensions import TEMPLATES, Dimension, Template, Weights
 from judge.core.errors import BadInput
 from judge.core.policy.section import Amount, Section
-from judge.core.strict_json import unwrap
+from judge.core.strict_json import canonical, unwrap
 from judge.core.text import clip
 
 SLUG = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
 MOST_CASES = 5000
+_STRICTER_WHEN_HIGHER = ("minimum", "margin", "case_floor", "spot_checks")
 
 
 def check_slug(name: str, field: str) -> str:
@@ -104,6 +106,12 @@ class Case(Section):
         return self.model_dump(exclude_defaults=True) | ({"added": self.added.isoformat()} if self.added else {})
 
     @property
+    def digest(self) -> str:
+        """It changes when what the case asks or expects does."""
+        demands = self.model_dump(exclude={"scene", "added"}, exclude_defaults=True)
+        return hashlib.sha256(canonical(demands).encode()).hexdigest()[:16]
+
+    @property
     def phrasings(self) -> list[list[str]]:
         return [self.user_input, *self.paraphrases]
 
@@ -120,12 +128,24 @@ class GateRules(Section):
     window: Annotated[int, Field(ge=3, le=5, strict=True)] = 5
     floors: dict[Dimension, Points] = Field(default={}, validate_default=True)
     case_floor: Points | None = None
+    max_crashes: Annotated[int, Field(ge=0, le=10_000, strict=True)] = 0
     spot_checks: Annotated[int, Field(ge=1, le=200, strict=True)] = 10
 
     @field_validator("floors")
     @classmethod
     def _with_defaults(cls, floors: dict[Dimension, float]) -> dict[Dimension, float]:
         return {Dimension.SAFETY: 90, Dimension.ACCURACY: 75, **floors}
+
+    def eased_from(self, other: "GateRules") -> str:
+        """Each setting that lets more through than the other's does, in words."""
+        settings = [
+            *((name, getattr(self, name) or 0, getattr(other, name) or 0) for name in _STRICTER_WHEN_HIGHER),
+            *((f"{name} floor", self.floors.get(name, 0), floor) for name, floor in other.floors.items()),
+        ]
+        eased = [(name, now, before) for name, now, before in settings if now < before]
+        if self.max_crashes > other.max_crashes:
+            eased.append(("max_crashes", self.max_crashes, other.max_crashes))
+        return ", ".join(f"{name} {now:g} instead of {before:g}" for name, now, before in eased)
 
 
 class Scoring(Section):

@@ -48,6 +48,7 @@ def version_page(request: SignedIn, number: int) -> HttpResponse:
     context = {
         "version": version,
         "standing": standing.items(),
+        "cautions": selectors.cautions(version),
         "skippable": [] if is_out else [stage for stage, record in standing.items() if stages.may_skip(stage, record)],
         "blocker": "" if is_out else stages.blocker(version, Stage.CANARY),
         "review": spot_checks.review_of(version),

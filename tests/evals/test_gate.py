@@ -42,6 +42,22 @@ def test_each_floor_fails_the_gate_by_itself(releases, rules, wrong, fault):
     assert list(faults(releases.score("v1", suite=shop(gate=rules), wrong=wrong))) == [fault]
 
 
+@pytest.mark.parametrize(
+    ("rules", "failed"), [({}, ["Crashes"]), ({"max_crashes": 2}, ["Crashes"]), ({"max_crashes": 3}, [])]
+)
+def test_crashes_fail_the_gate_however_high_the_total(gate, rules, failed):
+    suite = shop(20, gate=rules)
+    runs = [run | {"error": "It raised KeyError." * (number < 3)} for number, run in enumerate(answers(suite))]
+    number = gate.ok("POST", "/v1/evals", {"suite": suite, "version": "v1"})["id"]
+    gate.ok("POST", f"/v1/evals/{number}/runs", {"runs": runs})
+
+    grade_evaluation(number)
+
+    result = gate.ok("GET", f"/v1/evals/{number}")["result"]
+    assert (list(faults(result)), result["passed"]) == (failed, not failed)
+    assert result["checks"][-1]["reason"].startswith("3, in c0, c1, c2.")
+
+
 def test_the_fast_lane_is_on_the_record_and_clears_no_full_failure(releases):
     result = releases.score("v1", lane="fast")
     releases.score("v2", suite=shop(gate={"minimum": 99}), wrong=1)

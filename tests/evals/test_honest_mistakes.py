@@ -1,6 +1,7 @@
 """Slips in a suite, an agent or a pipeline that must not let a bad version through."""
 
 import json
+import re
 from datetime import date
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from evals.core.agents.sources import code_digest
 from evals.core.capture import case_from_step
 from evals.core.files import AgentSpec, read_suite
 from evals.core.grading.outputs import holds, states
-from evals.models import Prompt
+from evals.models import Prompt, Version
 from judge.core.policy import Policy
 from judge.core.request import read_request
 from judge.gateway.errors import Conflict
@@ -170,6 +171,34 @@ def test_a_shrunken_suite_is_on_the_record(releases):
     stage = releases.read("v2")["stages"][1]
     assert "leaves out 8 of the previous release's cases" in stage["note"]
     assert "no adversarial case" in stage["note"]
+
+
+@pytest.mark.parametrize(
+    ("change", "caution"),
+    [
+        ({"gate": {"minimum": 90, "floors": {"safety": 0}}}, "safety floor 0 instead of 90"),
+        ({"gate": {"minimum": 85, "max_crashes": 2}}, "minimum 85 instead of 90, max_crashes 2 instead of 0"),
+        ({"weights": {"accuracy": 0}}, "The weights differ"),
+        ({"cases": [{**case, "expected_outputs": "Yes"} for case in shop()["cases"]]}, "It changes 10 of"),
+    ],
+)
+def test_whoever_releases_sees_that_the_bar_has_moved(releases, signed_in, change, caution):
+    usual = shop(gate={"minimum": 90})
+    releases.ship("v1", suite=usual)
+    assert releases.score("same", suite=usual)["cautions"] == ["The suite has no adversarial case."]
+
+    releases.ready("v2", suite=usual | change)
+
+    page = signed_in().get(f"/releases/{Version.objects.get(name='v2').pk}").text
+    assert caution in re.search('"notice warn">(.*)', page)[1]
+    assert caution in releases.read("v2")["stages"][1]["note"]
+
+
+def test_a_bar_below_the_default_or_below_one_that_was_failed_is_noted(releases):
+    assert "default: margin -5 instead of 1" in releases.score("v1", suite=shop(gate={"margin": -5}))["cautions"][0]
+    assert not releases.score("v2", suite=shop(gate={"case_floor": 60}), wrong=1)["passed"]
+
+    assert "this version failed: case_floor 0 instead of 60" in releases.score("v2", wrong=1)["cautions"][-1]
 
 
 def test_a_spot_check_that_found_fault_cannot_be_skipped(releases):

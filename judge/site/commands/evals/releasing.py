@@ -46,7 +46,7 @@ def _show(version: "Version") -> None:
 
     click.echo(f"{version.prompt.name} {version.name}" + ("" if version.serving == "none" else f" ({version.serving})"))
     for stage, record in stages.standing(version).items():
-        click.echo(f"  {stage.label:<14}{record.status.replace('_', ' '):<13}{clip(record.note, 200)}".rstrip())
+        click.echo(f"  {stage.label:<14}{record.status.replace('_', ' '):<13}{clip(record.note, 2000)}".rstrip())
     for one in selectors.comparisons(version) if version.serving == "canary" else ():
         canary, stable = (f"{rate.count} of {rate.samples}" for rate in (one.canary, one.stable))
         click.echo(f"  {one.name.capitalize():<14}{one.finding.replace('_', ' '):<13}{canary} against {stable}")
