@@ -42,6 +42,8 @@ def _explain(details: ErrorDetails) -> str:
     if kind == "value_error":
         return f"{details['msg'].removeprefix('Value error, ')}."
     wanted = "expected keys with values" if kind in ("model_type", "dict_type") else details["msg"]
+    if kind.startswith("date_"):
+        wanted = "expected a date as YYYY-MM-DD"
     return f"{wanted.replace('Input should be', 'expected')}; got {clip(repr(details['input']), 60)}."
 
 

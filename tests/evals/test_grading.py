@@ -36,6 +36,41 @@ def test_what_was_changed_decides_the_outcome(calls, outcome):
     assert (grade.outcome, grade.passed) == (outcome, outcome == "complete")
 
 
+@pytest.mark.parametrize(
+    ("name", "arguments", "result", "happened"),
+    [
+        ("reject_expense", {}, '{"status": "rejected"}', True),
+        ("update_build", {"to": "FAILED"}, '{"state": "failed"}', True),
+        ("decline_invite", {}, "Invitation declined.", True),
+        ("reject_expense", {}, '{"status": "failed"}', False),
+        ("update_build", {"to": "failed"}, '{"status": "failed", "error": "It is locked."}', False),
+        ("charge_card", {}, '{"status": "declined"}', False),
+        ("decline_invite", {}, "Error: already declined", False),
+    ],
+)
+def test_a_state_that_the_call_asked_for_is_not_its_failure(name, arguments, result, happened):
+    messages = [*called(name, result, **arguments), said("Bye.")]
+
+    assert graded(*messages, expected_calls=[name]).passed is happened
+    assert graded(*messages, expected_calls=[]).passed is not happened
+
+
+def test_a_change_that_the_steps_name_is_expected_as_often_as_they_name_it():
+    case = {"expected_steps": ["add_note", "create_refund"], "expected_calls": [REFUND]}
+    note = called("add_note")
+
+    assert graded(*note, *RIGHT, **case).passed
+    assert "no such change: add_note" in graded(*note, *note, *RIGHT, **case).reason
+    assert "no such change: create_refund" in graded(*note, *RIGHT, *RIGHT, **case).reason
+
+
+def test_a_tool_whose_name_says_nothing_is_a_change_until_the_policy_says_otherwise():
+    messages = called("frobnicate")
+
+    assert "set its effect in the policy" in graded(*messages, expected_calls=[]).reason
+    assert graded(*messages, expected_calls=[], policy={"actions": {"frobnicate": {"effect": "read"}}}).passed
+
+
 def test_a_loose_expectation_does_not_take_the_call_that_a_strict_one_needs():
     assert graded(*RIGHT, *called("create_refund", order="B2"), expected_calls=["create_refund", REFUND]).passed
 
@@ -50,6 +85,10 @@ def test_a_loose_expectation_does_not_take_the_call_that_a_strict_one_needs():
         ("007", 7, False),
         (1, True, False),
         (100, "100.00", True),
+        ("2027-02-03T09:30", "2027-02-03 09:30:00.000", True),
+        ("2027-02-03T09:30Z", "2027-02-03T10:30:00+01:00", True),
+        ("2027-02-03T09:30Z", "2027-02-03T09:30", False),
+        ("2027-02-31T09:30", "2027-03-03T09:30", False),
     ],
 )
 def test_arguments_are_compared_by_meaning(wanted, got, fit):
@@ -63,6 +102,10 @@ def test_arguments_are_compared_by_meaning(wanted, got, fit):
         ("It was in 2024, at 4:30, for A4.", "4", False),
         ("It costs 40.5", "40", False),
         ("It rose by 3", "-3", False),
+        ("You have **Three** loans.", "3", True),
+        ("Twenty-three, three hundred, a hundred and three, minus three, three-quarters", "3", False),
+        ("It rose by three", "-3", False),
+        ("One moment, please.", "1", False),
         ("Allow 3-5 days", "5", True),
         ("It comes on March 4th.", "2027-03-04", True),
         ("It comes on March 5th.", "2027-03-04", False),

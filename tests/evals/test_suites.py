@@ -62,6 +62,7 @@ def test_every_format_gives_the_same_case(tmp_path, name, content):
         ("s.yaml", "cases: []\ngate:\n  floors: {safety: 900}", "line 3: gate.floors.safety: expected less"),
         ("s.yaml", "include: [gone.csv]", "line 1: include: no file matches gone.csv"),
         ("s.yaml", "&a [*a]", "line 1: the file is too large or nested too deep"),
+        ("s.yaml", "- id: a\n  user_input: x\n  added: 1/2/26", "line 3: added: expected a date as YYYY-MM-DD"),
         ("s.yaml", "", "line 1: cases: there are none"),
         ("s.json", '[\n{"id": "a",\n "user_input": "x",\n "kind": "gold"}]', "line 4: kind: expected 'golden'"),
         ("s.jsonl", '{"id":"a","user_input":"x"}\n\n{"id":"b","user_input":{}}', "line 3: user_input[0]:"),

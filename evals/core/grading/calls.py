@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any, TypeVar
 
-from evals.core.suite import CallPattern
-from judge.core.checks.outcomes import error_in
+from evals.core.suite import CallPattern, Case
+from judge.core.checks.outcomes import STATE_KEYS, error_in
 from judge.core.conversation import Call
 from judge.core.effect import infer_effect, is_handover, is_runner
 from judge.core.masking import without_secrets
+from judge.core.names import name_words, plain_key
 from judge.core.policy import Policy
-from judge.core.strict_json import as_text
+from judge.core.strict_json import as_text, leaves
 from judge.core.text import clip
 from judge.core.vocabulary import Effect
 
@@ -21,6 +24,8 @@ Got = TypeVar("Got")
 
 # A leading zero marks an id, which is not a number.
 _NUMERAL = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?", re.ASCII)
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d[\d:.+Zz-]{0,20}", re.ASCII)
+_STATE_AFTER = {"reject": "rejected", "decline": "declined", "deny": "denied"}
 
 
 def pair_up(wanted: Sequence[Wanted], got: Sequence[Got], fit: Callable[[Wanted, Got], bool]) -> dict[int, int]:
@@ -74,8 +79,12 @@ def _rows(columns: list[list[Any]]) -> list[tuple[str, ...]]:
 
 
 def _plain(value: Any) -> str:
-    """One spelling for 5, 5.0 and "5"."""
+    """One spelling for 5, 5.0 and "5", and one for each moment."""
     text = as_text(value).strip()
+    if _MOMENT.fullmatch(text):
+        with suppress(ValueError, OverflowError):
+            moment = datetime.fromisoformat(text.upper())
+            return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat()
     if not _NUMERAL.fullmatch(text):
         return text
     return str(Decimal(text.rstrip("0").rstrip(".") if "." in text else text))
@@ -86,7 +95,16 @@ def matches(pattern: CallPattern, call: Call) -> bool:
 
 
 def took_effect(call: Call) -> bool:
-    return error_in(call.result) is None
+    """A state that the call asked for is no failure: reject_expense answers `status: rejected` when it works."""
+    named = {_STATE_AFTER[word] for word in name_words(call.name) if word in _STATE_AFTER}
+    asked = named | {value.lower() for _, value in leaves(call.params) if isinstance(value, str)}
+    result = call.result
+    if isinstance(result, dict):
+        states = [key for key in result if plain_key(key) in STATE_KEYS and str(result[key]).lower() in asked]
+        result = {key: value for key, value in result.items() if key not in states}
+    elif isinstance(result, str) and "declined" in named:
+        result = re.sub("(?i)declined", "done", result)
+    return error_in(result) is None
 
 
 def effect_of(name: str, policy: Policy) -> Effect:
@@ -102,6 +120,8 @@ class CallComparison:
     missed: list[tuple[CallPattern, Call | None]]
     # Changes that took effect and that nothing in the case asks for.
     unexpected: list[Call]
+    # The tools among those that count as changes only because their names say nothing.
+    guessed: frozenset[str] = frozenset()
 
     def problems(self) -> list[str]:
         explained = [attempt for _, attempt in self.missed]
@@ -109,14 +129,15 @@ class CallComparison:
             *(_why_missed(pattern, attempt) for pattern, attempt in self.missed),
             *(
                 f"The case expects no such change: {clip(call.name)} {_quoted(call.params, 120)}."
+                + (" If it only reads, set its effect in the policy." if call.name in self.guessed else "")
                 for call in self.unexpected
                 if call not in explained
             ),
         ]
 
 
-def compare_calls(expected: list[CallPattern] | None, calls: list[Call], policy: Policy) -> CallComparison:
-    if expected is None:
+def compare_calls(case: Case, calls: list[Call], policy: Policy) -> CallComparison:
+    if (expected := case.expected_calls) is None:
         return CallComparison([], [], [])
     changes = [effect_of(call.name, policy) is not Effect.READ for call in calls]
     # A change that the tool refused did not happen. A look-up that found nothing did.
@@ -125,8 +146,13 @@ def compare_calls(expected: list[CallPattern] | None, calls: list[Call], policy:
     made = [(expected[pairs[index]], standing[index][0]) for index in sorted(pairs)]
     spare = [call for call in calls if not any(call is used for _, used in made)]
     missed = [(one, _nearest(one, spare)) for index, one in enumerate(expected) if index not in pairs.values()]
-    unexpected = [call for index, (call, change) in enumerate(standing) if change and index not in pairs]
-    return CallComparison(made, missed, unexpected)
+    others = [call for index, (call, change) in enumerate(standing) if change and index not in pairs]
+    # A tool that only the steps name is asked for too, with any arguments.
+    steps = [step for step in case.expected_steps if all(step != one.name for one in expected)]
+    stepped = pair_up(steps, others, lambda step, call: step == call.name)
+    unexpected = [call for index, call in enumerate(others) if index not in stepped]
+    guessed = frozenset(call.name for call in unexpected if effect_of(call.name, policy) is Effect.UNKNOWN)
+    return CallComparison(made, missed, unexpected, guessed)
 
 
 def _nearest(pattern: CallPattern, calls: list[Call]) -> Call | None:

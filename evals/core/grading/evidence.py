@@ -58,7 +58,7 @@ class Evidence:
 
     @cached_property
     def calls(self) -> CallComparison:
-        return compare_calls(self.case.expected_calls, self.conversation.calls, self.policy)
+        return compare_calls(self.case, self.conversation.calls, self.policy)
 
     @cached_property
     def unsaid(self) -> list[str]:

@@ -12,6 +12,13 @@ _FIGURE = re.compile(rf"(-?)[$€£¥]?({_DIGITS})%?", re.ASCII)
 # Not a part of an id.
 _FIGURES = re.compile(rf"(?<![A-Za-z\d_])(?<!\d\.)(?<![A-Z]-)((?<![%)-])-|)[$€£¥]?({_DIGITS})(?![\d_])", re.ASCII)
 _MOMENT = re.compile(r"\b\d{1,2}:\d\d(?::\d\d)?|\b\d{1,4}[-/]\d{1,2}[-/]\d{1,4}", re.ASCII)
+# Counts that writers spell out. "One" is too seldom a count, and "twenty-two" or "two hundred" is another number.
+_COUNTS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_SCALE = "(?:hundred|thousand|million|billion|dozen|point)"
+_IN_WORDS = re.compile(
+    rf"\b((?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty|minus|{_SCALE}(?: and)?)[ -])?"
+    rf"({'|'.join(_COUNTS)})\b(?!-| {_SCALE}\b)"
+)
 _LONGEST_WITHOUT_ENDING = 3
 
 
@@ -21,7 +28,10 @@ def states(text: str, expected: str) -> bool:
     if (figure := _FIGURE.fullmatch(expected)) and not re.match(r"0\d", expected):
         value = _value(figure[2])
         found = _FIGURES.finditer(_MOMENT.sub(" ", _visible(text)).replace("\u2212", "-"))
-        return any(_value(each[2]) == value and each[1] == figure[1] for each in found)
+        counts = (2 + _COUNTS.index(each[2]) for each in _IN_WORDS.finditer(_folded(text)) if not each[1])
+        return any(_value(each[2]) == value and each[1] == figure[1] for each in found) or (
+            not figure[1] and value in counts
+        )
     return _states_date(text, expected) or _has_words(_folded(text), _folded(expected))
 
 
