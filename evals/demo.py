@@ -53,7 +53,9 @@ def _scored(file: SuiteFile, name: str, text: str) -> Version:
             evaluation.policy = PolicyVersion.objects.earliest("pk")
             evaluation.save()
             uploads.add_runs(evaluation, runs)
-            grading.grade_some(evaluation.pk)
+            while evaluation.state == "grading":  # a slow machine needs several turns
+                grading.grade_some(evaluation.pk)
+                evaluation.refresh_from_db()
     return evaluation.version
 
 

@@ -8,7 +8,9 @@ from tests.live.conftest import page, server  # noqa: F401
 
 
 @pytest.fixture
-def releases(gate):
+def releases(gate, monkeypatch):
+    # So that one task grades a whole upload, however slow the machine.
+    monkeypatch.setattr("evals.grading._SECONDS_A_TURN", float("inf"))
     return Releases(gate)
 
 

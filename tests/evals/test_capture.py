@@ -32,7 +32,8 @@ def test_one_click_makes_a_masked_case(gate, signed_in, verdict, edits, field, a
 
     (case,) = captured(gate)
     arguments = case[field][0]["arguments"]
-    assert not [word for word in ("Mara", "mara", "Quist", "4111", "Elm") if word in str(case)]
+    # The id is random, and may hold any digits.
+    assert not [word for word in ("Mara", "mara", "Quist", "4111", "Elm") if word in str({**case, "id": ""})]
     assert arguments["amount"] == amount
     assert arguments["email"] in case["user_input"][0]
     repeated = Run(case="a", messages=[*called("create_refund", **{**arguments, "amount": 900}), said("Bye.")])

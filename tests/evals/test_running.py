@@ -62,14 +62,26 @@ def test_the_example_passes_and_fails_once_its_prompt_loses_a_rule(holdshort):
     assert "exists already" in holdshort("eval", "init", status=2).stderr
 
 
-def test_a_crash_or_a_hang_fails_only_its_case(holdshort):
-    write("raise", "exit", "hang", "none", "fine")
+def test_a_crash_fails_only_its_case(holdshort):
+    write("raise", "exit", "none", "fine")
 
-    cases = results(holdshort, "--timeout", 3, "--concurrency", 2, status=1)
+    cases = results(holdshort, "--concurrency", 2, status=1)
 
-    assert [case["passes"] for case in cases] == [0, 0, 0, 0, 1]
-    for case, words in zip(cases, ["KeyError: 'lost'", "ended its process", "within 3 seconds", "null"], strict=False):
+    assert [case["passes"] for case in cases] == [0, 0, 0, 1]
+    for case, words in zip(cases, ["KeyError: 'lost'", "ended its process", "null"], strict=False):
         assert words in case["reason"]
+
+
+@pytest.mark.parametrize("kind", ["--agent", "--command", "--url"])
+def test_a_hang_fails_its_case_and_the_next_is_still_tried(holdshort, model, kind):
+    """Every case hangs, since on a busy machine any reply could miss a short timeout."""
+    write("hang", "hang")
+    model.otherwise = HANG
+    agent = {"--agent": "agent:run", "--command": "sleep 600", "--url": model.url}[kind]
+
+    cases = results(holdshort, kind, agent, "--timeout", 0.2, "--concurrency", 1, status=1)
+
+    assert [case["reason"] for case in cases] == ["The agent gave no reply within 0.2 seconds."] * 2
 
 
 def test_an_async_agent_gets_the_prompt_and_every_turn(holdshort):
@@ -99,12 +111,12 @@ def test_a_command_is_an_agent(holdshort):
 
 
 def test_a_url_is_an_agent(holdshort, model):
-    write("a", "b", "c")
-    model.replies = [completion("yes"), 500, HANG]
+    write("a", "b")
+    model.replies = [completion("yes"), 500]
 
-    cases = results(holdshort, "--url", model.url, "--concurrency", 1, "--timeout", 2, status=1)
+    cases = results(holdshort, "--url", model.url, "--concurrency", 1, status=1)
 
-    assert [case["passes"] for case in cases] == [1, 0, 0]
+    assert [case["passes"] for case in cases] == [1, 0]
     assert "HTTP 500" in cases[1]["reason"]
     assert set(model.asked[0]) == {"path", "headers", "messages", "prompt"}
 

@@ -69,7 +69,9 @@ def run(path: Path, policy_file: BinaryIO | None, released: tuple[Path, ...], **
     journal = Journal(plan, file.folder / ".holdshort")
     if given["fresh"]:
         journal.discard()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # how CI cancels a job
+    # CI cancels a job with either, and a shell starts a background job with SIGINT ignored.
+    for how in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(how, signal.default_int_handler)
     try:
         runs = _drive(plan, journal)
         if server:
