@@ -43,12 +43,13 @@ def overview(request: SignedIn) -> HttpResponse:
 def version_page(request: SignedIn, number: int) -> HttpResponse:
     version = _version(number)
     standing, comparisons = stages.standing(version), selectors.comparisons(version)
+    cautions = selectors.cautions(version)
     is_out = version.serving == "stable"
     is_tried = standing[Stage.CANARY].status == Status.SKIPPED or (version.percent and version.serving == "canary")
     context = {
         "version": version,
-        "standing": standing.items(),
-        "cautions": selectors.cautions(version),
+        "standing": [(stage, record, _without(cautions, record.note)) for stage, record in standing.items()],
+        "cautions": cautions,
         "skippable": [] if is_out else [stage for stage, record in standing.items() if stages.may_skip(stage, record)],
         "blocker": "" if is_out else stages.blocker(version, Stage.CANARY),
         "review": spot_checks.review_of(version),
@@ -65,6 +66,13 @@ def version_page(request: SignedIn, number: int) -> HttpResponse:
         "history": [(Stage(record.stage), record) for record in version.records.order_by("-pk")],
     }
     return render(request, "evals/version.html", context)
+
+
+def _without(cautions: list[str], note: str) -> str:
+    """The page gives them once, above the stages."""
+    for caution in cautions:
+        note = note.replace(f" {caution}", "")
+    return note
 
 
 def _changes(version: Version) -> list[tuple[str, str]]:
