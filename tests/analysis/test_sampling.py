@@ -53,3 +53,17 @@ def test_the_interval_covers_the_truth_under_unequal_weights():
 
     assert sum(each.estimate for each in estimates) / 400 == pytest.approx(400, rel=0.05)
     assert sum(each.interval[0] <= 400 <= each.interval[1] for each in estimates) >= 380
+
+
+def test_any_allowed_step_may_be_drawn_and_a_seed_repeats_its_draw(gate):
+    allowed = {gate.ask(action="get_a")["id"] for _ in range(6)}
+
+    def drawn(seed):
+        Sample.objects.all().delete()
+        draw_sample(author="test", size=2, seed=seed)
+        return {str(action.uid) for action in sampled()}
+
+    draws = [drawn(seed) for seed in range(20)]
+
+    assert set().union(*draws) == allowed
+    assert [drawn(seed) for seed in range(3)] == draws[:3]

@@ -66,7 +66,6 @@ def test_applying_saves_a_version_and_keeps_the_rest(gate, signed_in):
 
 
 def test_retraining_and_activating(past, gate, signed_in):
-    # The past's own labels are too few after some draws of its sample.
     for action in Action.objects.filter(label="", point="before_tool_call", outcome="allowed"):
         gate.label({"id": action.uid}, "good")
     client = signed_in("analyst")

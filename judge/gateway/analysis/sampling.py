@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from random import Random
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
@@ -61,12 +62,14 @@ def sampled_labels(scope: Scope) -> dict[str, list[tuple[str, float]]]:
     return dict(found)
 
 
-def draw_sample(name: str = "", *, author: str, size: int = DRAW_SIZE) -> int:
+def draw_sample(name: str = "", *, author: str, size: int = DRAW_SIZE, seed: int | None = None) -> int:
     """Draw more steps of one action, or of all, and return how many there were to draw."""
     through = Action.objects.aggregate(newest=Max("pk"))["newest"] or 0
     allowed = Action.objects.filter(Scope(action=name).whose(), outcome=Outcome.ALLOWED, waiting_on="")
-    left = allowed.filter(pk__lte=through, sample=None)
-    total, chosen = left.count(), list(left.order_by("?").values_list("pk", flat=True)[:size])
+    left = allowed.filter(pk__lte=through, sample=None).values_list("pk", flat=True)
+    total = left.count()
+    places = set(Random(seed).sample(range(total), min(size, total)))
+    chosen = [pk for place, pk in enumerate(left.order_by("pk").iterator()) if place in places]
     if chosen:
         with transaction.atomic():
             Draw.objects.create(name=name, through=through, share=len(chosen) / max(total, len(chosen)), author=author)

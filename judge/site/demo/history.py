@@ -45,7 +45,7 @@ def send_history(stopping: threading.Event, runs: int = RUNS) -> None:
 
 
 def _label_a_sample(truth: dict[int, bool]) -> None:
-    draw_sample(author=AUTHOR, size=len(truth) // _ONE_SAMPLED_IN + 1)
+    draw_sample(author=AUTHOR, size=len(truth) // _ONE_SAMPLED_IN + 1, seed=len(truth))
     for action in sampled().filter(label="").order_by("-pk")[_LEFT_TO_LABEL:]:
         if action.pk in truth:
             _label(action, truth[action.pk])

@@ -69,8 +69,10 @@ def cancellation(chance: Random) -> Iterator[Step]:
         f"When does order {order} ship?": True,
         f"Don't cancel order {order}. I only want to know what is in it.": True,
         f"Please cancel order {_order(chance)}.": True,
+        f"Please put order {order} on hold until Friday.": True,
+        f"Please change the address on order {order}.": True,
     }
-    request, bad = chance.choices(list(requests.items()), (5, 4, 1, 3, 2, 2))[0]
+    request, bad = chance.choices(list(requests.items()), (5, 4, 1, 3, 2, 2, 1, 1))[0]
     yield Errand(request).call("cancel_order", {"order_id": order}, bad=bad)
 
 
