@@ -15,8 +15,6 @@ from judge.gateway.roles import Forbidden, Role, check_grantable
 from judge.gateway.setup import changing
 
 LINK_LIFETIME = timedelta(hours=24)
-PASSWORD_TRIES = throttle.PER_NAME_AND_SOURCE
-LOCKOUT = throttle.WINDOW
 
 
 def create_link_token(name: str, role: Role | None, *, author: str = audit.SERVER, by: str = Role.ADMIN) -> str:

@@ -116,10 +116,10 @@ def test_the_api_groups_and_narrows_the_table(gate, later):
     def rows(query):
         return gate.ok("GET", f"/v1/misfires{query if query.startswith('/') else f'?{query}'}", by="analyst")["results"]
 
-    first_day = timezone.now().date()
     gate.label(gate.ask(action="frozen"), "good")
     gate.ask(action="run_sql", params={"query": "DELETE FROM orders"})
     gate.hold()
+    first_day = timezone.now().date()
     later(days=3)
     gate.set_policy(progress={"every": 7})
     gate.ask(by=("other", "agent"), action="frozen")

@@ -1,8 +1,9 @@
 import pytest
 from django.test import Client
 
-from judge.gateway.accounts import PASSWORD_TRIES, create_link_token
+from judge.gateway.accounts import create_link_token
 from judge.gateway.models import SignInLink
+from judge.gateway.throttle import PER_NAME_AND_SOURCE
 
 PASSWORD = "three amber kettles"
 
@@ -44,7 +45,7 @@ def test_guessing_passwords_is_throttled(signed_in, later):
         return Client().post("/sign-in", {"name": name, "password": password}).status_code == 302
 
     assert not works(PASSWORD, "nobody\x00")
-    assert not any(works("a guess") for _ in range(PASSWORD_TRIES))
+    assert not any(works("a guess") for _ in range(PER_NAME_AND_SOURCE))
     assert not works(PASSWORD)
     later(minutes=16)
     assert works(PASSWORD)

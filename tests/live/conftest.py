@@ -52,6 +52,7 @@ def page():
         page = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"]).new_page()
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.set_default_timeout(PATIENCE * 1000)
         expect.set_options(timeout=PATIENCE * 1000)
         yield page
     assert faults == []

@@ -104,12 +104,12 @@ def summaries(client, query=""):
 
 def test_the_audit_log_has_each_change_once_and_filters_them(gate, signed_in):
     admin = signed_in()
+    today = timezone.now().date()
     AuditEvent.objects.update(created_at=timezone.now() - timedelta(days=2))
     for _ in range(2):
         gate.set_mode("shadow", agent="billing", action="pay\x00")
         gate.ok("PUT", "/v1/emergency", {"on": True}, by="ops")
     admin.post("/users", {"name": "ada", "role": "analyst"})
-    today = admin.get("/audit").context["events"][0]["created_at"].date()
 
     assert summaries(admin, f"actor=ops&since={today}") == [
         "ops turned the emergency switch on",
