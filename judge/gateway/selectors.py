@@ -8,7 +8,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from judge.core.vocabulary import Tier
+from judge.gateway.analysis.counting import snapshot
 from judge.gateway.analysis.filters import filtered
+from judge.gateway.analysis.narrowing import narrowing
 from judge.gateway.expiry import expire_overdue, refreshed
 from judge.gateway.models import Action
 
@@ -39,6 +41,7 @@ def search_reviews(query: Mapping[str, str], *, count_up_to: int = PAGE_SIZE) ->
     """One page of reviews, the newest first."""
     found = filtered(query)
     expire_overdue()
-    ids = list(found.order_by("-pk").values_list("pk", flat=True)[: count_up_to + 1])
+    with snapshot():
+        ids = list(found.filter(narrowing(query)).order_by("-pk").values_list("pk", flat=True)[: count_up_to + 1])
     shown = Action.objects.filter(pk__in=ids[:PAGE_SIZE]).select_related("payload").prefetch_related("signals")
     return Page(list(shown.order_by("-pk")), ids[PAGE_SIZE - 1] if len(ids) > PAGE_SIZE else None, len(ids))

@@ -43,7 +43,8 @@ def count(cube: Cube, scope: Scope) -> Counts:
     assert cube.named or not scope.action, f"the cube {cube.name} is not split by action"
     first, end = _whole_days(scope)
     stored = Rollup.objects.filter(scope.whose(), _blocks(cube, first, end)).values_list("name", "key")
-    live = cube.of(_not_in_rollups(scope, first, end)).filter(scope.among_few(cube.prefix)).values_list(*cube.columns)
+    ids = not_in_rollups(*_part_days(scope, first, end))
+    live = cube.of(ids).filter(scope.among_few(cube.prefix)).values_list(*cube.columns)
     counts: Counts = Counter()
     with snapshot():
         for name, key, amount in stored.annotate(Sum("amount")):
@@ -83,12 +84,15 @@ def _blocks(cube: Cube, first: int, end: int, spans: tuple[int, ...] = SPANS) ->
     return found
 
 
-def _not_in_rollups(scope: Scope, first: int, end: int) -> QuerySet[Any]:
-    """As a list of ids, which keeps SQLite from choosing an index that walks the whole table."""
+def _part_days(scope: Scope, first: int, end: int) -> Iterator[QuerySet[Any]]:
     ids = Action.objects.values("pk")
-    parts: list[QuerySet[Any]] = [Straggler.objects.values("pk")]
     if scope.since:
-        parts.append(ids.filter(created_at__gte=scope.since, created_at__lt=midnight(date.fromordinal(first))))
+        yield ids.filter(created_at__gte=scope.since, created_at__lt=midnight(date.fromordinal(first)))
     if scope.until:
-        parts.append(ids.filter(created_at__gte=midnight(date.fromordinal(end)), created_at__lt=scope.until))
-    return ids.filter(pk__gt=Coalesce(RollupMark.objects.values("through")[:1], 0)).union(*parts, all=True)
+        yield ids.filter(created_at__gte=midnight(date.fromordinal(end)), created_at__lt=scope.until)
+
+
+def not_in_rollups(*and_these: QuerySet[Any]) -> QuerySet[Any]:
+    """As a list of ids, which keeps SQLite from choosing an index that walks the whole table."""
+    newer = Action.objects.filter(pk__gt=Coalesce(RollupMark.objects.values("through")[:1], 0))
+    return newer.values("pk").union(Straggler.objects.values("pk"), *and_these, all=True)

@@ -25,8 +25,9 @@ OUTCOMES: dict[str, list[Outcome]] = {
     "held": [Outcome.ESCALATED, Outcome.REQUIRED],
     "flagged": [Outcome.REJECTED, Outcome.ESCALATED],
 }
-_LABELS = {"none": [""], "any": list(LABELS), **{label: [label] for label in LABELS}}
+LABEL_CHOICES = {"none": [""], "any": list(LABELS), **{label: [label] for label in LABELS}}
 _YES_NO = {"yes": True, "no": False}
+_MOST_LISTED = 100
 
 # A filter takes its name and its value.
 Filter = Callable[[str, str], Q]
@@ -77,6 +78,12 @@ def _cursor(name: str, text: str) -> Q:
     return Q(pk__lt=int(text))
 
 
+def _among(name: str, text: str) -> Q:
+    if text.count(",") >= _MOST_LISTED:
+        raise BadInput(f"{name}: expected at most {_MOST_LISTED} numbers.")
+    return Q(pk__in=[whole_number(part, name) for part in text.split(",")])
+
+
 def _agreement(agreed: bool) -> Q:
     found = Q()
     for tier in (Tier.RULES, Tier.LIGHT, Tier.DEEP):
@@ -88,15 +95,16 @@ def _agreement(agreed: bool) -> Q:
 _OF_THE_STEP: dict[str, Filter] = {
     "q": _search,
     "status": _either(Q(verdict=Verdict.REVIEW), "pending", "decided"),
-    "run_id": lambda name, text: Q(run_key=from_storable(text)),
+    "run_id": lambda name, text: Q(run__in=Run.objects.filter(key=from_storable(text))),
     "run": lambda name, text: Q(run=whole_number(text, name)),
     "outcome": _one_of({key: Q(outcome__in=some) for key, some in OUTCOMES.items()}),
-    "label": _one_of({key: Q(label__in=some) for key, some in _LABELS.items()}),
+    "label": _one_of({key: Q(label__in=some) for key, some in LABEL_CHOICES.items()}),
     "tier": _equal("tier", Tier),
     "point": _equal("point", Point),
     "mode": _equal("mode", Mode),
     "decision": _equal("decision", Decision),
     "sampled": _either(Q(pk__in=Sample.objects.values("pk"))),
+    "among": _among,
     "before": _cursor,
 }
 # The filters of each group must all hold of one and the same row.
