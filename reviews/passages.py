@@ -57,3 +57,24 @@ class Passage:
                 at = closes
         pieces += [(self.text[at:end], False), ("…" if end < len(self.text) else "", False)]
         return [piece for piece in pieces if piece[0]]
+
+
+class BothEnds(Passage):
+    """Folds in the middle: a long message often tells a story first, and asks last."""
+
+    @property
+    def preview(self) -> list[Piece]:
+        if not self.folded:
+            return self.pieces
+        start, end = self._ends
+        return [(f"{start} … {end}", False)]
+
+    @property
+    def folded(self) -> int:
+        return super().folded and len(self.text) - sum(map(len, self._ends))
+
+    @cached_property
+    def _ends(self) -> tuple[str, str]:
+        lines, length = _PREVIEW_LINES // 2, _PREVIEW // 2
+        start = "\n".join(self.text[:length].split("\n")[:lines])
+        return start, "\n".join(self.text[len(start) :][-length:].split("\n")[-lines:])

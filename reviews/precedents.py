@@ -21,8 +21,15 @@ _SHOWN = 3
 @dataclass(frozen=True)
 class Precedents:
     closest: list[TierVerdict]
-    approved: int
-    total: int
+    latest: list[TierVerdict]
+
+    @property
+    def approved(self) -> int:
+        return sum(each.verdict != Verdict.DENY for each in self.latest)
+
+    @property
+    def ids(self) -> str:
+        return ",".join(str(each.action_id) for each in self.latest)
 
 
 def precedents(action: Action) -> Precedents:
@@ -40,7 +47,7 @@ def precedents(action: Action) -> Precedents:
     counted = decisions[:_LATEST_OF_A_KIND]
     params = sent_step(action).params
     decisions.sort(key=lambda decision: _likeness(action, params, decision.action), reverse=True)
-    return Precedents(decisions[:_SHOWN], sum(each.verdict != Verdict.DENY for each in counted), len(counted))
+    return Precedents(decisions[:_SHOWN], counted)
 
 
 def _likeness(action: Action, params: dict[str, Any], other: Action) -> float:

@@ -10,6 +10,7 @@ from judge.core.merge_patch import apply_patch
 from judge.core.request import Request
 from judge.core.signals import Kind
 from judge.core.strict_json import as_text, unwrap
+from judge.core.text import clip
 from judge.core.vocabulary import Mode, Outcome, Point, Tier, Verdict
 from judge.gateway.approvers import approvers_needed
 from judge.gateway.cases import policy_of, stored_case
@@ -19,6 +20,7 @@ from judge.gateway.models.desk import Approval
 from judge.gateway.payloads import is_erased, sent_request, sent_step
 from judge.gateway.records import as_signal
 from reviews.origins import Badge, Line, Source, Tracing
+from reviews.passages import BothEnds
 from reviews.precedents import Precedents, precedents
 
 _ONE_LINE = 60
@@ -123,8 +125,8 @@ class CaseView:
         return texts[0] if len(texts) > 1 else ""
 
     @property
-    def asked(self) -> list[str]:
-        return [text for text in (self.first_request, self.latest_request) if text]
+    def asked(self) -> list[BothEnds]:
+        return [BothEnds(text) for text in (self.first_request, self.latest_request) if text]
 
     @property
     def question(self) -> str:
@@ -173,7 +175,8 @@ class CaseView:
             return request.answer
         if request.arguments.error:
             return as_text(request.arguments.sent)
-        return ", ".join(f"{name}: {as_text(value)}" for name, value in request.params.items())
+        arguments = ", ".join(f"{name}: {as_text(value)}" for name, value in request.params.items())
+        return f"{clip(arguments)} → {as_text(request.result)}".strip() if self.has_result else arguments
 
     @cached_property
     def arguments(self) -> list[Argument]:
@@ -227,9 +230,12 @@ class CaseView:
         return [change for change in changes if change.before != change.after]
 
     @property
+    def has_result(self) -> bool:
+        return self.step.point in (Point.AFTER_TOOL_CALL, Point.HANDOFF) and not self.erased
+
+    @property
     def result(self) -> str | None:
-        has_result = self.step.point in (Point.AFTER_TOOL_CALL, Point.HANDOFF) and not self.erased
-        return pretty(unwrap(self.step.result)) if has_result else None
+        return pretty(unwrap(self.step.result)) if self.has_result else None
 
     @property
     def transcript(self) -> list[Line]:

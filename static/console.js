@@ -12,6 +12,7 @@ function tick() {
     clock.classList.toggle("soon", left < 60);
   }
   const waiting = document.getElementById("waiting-count")?.textContent;
+  for (const count of all(".menu-button .count")) count.textContent = waiting;
   document.title = (waiting ? `(${waiting}) ` : "") + document.title.replace(/^\(\d+\) /, "");
 }
 tick();
@@ -49,6 +50,12 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-tick-all]")) for (const box of all("[name=id]", target.form)) box.checked = target.checked;
   countTicked(target.form);
 });
+
+// A filter chosen with a pointer applies at once. Arrow keys change a menu at every step, so they wait for Apply.
+let pointedAt = null;
+document.addEventListener("pointerdown", ({ target }) => (pointedAt = target.closest(".scope select")));
+document.addEventListener("keydown", () => (pointedAt = null));
+document.addEventListener("change", ({ target }) => target === pointedAt && target.form.requestSubmit());
 
 // A period that ends before it begins is refused in the form, which keeps its other filters.
 document.addEventListener("input", ({ target }) => {

@@ -26,6 +26,9 @@
   const linkOf = (row) => (row.matches("a") ? row : row.querySelector("a"));
   const rowsAround = (place) => [...document.querySelectorAll(place?.closest("#navigation") ? "#navigation a" : ROWS)].filter(linkOf);
 
+  // A row's own keys work only on the row that has the focus.
+  const inReach = (control) => control.closest(ROWS)?.contains(document.activeElement) ?? true;
+
   function walk(by) {
     const rows = rowsAround(document.activeElement);
     const at = rows.findIndex((row) => row.contains(document.activeElement));
@@ -48,7 +51,7 @@
       if (event.key === "Escape") event.target.blur();
       return;
     }
-    const control = controls().find((candidate) => candidate.dataset.key.toLowerCase() === event.key.toLowerCase());
+    const control = controls().find((each) => each.dataset.key.toLowerCase() === event.key.toLowerCase() && inReach(each));
     if (!control) return MOVES.get(event.key.toLowerCase())?.();
     event.preventDefault();
     if (isSlip(event, control)) return blink(control);
@@ -58,7 +61,8 @@
 
   function listShortcuts(list) {
     list.replaceChildren();
-    for (const control of controls().sort((a, b) => (a.dataset.key === "?") - (b.dataset.key === "?"))) {
+    const oneForEachKey = new Map(controls().map((control) => [control.dataset.key, control]));
+    for (const control of [...oneForEachKey.values()].sort((a, b) => (a.dataset.key === "?") - (b.dataset.key === "?"))) {
       const [term, key, meaning] = ["dt", "kbd", "dd"].map((tag) => document.createElement(tag));
       const words = [...control.childNodes].filter((node) => node.nodeName !== "KBD").map((node) => node.textContent);
       key.textContent = control.dataset.key.length === 1 ? control.dataset.key.toUpperCase() : control.dataset.key;

@@ -11,6 +11,7 @@ from judge.gateway.analysis.filters import OUTCOMES, tagged
 from judge.gateway.analysis.scope import SCOPE_FILTERS, read_scope, whole_number
 from judge.gateway.models import Action, Run
 from judge.gateway.models.fields import from_storable, to_storable
+from judge.gateway.payloads import sent_request
 from judge.gateway.selectors import PAGE_SIZE
 
 _COUNTED = ("rejected", "held", "failed")
@@ -19,12 +20,18 @@ _COUNTED = ("rejected", "held", "failed")
 @dataclass(frozen=True)
 class RunSummary:
     run: Run
+    first: Action
     steps: int
     began: datetime
     ended: datetime
     rejected: int
     held: int
     failed: int
+
+    @property
+    def request(self) -> str:
+        """What the user had last said when the run began. A first step is stored whole, so this costs no query."""
+        return next(reversed(sent_request(self.first).user_texts), "")
 
     @property
     def ms(self) -> float:
@@ -49,8 +56,9 @@ def search_runs(query: Mapping[str, str]) -> tuple[list[RunSummary], int | None]
 
 def summaries(runs: list[Run]) -> list[RunSummary]:
     counts = [Count("pk", filter=Q(outcome__in=OUTCOMES[outcome])) for outcome in _COUNTED]
-    figures = {
-        f"figure_{at}": each for at, each in enumerate([Count("pk"), Min("created_at"), Max("created_at"), *counts])
-    }
-    rows = {row[0]: row[1:] for row in Action.objects.filter(run__in=runs).values_list("run").annotate(**figures)}
-    return [RunSummary(run, *rows[run.pk]) for run in runs if run.pk in rows]
+    figures = [Min("pk"), Count("pk"), Min("created_at"), Max("created_at"), *counts]
+    grouped = Action.objects.filter(run__in=runs).values_list("run")
+    rows = {row[0]: row[1:] for row in grouped.annotate(**{f"figure_{at}": each for at, each in enumerate(figures)})}
+    firsts = Action.objects.filter(pk__in=[row[0] for row in rows.values()]).select_related("payload")
+    first_of = {action.run_id: action for action in firsts}
+    return [RunSummary(run, first_of[run.pk], *rows[run.pk][1:]) for run in runs if run.pk in first_of]

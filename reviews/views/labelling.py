@@ -17,6 +17,7 @@ from judge.gateway.selectors import find_review
 from reviews.access import SignedIn, requires, review_or_404
 from reviews.analysis.links import query_of, scoped
 from reviews.analysis.queues import QUEUES, to_label
+from reviews.analysis.scope_bar import action_choices
 from reviews.presenting import CaseView
 
 _COUNT_UP_TO = 999
@@ -35,10 +36,13 @@ def label_queue(request: SignedIn) -> HttpResponse:
         action: Action | None = review_or_404(reopened)
     else:
         action = to_label(queue, query_of(request, "queue", "case", "last")).first()
+    scope, kept = read_scope(filters), [(key, value) for key, value in filters.items() if key != "action"]
     context = {
-        "scope": read_scope(filters),
+        "scope": scope,
+        "actions": action_choices(scope),
+        "kept": kept,
         "queue": queue,
-        "chips": [(key, from_storable(value)) for key, value in filters.items()],
+        "chips": [(key, from_storable(value)) for key, value in kept],
         "left": {name: to_label(name, filters).order_by().values("pk")[: _COUNT_UP_TO + 1].count() for name in QUEUES},
         "count_up_to": _COUNT_UP_TO,
         "case": action and CaseView(action),

@@ -84,6 +84,17 @@ def test_cases_and_runs_are_found_by_metadata(gate, signed_in):
     assert client.get(f"/runs/{10**30}").status_code == 404
 
 
+def test_lists_tell_a_call_from_its_result_and_say_what_a_run_was_about(gate, signed_in):
+    call = {"action": "get_order", "params": {"id": "R-7"}, "run_id": "one", "messages": [user("Where is R-7?")]}
+    gate.ask(**call)
+    gate.ask(**call, point="after_tool_call", result="shipped")
+    client = signed_in()
+
+    for path in ("/cases", f"/runs/{Run.objects.get().pk}"):
+        assert set(re.findall('"mono">(.*?)<', client.get(path).text)) == {"id: R-7", "id: R-7 → shipped"}
+    assert "Where is R-7?" in client.get("/runs").text
+
+
 def test_the_queue_labels_skips_and_goes_back(gate, signed_in):
     oldest, middle, newest = (gate.ask(action="frozen")["id"] for _ in range(3))
     gate.hold(amount="a lot")

@@ -98,6 +98,18 @@ def test_a_folded_text_counts_what_it_leaves_out(text):
     assert len(preview) - 1 + passage.folded == len(text)
 
 
+@pytest.mark.parametrize("story", ["A long story. " * 90, "And then.\n" * 9])
+def test_a_long_request_folds_in_the_middle(gate, signed_in, story):
+    request = f"Hello. {story}Please refund 900 for order R-7."
+    gate.hold(messages=[user(request)])
+
+    page = signed_in().get("/").text
+
+    start, end, folded = re.search(r"<span>(Hello.*?) … (.*?)</span> <b>Show (\S+) more", page, re.S).groups()
+    assert end.endswith("Please refund 900 for order R-7.")
+    assert len(start) + int(folded.replace(",", "")) + len(end) == len(request)
+
+
 def test_blank_letters_and_selectors_are_spelled_out(gate, signed_in):
     gate.ask(action="create_refund", params={"amount": 900, "note": "a\u3164b\U000e0101"})
 
@@ -149,6 +161,18 @@ def test_the_closest_earlier_decisions_are_beside_the_case(gate, signed_in):
 
     assert "4 of the last 5 approved" in page
     assert re.findall(r"Said of (\d+)", page) == ["905", "5000", "7000"]
+
+
+def test_the_tally_of_earlier_decisions_opens_exactly_those(gate, signed_in):
+    decided = [gate.decide(gate.hold(), "allow" if number % 5 else "deny").json()["id"] for number in range(15)]
+    client = signed_in()
+
+    page = client.get(f"/cases/{decided.pop(8)}").text
+
+    address = html.unescape(re.search('href="([^"]+)">10 of the last 12 approved', page)[1])
+    assert [str(case.action.uid) for case in client.get(address).context["cases"]] == decided[:1:-1]
+    for listed in ("1,x", "1," * 100 + "1"):
+        assert "among: expected" in client.get(f"/cases?among={listed}").text
 
 
 def test_a_claim_steers_others_away_until_it_lapses(gate, reviewer, later):

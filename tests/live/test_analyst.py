@@ -40,7 +40,8 @@ def assert_usable(page):
         expect(page.locator(".plot .main-svg").first).to_be_visible()
     faults = [each for each in Axe().run(page).response["violations"] if each["impact"] in ("serious", "critical")]
     assert [(each["id"], each["nodes"][0]["html"]) for each in faults] == [], page.url
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+    too_wide = "all => all.filter((each) => each.checkVisibility() && each.scrollWidth > each.clientWidth).length"
+    assert not page.locator("html, .scrolls").evaluate_all(too_wide), page.url
 
 
 def test_shadow_label_tune_enforce_and_the_same_bad_call_is_stopped(server, page):
@@ -112,6 +113,9 @@ def test_the_demo_fills_every_page(server, page):
             expect(page.locator(".empty")).to_have_count(0)
             assert page.evaluate("document.querySelector('.plot') || !window.Plotly"), path
             assert_usable(page)
+
+    page.goto(f"{server.url}/tuning?action=cancel_order")
+    expect(page.get_by_role("button", name="Apply the recommendation")).to_be_visible()
 
     page.goto(f"{server.url}/dashboard?days=7")
     page.get_by_text("Show the numbers").first.click()

@@ -6,7 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.gate import refund
-from tests.live.server import Server, eventually
+from tests.live.server import PATIENCE, Server, eventually
 from tests.steps import user
 
 
@@ -114,7 +114,7 @@ def test_a_reviewers_day_by_keyboard(desk, page):
     expect(note).to_be_focused()
 
     press(page, "Escape", "e")
-    for amount, answer in ((20000, "huge-refund"), (400, "802")):
+    for amount, answer in ((20000, "huge-refund"), (400, re.compile(r"amount\s*802"))):
         expect(page.get_by_label("Arguments, as JSON")).to_be_focused()
         press(page, "Control+a")
         page.keyboard.insert_text(json.dumps(refund(amount)["params"]))
@@ -139,7 +139,8 @@ def test_a_reviewers_day_by_keyboard(desk, page):
 def test_a_held_or_doubled_key_decides_one_case(desk, page):
     reviews = [desk.hold(amount) for amount in (811, 812, 813)]
     arguments = page.locator(".arguments")
-    page.reload()
+    expect(arguments).to_contain_text("811")
+    page.wait_for_load_state()
     page.clock.run_for(1000)
 
     page.keyboard.down("a")
@@ -151,7 +152,7 @@ def test_a_held_or_doubled_key_decides_one_case(desk, page):
     press(page, "d")
     expect(arguments).to_contain_text("813")
 
-    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 5)
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + PATIENCE)
     page.reload()
     page.keyboard.press("d")  # the second half of a double press, landing on a page that has only just appeared
     page.clock.resume()
@@ -162,7 +163,7 @@ def test_a_held_or_doubled_key_decides_one_case(desk, page):
 
 def test_several_are_decided_at_once_and_a_latecomer_is_not(desk, page):
     listed = [desk.hold(amount) for amount in (821, 822)]
-    page.reload()
+    expect(page.locator(".arguments")).to_contain_text("821")
     press(page, "b")
     expect(button(page, "Deny 0 calls")).to_be_disabled()
     late = desk.hold(823)
@@ -222,7 +223,10 @@ def test_lists_and_the_menu_are_walked_by_keyboard(desk, page):
     older, _ = desk.ask(**refund(6)), desk.ask(**refund(7))
     page.goto(f"{desk.url}/cases")
 
-    press(page, "j", "j", "j", "k", "Enter")
+    press(page, "g", "j", "j", "j", "k", "b")
+    expect(page.locator("[name=label][aria-pressed=true]#bad-" + older["id"])).to_be_visible()
+    expect(page.locator(".rows > li").first.locator("[aria-pressed=true]")).to_have_count(0)
+    press(page, "Enter")
     expect(page).to_have_url(f"{desk.url}/cases/{older['id']}")
 
     press(page, "m", "j", "Enter")
@@ -246,3 +250,18 @@ def test_on_a_phone_filters_unfold_and_a_backward_period_stays_in_the_form(desk,
     expect(page.locator("h1")).to_have_text("Cases of get_order")
     assert page.url.count("action=") == 1
     expect(page.get_by_label("From, in UTC")).to_be_visible()
+
+
+def test_a_filter_applies_at_once_by_pointer_but_not_at_each_arrow_key(desk, page):
+    desk.ask(action="frozen")
+    page.goto(f"{desk.url}/labelling")
+    menu = page.get_by_label("Action", exact=True)
+    menu.press("ArrowDown")
+    expect(menu).to_have_value("create_refund")
+
+    menu.dispatch_event("pointerdown")
+    menu.select_option("frozen")
+
+    expect(page).to_have_url(f"{desk.url}/labelling?queue=stopped&action=frozen")
+    page.go_back()
+    expect(page).to_have_url(f"{desk.url}/labelling")
