@@ -28,7 +28,7 @@ def states(text: str, expected: str) -> bool:
     if (figure := _FIGURE.fullmatch(expected)) and not re.match(r"0\d", expected):
         value = _value(figure[2])
         found = _FIGURES.finditer(_MOMENT.sub(" ", _visible(text)).replace("\u2212", "-"))
-        counts = (2 + _COUNTS.index(each[2]) for each in _IN_WORDS.finditer(_folded(text)) if not each[1])
+        counts = {Decimal(2 + _COUNTS.index(each[2])) for each in _IN_WORDS.finditer(_folded(text)) if not each[1]}
         return any(_value(each[2]) == value and each[1] == figure[1] for each in found) or (
             not figure[1] and value in counts
         )
