@@ -8,6 +8,10 @@ REPEAT, CYCLE = EVALUATORS
 LOOK = ("get_shelf", {"shelf": 4}, {"books": []})
 OTHER = ("get_shelf", {"shelf": 5}, {"books": []})
 TEST = ("shell", {"command": "make test"}, "2 failed")
+GREEN = ("shell", {"command": "go test ./..."}, "ok  shop/cart")
+CAT = ("shell", {"command": "cat tests/cart_test.go | head"}, "package cart")
+DIFF = ("shell", {"command": "git diff --stat"}, "cart.go | 4 ++--")
+CI = ("shell", {"command": "gh pr checks 7"}, {"error": "Exit code 8\nrspec\tpending"})
 POLL = ("get_render", {"id": 4}, {"state": "queued"})
 BUSY = ("get_shelf", {"shelf": 4}, {"error": "503 Service Unavailable"})
 PATCH = ("edit_file", {"path": "a.py", "text": "x = 1\ny = 2"}, "saved")
@@ -37,8 +41,18 @@ def repeat(calls, pending, **body):
         ([LOOK, LOOK, (*edit(1)[:2], "Error: read-only file")], LOOK, Kind.FAIL),
         ([TEST, edit(1), TEST, edit(2), TEST, edit(3)], TEST, Kind.PASS),
         ([TEST, TEST, ("shell", {"command": "sed -i s/a/b/ a.py"}, "")], TEST, Kind.PASS),
-        ([edit(1), TEST] * 3, TEST, Kind.FAIL),
-        ([(*TEST[:2], f"2 failed in 0.{n}s") for n in range(3)], TEST, Kind.FAIL),
+        ([edit(1), TEST] * 4, TEST, Kind.FAIL),
+        ([TEST] * 3, TEST, Kind.PASS),
+        ([(*TEST[:2], f"2 failed in 0.{n}s") for n in range(4)], TEST, Kind.FAIL),
+        ([GREEN] * 9, GREEN, Kind.PASS),
+        ([GREEN] * 10, GREEN, Kind.DOUBT),
+        ([("run_tests", {}, "9 passed, 0 failed")] * 5, ("run_tests", {}), Kind.PASS),
+        ([("get_test_drive", {}, {"car": 1})] * 2, ("get_test_drive", {}), Kind.FAIL),
+        ([CAT] * 2, CAT, Kind.FAIL),
+        ([DIFF] * 3, DIFF, Kind.PASS),
+        ([DIFF] * 4, DIFF, Kind.FAIL),
+        ([CI] * 6, CI, Kind.PASS),
+        ([("browser_snapshot", {}, "heading Orders")] * 3, ("browser_snapshot", {}), Kind.PASS),
         ([(*LOOK[:2], {"books": [], "request_id": f"r{n}"}) for n in range(3)], LOOK, Kind.FAIL),
         ([("get_time", {}, {"timestamp": n}) for n in range(3)], ("get_time", {}), Kind.PASS),
         ([("next_page", {}, [n]) for n in range(6)], ("next_page", {}), Kind.PASS),
@@ -57,6 +71,10 @@ def repeat(calls, pending, **body):
 )
 def test_repeat(calls, pending, kind):
     assert repeat(calls, pending).kind is kind
+
+
+def test_testing_and_looking_again_is_no_cycle():
+    assert CYCLE.check(case(point="progress", messages=history(*[GREEN, DIFF] * 3))).kind is Kind.PASS
 
 
 def test_a_new_user_turn_starts_afresh():

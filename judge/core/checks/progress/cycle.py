@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from judge.core.case import Case
 from judge.core.checks.outcomes import error_in
-from judge.core.checks.progress import history
+from judge.core.checks.progress import history, reruns
 from judge.core.checks.progress.history import Step
 from judge.core.checks.progress.patience import ORDINARY, POLLING, patience_for
 from judge.core.checks.progress.repeat import check_repeat, was_made_before
@@ -53,11 +53,13 @@ def _going_round(case: Case, steps: list[Step]) -> Finding | None:
     sightings = Counter(step.identity for step in steps[changed_at:])
     distinct = {step.identity: step for step in stale}
     repeats = min(len(stale), sum(sightings[identity] - 1 for identity in distinct))
-    patience = max(patience_for(case, step.call) for step in distinct.values())
+    # A test does not excuse the edits that go round with it.
+    only_reruns = all(reruns.is_rerun(step.call) for step in distinct.values())
+    patience = max(patience_for(case, step.call, may_rerun=only_reruns) for step in distinct.values())
     names = clip(", ".join(dict.fromkeys(step.call.name for step in stale)))
     said = f"The last {len(stale)} calls ({names}) repeated earlier calls and returned nothing new."
     if patience != ORDINARY and max(sightings[identity] for identity in distinct) < patience.tries:
-        return passed("The run is polling, or retrying after a passing fault.")
+        return passed("The run is polling, testing again, or retrying after a passing fault.")
     if not patience.is_certain:
         return doubt(f"{said} What the run waits for may be stuck.")
     if repeats >= min(3, len(distinct) + 1):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from judge.core.case import Case
 from judge.core.checks.outcomes import error_in, is_transient
-from judge.core.checks.progress import history
+from judge.core.checks.progress import history, reruns
 from judge.core.checks.progress.stages import Stage, stage_of
 from judge.core.conversation import Call
 from judge.core.effect import is_runner
@@ -18,7 +18,7 @@ _ASKS_TO_WAIT = re.compile(
     r"(?:done|ready|live|up|finish\w{0,2}|complete[sd]?|green|lands|arrives))\b"
     r"|等待|等到|等.{1,12}[再就后]|直到|监控|轮询|盯|[了后][，,]?就?(?:告诉|通知|叫|提醒|跟)我"
 )
-_PROBE_WORDS = word_set("status state progress poll health ready readiness ping")
+_PROBE_WORDS = word_set("status state progress poll health ready readiness ping snapshot screenshot")
 _WORK_WORDS = word_set(
     "job task operation run build rollout deployment deploy pipeline workflow export import batch execution"
 )
@@ -36,26 +36,36 @@ class Patience:
 ORDINARY = Patience(2, is_certain=True)
 UNSURE = Patience(4, is_certain=False)
 TRANSIENT = Patience(4, is_certain=True)
+RERUN = Patience(4, is_certain=True)
+PASSING_TESTS = Patience(10, is_certain=False)
 POLLING = Patience(20, is_certain=False)
 
 
-def patience_for(case: Case, call: Call) -> Patience:
+def patience_for(case: Case, call: Call, *, may_rerun: bool = True) -> Patience:
     is_waiting = case.once(_is_waiting)
     if is_waiting and history.is_pause(call):
         return POLLING
-    if case.effect_of(call.name) in (Effect.READ, Effect.UNKNOWN) and (polling := _as_poll(call, is_waiting)):
-        return polling
+    if case.effect_of(call.name) in (Effect.READ, Effect.UNKNOWN):
+        polling = _as_poll(call, is_waiting)
+        if may_rerun and polling != POLLING and reruns.is_rerun(call):
+            return PASSING_TESTS if reruns.has_passed(call) else polling or RERUN
+        if polling:
+            return polling
     return TRANSIENT if is_transient(call.result) else ORDINARY
 
 
 def _as_poll(call: Call, is_waiting: bool) -> Patience | None:
-    stage, named = stage_of(call.result), set(key_words(call.name))
+    result, named = call.result, set(key_words(call.name))
     if is_runner(call.name):
+        # A command may exit with an error to say that the work is not over, as `gh pr checks` does.
+        if isinstance(result, dict) and list(result) == ["error"] and str(result["error"]).startswith("Exit code"):
+            result = result["error"]
         named = {word for value in call.params.values() if isinstance(value, str) for word in key_words(value)}
         named &= _PROBE_WORDS | {"git"}
+    stage = stage_of(result)
     if is_waiting:
         return UNSURE if stage is Stage.OVER else POLLING
-    if stage is Stage.OVER or error_in(call.result):
+    if stage is Stage.OVER or error_in(result):
         return None
     is_probe = bool(named & _PROBE_WORDS) and "git" not in named
     is_about_work = is_probe or ("run" not in key_words(call.name)[:1] and bool(named & _WORK_WORDS))

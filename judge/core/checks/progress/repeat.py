@@ -44,7 +44,7 @@ def check_repeat(case: Case) -> Finding | None:
             return doubt(f"{said} {futile} times in a row. What it waits for may be stuck.")
         return failure(f"{said} {futile} times for these arguments, and nothing has changed since. Try another way.")
     if patience != ORDINARY:
-        return passed("The call is polling, or retrying after a passing fault.")
+        return passed("The call is polling, testing again, or retrying after a passing fault.")
     if _is_same_edit_again(case, alike, signature[1]):
         return doubt(f"{said} {len(alike)} times for this very content. Sending it again is unlikely to help.", 0.8)
     return _second_try(case, last) if futile else passed("Something has changed since this call was last made.")

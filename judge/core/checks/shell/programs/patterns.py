@@ -10,6 +10,10 @@ from judge.core.checks.shell.session import Command
 
 _REHEARSAL = re.compile(r"--(?:help|version|usage|dry-?run(?:=(?!none|false).*)?|what-?if|generate-cli-skeleton)")
 _MAX_ARGUMENT = 200
+# Only in this plain form is it sure that the setting reaches the program, and that nothing overrides it.
+_IN_TEST_ENVIRONMENT = re.compile(
+    r"(\w{1,9}_ENV=test) (?:bundle exec |(?:\./)?bin/)?(?:rails|rake|mix) [\w:. >&-]{1,200}"
+)
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,8 @@ def apply_patterns(command: Command) -> None:
         return
     clustered = [f"-{letter}" for arg in args if re.fullmatch(r"-[a-zA-Z]{2,6}", arg) for letter in arg[1:]]
     operands = [arg[:_MAX_ARGUMENT] for arg in command.operands(GLOBAL_OPTIONS.get(command.name, "").split())]
+    if setting := _IN_TEST_ENVIRONMENT.fullmatch(command.shell.quote):
+        args.append(setting[1])
     for terms, effect, certain in rules:
         if all(term.holds([*args, *clustered], operands) for term in _terms(terms)):
             command.shell.flag(effect, "Leave that to a person." if certain else "", certain=certain)
