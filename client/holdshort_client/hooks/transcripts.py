@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from holdshort_client.chat import call_message, from_response_item, result_message, text_of
-from holdshort_client.hooks import fast_json
+from holdshort_client.hooks import dialogs, fast_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,16 +41,21 @@ def conversation(path: str | None, params: Json) -> list[Json]:
         is_recent = len(messages) < RECENT_MESSAGES
         if not is_recent and requests and (scanned > _FAR_ENOUGH or (requests >= REQUESTS and not untraced)):
             break
-        may_be_request = requests < REQUESTS and b'"user"' in line and b'"tool_use_id"' not in line
+        may_be_request = requests < REQUESTS and _may_be_said(line)
         if not (is_recent or may_be_request or any(name.encode() in line for name in untraced)):
             continue
         for message in reversed(_messages_in(line)):
             traced = {name for name in untraced if message["role"] != "assistant" and name in message["content"]}
-            if is_recent or traced or message["role"] == "user":
+            if is_recent or traced or message["role"] == "user" or dialogs.is_dialog(message):
                 messages.append(_shortened(message, _LONGEST[message["role"]], names))
                 requests += message["role"] == "user"
                 untraced -= traced
-    return messages[::-1]
+    return dialogs.with_replies(messages[::-1])
+
+
+def _may_be_said(line: bytes) -> bool:
+    is_typed = (b'"user"' in line and b'"tool_use_id"' not in line) or b'"queued_command"' in line
+    return is_typed or dialogs.may_hold_dialog(line)
 
 
 def _names_in(params: Json) -> list[str]:
@@ -80,6 +85,8 @@ def _messages_in(line: bytes) -> list[Json]:
             found = [from_response_item(entry["payload"]) or {}]
         elif entry.get("type") in ("user", "assistant") and not entry.get("isMeta"):
             found = _from_claude(entry)
+        elif entry.get("type") == "attachment":
+            found = _typed_meanwhile(entry["attachment"])
         else:
             return []
         return [each for each in found if each.get("role") in _LONGEST and _is_said(each)]
@@ -89,8 +96,8 @@ def _messages_in(line: bytes) -> list[Json]:
 
 def _from_claude(entry: Json) -> list[Json]:
     content = entry["message"]["content"]
-    # A subagent's prompt is written by the model.
-    role = "assistant" if entry.get("isSidechain") else entry["type"]
+    # A subagent's prompt is written by the model, and so is the summary of a long session.
+    role = "assistant" if entry.get("isSidechain") or entry.get("isCompactSummary") else entry["type"]
     found = []
     for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
         if block["type"] == "text":
@@ -100,6 +107,13 @@ def _from_claude(entry: Json) -> list[Json]:
         elif block["type"] == "tool_result":
             found.append(result_message(block["tool_use_id"], text_of(block.get("content"))))
     return found
+
+
+def _typed_meanwhile(attachment: Json) -> list[Json]:
+    """What the user sent while the agent was working."""
+    is_prompt = attachment["type"] == "queued_command" and attachment.get("commandMode", "prompt") == "prompt"
+    is_human = (attachment.get("origin") or {}).get("kind", "human") == "human"
+    return [{"role": "user", "content": text_of(attachment["prompt"])}] if is_prompt and is_human else []
 
 
 def _is_said(message: Json) -> bool:
