@@ -31,6 +31,7 @@ _FIRST_HOLD, _HOLD = 3.0, 25.0
 # A hold does not end when a model passes the step on to a person.
 _MODEL_HOLD = 0.5
 _REMEMBERED_STOPS = 10_000
+_SPENT = " An earlier attempt at this very call has probably run, so look up its outcome."
 _VERDICTS = ("allow", "deny", "edit", "review")
 
 
@@ -77,21 +78,24 @@ class Asker:
             if not review.pending or (review.with_a_person and not people) or time.monotonic() >= end or abandoned():
                 return review
 
-    def redeem(self, review: Review) -> Review:
+    def redeem(self, review: Review, *, automatic: bool) -> Review:
         """Spends a person's approval, if there is one. Only what this returns as allowed may run."""
-        if not review.allowed or not review.reply.get("approval"):
+        automatic = automatic and review.reply.get("mode") == "enforce"  # shadow mode stops nothing
+        if not review.allowed or not (automatic or review.reply.get("approval")):
             return review
         if abandoned():
             return review.refused("The caller has stopped waiting.")
         call = {name: review.step[name] for name in ("action", "params") if name in review.step}
+        body = {**call, "attempt_id": new_id(), **({"automatic": True} if automatic else {})}
         try:
-            self._transport.request("POST", f"/v1/reviews/{review.id}/redeem", {**call, "attempt_id": new_id()})
+            self._transport.request("POST", f"/v1/reviews/{review.id}/redeem", body)
         except Unreachable as outage:
             return review.refused(str(outage))
         except ApiError as error:
             if error.status != 409:
                 raise
-            return review.refused(error.message)
+            advice = _SPENT if error.code == "approval_spent" else ""
+            return review.refused(error.message + advice)
         return review
 
     def _unjudged(self, step: Json, outage: str, low_risk: bool) -> Review:

@@ -31,10 +31,12 @@ def _parser() -> argparse.ArgumentParser:
         description="Puts holdshort in front of tools, with no code. Reads HOLDSHORT_URL and HOLDSHORT_KEY.",
     )
     commands = parser.add_subparsers(dest="command", required=True)
-    proxy = commands.add_parser("mcp", help="run a stdio MCP server behind the gate")
+    proxy = commands.add_parser(
+        "mcp", help="run a stdio MCP server behind the gate", usage="%(prog)s [OPTIONS] -- COMMAND [ARGUMENT ...]"
+    )
     proxy.add_argument("--task", default="", help="what the user wants, since MCP does not carry it")
     proxy.add_argument("--low-risk", action="append", default=[], metavar="TOOL", help="runs even in an outage")
-    proxy.add_argument("server", nargs="+", metavar="-- COMMAND", help="the server's own command line")
+    proxy.add_argument("server", nargs="+", metavar="COMMAND", help="the server's own command line")
     hook = commands.add_parser("hook", help="judge one tool call, read from standard input")
     installer = commands.add_parser("install", help="add the hook to a coding agent's settings")
     for each in (hook, installer):

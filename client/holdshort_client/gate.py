@@ -142,8 +142,9 @@ class Holdshort:
             return review
         return self._asker.follow(review, wait, people=people)
 
-    def redeem(self, review: Review) -> Review:
-        return self._asker.redeem(review)
+    def redeem(self, review: Review, *, automatic: bool = False) -> Review:
+        """Spends a person's approval. With `automatic`, any other allow too, so that no process can use it again."""
+        return self._asker.redeem(review, automatic=automatic)
 
     def check(self, action: str | None = None, params: Any = None, **options: Any) -> Review:
         """Asks, waits and redeems. If the review is `allowed`, run the call with its `params`."""

@@ -19,7 +19,6 @@ class Registry:
         self._latest: dict[tuple[str, str], Guard] = {}
         self._alive: weakref.WeakSet[Guard] = weakref.WeakSet()
         self._lock = threading.Lock()
-        self._finished: set[str] = set()
 
     def add(self, guard: "Guard") -> None:
         with self._lock:
@@ -39,13 +38,6 @@ class Registry:
                 "Give each its own name=, or resume with a gate that guards only the right one."
             )
         return found[0]
-
-    def claim(self, review_id: str) -> bool:
-        """True only the first time."""
-        with self._lock:
-            is_first = review_id not in self._finished
-            self._finished.add(review_id)
-        return is_first
 
     def _candidates(self, name: str, origin: str) -> list["Guard"]:
         with self._lock:

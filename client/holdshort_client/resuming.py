@@ -16,7 +16,7 @@ class Resumption:
     """Whatever could keep the tool from running is found out first, so that no approval is spent in vain."""
 
     def __init__(self, gate: "Holdshort", guards: Registry, pending: Pending | str, unsent: Json) -> None:
-        self._gate, self._guards = gate, guards
+        self._gate = gate
         self._pending = Pending.from_json(pending) if isinstance(pending, str) else pending
         self._guard: Guard | None = None
         step = self._pending.step
@@ -35,11 +35,7 @@ class Resumption:
         return await self._guard.arun(review, self._given) if self._guard else _payload(review)
 
     def _decided(self, wait: float | None) -> Review:
-        review = self._gate.redeem(self._gate.poll(self._pending, wait=wait))
-        # What a model has allowed leaves no approval for the server to spend.
-        if self._guard and review.allowed and not review.reply.get("approval") and not self._guards.claim(review.id):
-            return review.refused("This call has already been resumed.")
-        return review
+        return self._gate.redeem(self._gate.poll(self._pending, wait=wait), automatic=self._guard is not None)
 
 
 def _payload(review: Review) -> Any:

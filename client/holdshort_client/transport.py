@@ -41,7 +41,9 @@ class Transport:
             usable = False
         if not usable:
             raise HoldshortError(f"HOLDSHORT_URL: {self.url!r} is not an address such as http://127.0.0.1:8000.")
-        if not (self._key and self._key.isascii() and self._key.isprintable()):
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise HoldshortError("HOLDSHORT_KEY holds characters that no key has. Copy it again.")
+        if not self._key:
             raise HoldshortError("Set HOLDSHORT_KEY, or pass key=. `holdshort key create NAME --role agent` makes one.")
         return address
 

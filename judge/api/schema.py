@@ -138,6 +138,7 @@ class Redemption(Shape):
     action = _name("As first sent.")
     params = s.JSONField(required=False, help_text="As first sent, before any edits.")
     attempt_id = _name("Lets this caller repeat the request when the reply was lost.")
+    automatic = s.BooleanField(required=False, help_text="Also spends an allow that no person gave.")
 
 
 class PersonDecision(Shape):

@@ -65,6 +65,18 @@ def test_there_is_nothing_to_redeem_without_a_persons_approval(gate):
     assert gate.redeem(gate.ask(**refund(5)), 5).status_code == 409
 
 
+def test_an_automatic_allow_is_spent_once_on_request(gate):
+    allowed, held, denied = gate.ask(**refund(5)), gate.hold(), gate.hold()
+    gate.decide(denied, "deny")
+
+    assert gate.redeem(allowed, 6, automatic=True).status_code == 409
+    assert "automatic" in error_of(gate.redeem(allowed, 5, automatic="yes"), 400)
+    attempts = [gate.redeem(allowed, 5, automatic=True, attempt_id=name).status_code for name in "aab"]
+    assert attempts == [200, 200, 409]
+    assert gate.read(allowed)["approval"] is None
+    assert [gate.redeem(review, automatic=True).status_code for review in (held, denied)] == [409, 409]
+
+
 def test_an_edit_reaches_the_agent_as_a_patch_and_is_redeemed_with_the_original_call(gate):
     review = gate.hold()
 

@@ -4,6 +4,7 @@ import asyncio
 import datetime
 import decimal
 import inspect
+import threading
 import uuid
 
 import agents
@@ -17,9 +18,12 @@ from holdshort_client import HandoffRejectedError, Holdshort, HoldshortError, Re
 from holdshort_client.adapters.openai import ToolRunner
 from holdshort_client.adapters.openai_agents import guard_agent
 from holdshort_client.adapters.pydantic_ai import HoldshortCapability
+from holdshort_client.chat import call_message
 from tests.client.frameworks import REQUEST
 from tests.client.test_agents_sdk import outputs, script
 from tests.client.test_outages import reply
+from tests.live.server import PATIENCE, Server
+from tests.model_server import says
 
 
 def handle_of(tool, *args, **kwargs):
@@ -102,14 +106,49 @@ def test_a_resumed_tool_gets_its_types_back_without_annotations(client, desk):
     assert client.resume(handle, store=store) == (*given, unset)
 
 
-def test_what_a_model_allowed_is_resumed_once(model):
-    gate, model.otherwise = Holdshort(model.url, "key", wait=0, observe=False), reply("review", tier="deep")
-    handle = handle_of(gate.guarded_tool(name="pay")(lambda: "ran"))
-    gate._transport.request = lambda *args, **options: {"id": "1", "verdict": "allow", "tier": "deep"}
+def test_what_a_model_allowed_is_resumed_once_by_any_process(model, tmp_path):
+    ran, may_answer = [], threading.Event()
+    model.otherwise = lambda asked: may_answer.wait(PATIENCE) and says("allow", evidence=[REQUEST])(asked)
 
-    assert gate.resume(handle) == "ran"
-    with pytest.raises(ToolRejected, match="already been resumed"):
-        gate.resume(handle)
+    def guard(gate):
+        return gate.guarded_tool(name="create_refund", wait=0)(lambda order_id: ran.append(order_id) or "Refunded.")
+
+    with Server(tmp_path) as server:
+        deep = {"type": "openai", "url": model.url, "model": "scripted", "timeout": PATIENCE}
+        server.start("--mode", "enforce").set_policy(rules=[], judges={"deep": deep})
+        first, second = (Holdshort(server.url, server.key("agent"), grace=PATIENCE, observe=False) for _ in range(2))
+        with first, second:
+            with first.run(REQUEST):
+                handle = handle_of(guard(first), "R-7")
+            guard(second)
+            may_answer.set()
+
+            first.resume(handle, wait=PATIENCE)
+            assert first.poll(handle).reply["tier"] == "deep"
+            with pytest.raises(ToolRejected, match="already been spent"):
+                second.resume(handle)
+    assert ran == ["R-7"]
+
+
+@pytest.mark.parametrize("how", ["run", "arun"])
+@pytest.mark.parametrize(
+    ("mode", "low_risk", "runs"), [("enforce", [], 1), ("enforce", ["get_x"], 2), ("shadow", [], 2)]
+)
+def test_a_durable_turn_that_is_given_again_repeats_only_what_is_harmless(live, desk, how, mode, low_risk, runs):
+    ran, agent = [], f"again-{mode}"
+    live.set_mode(mode, agent=agent)
+    messages = [{"role": "user", "content": "Get x."}, call_message("call_1", "get_x", "{}")]
+
+    for _ in range(2):
+        with (
+            Holdshort(live.url, live.key((agent, "agent")), grace=PATIENCE, observe=False) as gate,
+            gate.run(run_id=desk.run_id),
+        ):
+            runner = ToolRunner(gate, {"get_x": lambda: ran.append(1) or "x is 1"}, durable=True, low_risk=low_risk)
+            (result,) = runner.run(messages) if how == "run" else asyncio.run(runner.arun(messages))
+
+    assert len(ran) == runs
+    assert ("An earlier attempt" in result["content"]) == (runs == 1)
 
 
 def test_a_result_that_cannot_be_reported_is_still_returned(client):

@@ -47,9 +47,10 @@ class Calls:
             return review.refused(review.reason)  # it was held, and the answer may have been no
         return self.gate.follow(review, people=False)
 
-    def settle(self, review: Review) -> Review:
-        """Waits for the decision, and spends an approval."""
-        return self.gate.redeem(self.gate.follow(review))
+    def settle(self, review: Review, *, once: bool = False) -> Review:
+        """Waits for the decision, and spends an approval. `once` is for callers with no record of what has run."""
+        automatic = once and self.durable and review.action not in self._low_risk
+        return self.gate.redeem(self.gate.follow(review), automatic=automatic)
 
     def check_result(self, review: Review, result: Any) -> Review:
         # Never left pending: resuming would run the tool again.

@@ -57,11 +57,11 @@ class ToolRunner:
         return asked
 
     def _answer(self, asked: Review) -> str:
-        review = self._calls.settle(asked)
+        review = self._calls.settle(asked, once=True)
         return self._finish(review, self._attempt(review)) if review.allowed else refusal(review)
 
     async def _aanswer(self, asked: Review) -> str:
-        review = await self._gate.awaited(self._calls.settle, asked)
+        review = await self._gate.awaited(self._calls.settle, asked, once=True)
         if not review.allowed:
             return refusal(review)
         result = await off_loop(self._attempt, review)

@@ -82,9 +82,15 @@ class RedeemView(KeyedView):
     def post(self, request: Request, id: str) -> Response:
         """Succeeds once, for the call exactly as first sent. Run the call only after a 200."""
         action = self.review(id)
-        body = self.body_with("action", *PARAMS_FIELDS, "attempt_id")
+        body = self.body_with("action", *PARAMS_FIELDS, "attempt_id", "automatic")
         name = fields.name(body, "action")
         if not name and action.point == Point.BEFORE_TOOL_CALL:
             raise BadInput("action: required, with the params as first sent.")
-        spent = redeem(action, name=name, arguments=read_arguments(body), attempt_id=fields.name(body, "attempt_id"))
+        spent = redeem(
+            action,
+            name=name,
+            arguments=read_arguments(body),
+            attempt_id=fields.name(body, "attempt_id"),
+            automatic=bool(fields.optional(body, "automatic", bool)),
+        )
         return Response(review_json(request, spent))
