@@ -42,13 +42,17 @@ class Masker:
     def request(self, body: dict[str, Any]) -> dict[str, Any]:
         """The same object if it holds no secret."""
         fields = {key: _readable(key, value) for key, value in body.items() if key not in _UNMASKED_FIELDS}
-        self.learn(fields)
+        listed = [key for key in ("messages", "tools") if isinstance(fields.get(key), list)]
+        self.learn({**fields, **dict.fromkeys(listed)}, *(item for key in listed for item in fields[key]))
         return {**body, **self.masked(fields)} if self._found else body
 
-    def learn(self, value: Any) -> None:
-        self._clues.update(clues := clues_in(value))
-        for name, text in _strings(value) if clues else ():
-            self._found.update(dict.fromkeys(text[start:end] for start, end in places(name, text, clues)))
+    def learn(self, *values: Any) -> None:
+        """Only the values that have a clue are read, so a long list is quicker given item by item."""
+        self._clues.update(any_clues := clues_in(values))
+        for value in values if any_clues else ():
+            clues = clues_in(value, any_clues)
+            for name, text in _strings(value) if clues else ():
+                self._found.update(dict.fromkeys(text[start:end] for start, end in places(name, text, clues)))
         vars(self).pop("_traced", None)
 
     def recognise(self, value: Any, earlier: Any) -> None:

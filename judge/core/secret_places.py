@@ -2,51 +2,54 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+import string
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from judge.core.checks.privacy.detect import SECRET_LABEL, find_secrets, looks_secret
+from judge.core.checks.privacy.detect import SECRET_LABEL, looks_secret
+from judge.core.secret_forms import SHORTEST_BASE64, secrets_in
 
-Clue = re.Pattern[str]
+Clue = Callable[[str], object]
 
 MARK = re.compile(r"\[secret:[0-9a-f]{6}\]")
 
-_LABEL_END = r"""s?(?:["'*\\]{0,8} {0,2}(?:[:=](?!\{"(?:type|desc|title|anyof))|(?<=\\)u| is)|",")"""
+_LABEL_END = r"""s?(?:["'*\\]{0,8} {0,2}(?:[:=](?!\{"(?:type|desc|title|anyof))|(?<=\\)u| is|[>|%])|","| ['\\])"""
+_BASE64_AS_A = bytes.maketrans(f"{string.ascii_lowercase}{string.digits}+/_-".encode(), b"a" * 40)
 
 
 def _after(*words: str) -> str:
     return "(?:" + "|".join(f"(?<={word}.)" for word in words) + ")"
 
 
+def _may_hold_base64(written: str) -> bool:
+    return b"a" * SHORTEST_BASE64 in written.encode().translate(_BASE64_AS_A)
+
+
 # The patterns that find secrets are slow. Nothing that they find is without one of these, in the lower-case ASCII JSON
 # of its text. Each starts with a literal, which is what makes a search fast.
-CLUES = tuple(
+_CLUE_PATTERNS = tuple(
     re.compile(pattern)
     for pattern in (
         *(word + _LABEL_END for word in ("pwd", "secret", "key", "token", "authorization", "cookie")),
-        f"pass(?:word|wd|phrase|code){_LABEL_END}",
+        f"pass(?:(?:word|wd|phrase|code)?{_LABEL_END}| -p)",
         r"_(?=[\w-]{16})" + _after("gh[pousr]", "github_pat", "k_live", "k_test", "whsec", "npm", "hf", "hs"),
         r"-(?:(?=[\w-]{15})" + _after("glpat", "xox[a-z]", "sk", "gocspx", "pypi") + "|----begin"
         r"|(?<= -)(?:-(?:pass|token|api|secret|user)|u |p\S))",
         r"\.(?=[\w-]{16})" + _after("ya29", "sg"),
         *(word + r"[\w-]{8}" for word in ("akia", "asia", "aiza", "ltai", "eyj")),
         r"://[^\s/@]{4,2000}@",
-        "bearer ",
+        "bearer[ %]",
+        "identified by",
         r"\\u5(?:bc6|3e3\\u4ee4)",  # 密 and 口令
     )
 )
-_SECRET_NAME = re.compile(rf"(?i)(?:{SECRET_LABEL}|^--token|authorization|cookie)s?$")
+CLUES: tuple[Clue, ...] = (*(pattern.search for pattern in _CLUE_PATTERNS), _may_hold_base64)
+_SECRET_NAME = re.compile(rf"(?i)(?:{SECRET_LABEL}|^--token|(?<![a-z])pass|authorization|cookie|credential)s?$")
 _PASSWORD_NAME = re.compile(r"(?i)(?:pass(?:word|wd|phrase|code)s?|密码|口令)$")
+# These say nothing of their own, so the name of what holds them counts.
+_PLAIN_KEYS = ("new", "old", "current")
 _JSON_FIELD = re.compile(r'"([\w -]{2,60})": ?"((?:[^"\\]|\\.){4,500}+)"')
-_VALUE = r"""["']?([^\s"'$\\;&|`<>()-][^\s"'\\;&|`<>()]{3,200}+)"""
-_FORMS = re.compile(
-    rf"(?<![\w-])(hs_[\w-]{{43}})(?![\w-])| --(?:password|token|api-key|secret) {_VALUE}"
-    rf"|\bcurl\b[^\n]{{0,300}}? (?:-u|--user) [\"']?[\w.@-]{{1,60}}:{_VALUE}"
-    rf"|\bmysql\w{{0,5}}\b[^\n]{{0,200}}? -p{_VALUE}"
-    rf"|(?i:\bcookie): [\w.-]{{1,40}}={_VALUE}"
-)
-_ESCAPED_SPACE = re.compile(r"\\[nrt]")
 _SHORTEST_PASSWORD, _SHORTEST_KEY = 4, 12
 # Anything longer under the name "password" is prose, which a reviewer must be able to read.
 _MOST_WORDS = 5
@@ -56,12 +59,12 @@ _as_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 def has_clue(as_json: str) -> bool:
     """False if the value that this compact ASCII JSON spells surely holds no secret."""
     written = as_json.lower()
-    return any(clue.search(written) for clue in CLUES)
+    return any(clue(written) for clue in CLUES)
 
 
 def clues_in(value: Any, among: Iterable[Clue] = CLUES) -> list[Clue]:
     written = _as_json(value).lower()
-    return [clue for clue in among if clue.search(written)]
+    return [clue for clue in among if clue(written)]
 
 
 @lru_cache(maxsize=1024)
@@ -77,10 +80,7 @@ def places(name: str, text: str, clues: Iterable[Clue]) -> Iterator[tuple[int, i
     """In order and apart. `name` is that of the field that holds the text, and `clues` those that it may have."""
     spans = [(0, len(text))] if _fills_secret_field(name, text) else []
     if len(text) >= 2 * _SHORTEST_PASSWORD and clues_in(text, clues):
-        # In JSON text, an escape such as \n would hide where a secret starts.
-        spaced = _ESCAPED_SPACE.sub("  ", text)
-        spans += [(span.start, span.end) for each in {text, spaced} for span in find_secrets(each)]
-        spans += [match.span(match.lastindex or 0) for match in _FORMS.finditer(spaced)]
+        spans += secrets_in(text)
         spans += [match.span(2) for match in _JSON_FIELD.finditer(text) if _fills_secret_field(match[1], match[2])]
     reached = 0
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
@@ -104,4 +104,8 @@ def named_parts(value: dict[str, Any] | list[Any], name: str) -> Iterator[tuple[
         return
     label = value.get("name", value.get("key"))
     for key, inner in value.items():
-        yield key, (label if isinstance(label, str) else name) if key == "value" else key, inner
+        if key == "value" and isinstance(label, str):
+            yield key, label, inner
+        else:
+            is_plain = key in _PLAIN_KEYS or (key == "key" and "value" not in value)
+            yield key, name if key == "value" or (is_plain and is_secret_name(name)) else key, inner

@@ -28,7 +28,7 @@ def pack(request: Request, run: Run | None, masker: Masker) -> Packed:
     body, new_items = request.body, []
     if split:
         body, new_items = {key: value for key, value in body.items() if key not in split.shared}, [*split.new.values()]
-        masker.learn([split.resent_with_secrets, new_items])
+        masker.learn(*split.resent_with_secrets, *new_items)
     written = Written.of(body)
     if masker.has_found or has_clue(written):
         body = masker.request(body)

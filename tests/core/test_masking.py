@@ -1,3 +1,4 @@
+import base64
 import json
 import logging
 
@@ -49,6 +50,12 @@ def test_a_value_labelled_once_is_masked_wherever_it_recurs_with_the_same_mark()
     assert MARK.fullmatch(json.loads(body["result"])["password"])
 
 
+def test_a_key_in_base64_is_masked():
+    encoded = base64.b64encode(f"key ghp_{TAIL}".encode()).decode()
+
+    assert MARK.fullmatch(masked(params={"url": f"https://a.example/?d={encoded}"})["params"]["url"].partition("d=")[2])
+
+
 def test_ordinary_requests_are_left_alone():
     body = {
         "params": {"token": "USDC", "next_page_token": TAIL, "key": "task-management-system", "passenger": "A B"},
@@ -82,6 +89,7 @@ def test_a_log_line_holds_no_secret(formatter):
         {"api_keys": [TAIL]},
         {"password": {"value": TAIL}},
         {"password": 83749201746},
+        *({"password": {"new": TAIL}}, {"pass": TAIL}, {"credentials": {"key": TAIL, "region": "eu-west-1-zone-a"}}),
         {"type": f"ghp_{TAIL}"},
         f'{{"text": "line\\nghp_{TAIL}',
         *({"command": line.format(TAIL)} for line in ("tool --password {}", "mysql -u root -p{}", "curl -u bob:{} x")),
@@ -93,6 +101,38 @@ def test_secrets_are_masked_in_the_shapes_that_tools_take_them(params):
     stored = str(masked(params=params))
 
     assert (len(MARK.findall(stored)), TAIL[:12] in stored, "83749201746" in stored) == (1, False, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("k%3Dghp_{}", "Bearer%20{}", "x_ghp_{}", "\x1b[32mghp_{}\x1b[0m", "password%3D{}", "Authorization: token {}"),
+        *("Authorization: Basic {}==", "ALTER USER a WITH PASSWORD '{}';", "<password>{}</password>", "DB_PASS={}"),
+        *("password => '{}'", "password:\n  {}\nuser: a", "| password | {} |", 'password="correct horse {}"'),
+        *("Cookie: a=1; sid={}", "IDENTIFIED BY '{}'", "sshpass -p {} ssh a", "Name=a;AccountKey={}==;Suffix=b"),
+    ],
+)
+def test_secrets_are_masked_as_files_and_terminals_write_them(text):
+    secret = TAIL if "ghp_" in text or "Key" in text or "%20" in text else "Pw9c41e07Z"
+
+    once = masked(result=f"Here: {text.format(secret)}")
+
+    assert (len(MARK.findall(once["result"])), secret[:8] in once["result"]) == (1, False)
+    assert masked(**once) == once
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'echo "password=" ; rm -rf /srv ; echo "a"',
+        "SELECT 1 WHERE a='password=' OR TRUE OR 'b'",
+        "if not password:\n    raise ValueError(x)",
+        "| password | required |, <password>changeme</password>, pass: 12, bypass=tunnel-7",
+        f"commit {'3f9a' * 10} and {base64.b64encode(b'Nothing in this long line is a key.').decode()}",
+    ],
+)
+def test_code_and_prose_about_passwords_stay_readable(text):
+    assert masked(result=text) == {"result": text}
 
 
 @pytest.mark.parametrize(
