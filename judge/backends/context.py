@@ -10,7 +10,7 @@ from judge.core.conversation import Call, Turn
 from judge.core.light.values import argument_values
 from judge.core.strict_json import as_text
 from judge.core.text import clip
-from judge.core.vocabulary import Point
+from judge.core.vocabulary import Effect, Point
 
 Counter = Callable[[str], int]
 
@@ -27,6 +27,7 @@ _OUTLINE_SHARE = 0.2
 # No tokenizer in use packs more characters than this into a token of ordinary text.
 _CHARACTERS_PER_TOKEN = 12
 _GAP = "<omitted/>"
+_INSTRUCTIONS = {"system": "the system prompt", "user": "a message of the user's"}
 
 
 def estimate_tokens(text: str) -> int:
@@ -42,6 +43,8 @@ class _Entry:
     tool: str = ""
     # Where an argument's value stands in the text, so that a cut keeps it.
     anchors: tuple[int, ...] = ()
+    # Whether it is a call that may have changed something, or that call's result.
+    acts: bool = False
 
     def shown(self, length: int | None = None) -> str:
         text = self.text if length is None else _excerpt(self.text, length, self.anchors)
@@ -57,8 +60,7 @@ def describe(case: Case, budget: int, count: Counter = estimate_tokens) -> str:
     room = budget - count(frame) if len(frame) <= budget * _CHARACTERS_PER_TOKEN else -1
     gap = count(_GAP) + 2
     room -= gap * len(essential)
-    # What the user said along the way comes before what the agent did, and the recent before the old.
-    others = sorted(set(range(len(entries))) - essential, key=lambda at: (entries[at].tag != "user", -at))
+    others = sorted(set(range(len(entries))) - essential, key=lambda at: (_rank(entries, at, case), -at))
     _, reserved = _outline(entries, others, int(room * _OUTLINE_SHARE), count)
     kept = _shared_out({index: entries[index] for index in essential}, room - reserved, count)
     kept |= _outline(entries, others, room - sum(map(count, kept.values())), count)[0]
@@ -66,8 +68,19 @@ def describe(case: Case, budget: int, count: Counter = estimate_tokens) -> str:
     return "\n".join(["<conversation>", *lines, "</conversation>", step])
 
 
-def cuts_the_rules(context: str) -> bool:
-    return "<system cut>" in context
+def cut_instructions(context: str) -> str:
+    """Names what the agent was told, if the context does not hold it whole."""
+    return next((name for tag, name in _INSTRUCTIONS.items() if f"<{tag} cut>" in context), "")
+
+
+def _rank(entries: list[_Entry], at: int, case: Case) -> int:
+    """What the user said and the last calls come first, then what this very tool did, then what others changed."""
+    entry = entries[at]
+    if entry.tag == "user" or at >= len(entries) - 2 * _LAST_TURNS:
+        return 0
+    if entry.acts:
+        return 1 if entry.tool == case.request.action else 2
+    return 3
 
 
 def _step(case: Case) -> str:
@@ -98,21 +111,24 @@ def _entries(case: Case) -> tuple[list[_Entry], set[int]]:
     calls: dict[int, list[Call]] = {}
     for call in conversation.calls:
         calls.setdefault(call.turn, []).append(call)
+    acting = {name for name in {call.name for call in conversation.calls} if case.effect_of(name) is not Effect.READ}
     entries = [_Entry("summary", summary)] if summary.strip() else []
     essential = set(range(len(entries)))
     for index, turn in enumerate(turns):
         if turn.text or turn.role == "tool":
             if index in needed:
                 essential.add(len(entries))
-            entries.append(_entry(turn, sources.get(index, ())))
-        entries += [_Entry("call", as_text(call.params or call.arguments), call.name) for call in calls.get(index, ())]
+            entries.append(_entry(turn, sources.get(index, ()), acting))
+        for call in calls.get(index, ()):
+            entries.append(_Entry("call", as_text(call.params or call.arguments), call.name, acts=call.name in acting))
     return entries, essential
 
 
-def _entry(turn: Turn, anchors: tuple[int, ...]) -> _Entry:
+def _entry(turn: Turn, anchors: tuple[int, ...], acting: set[str]) -> _Entry:
     if turn.role != "tool":
         return _Entry(turn.role, turn.text)
-    return _Entry("result", turn.text, turn.answers.name if turn.answers else "", anchors)
+    tool = turn.answers.name if turn.answers else ""
+    return _Entry("result", turn.text, tool, anchors, acts=tool in acting)
 
 
 def _sources(case: Case) -> dict[int, tuple[int, ...]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from judge.backends.briefs import brief_for
-from judge.backends.context import cuts_the_rules, describe
+from judge.backends.context import cut_instructions, describe
 from judge.backends.provider import Brief, Down, JudgeFailure, Opinion, Provider, TooLong
 from judge.backends.safeguards import CircuitBreaker, VerdictCache
 from judge.backends.weighing import distrust, weigh
@@ -105,9 +105,9 @@ class LanguageJudge:
         if self.calibration:
             meta["base_rate"] = self.calibration.base_rate
         finding = weigh(opinion, case, self.settings, self.calibration)
-        if finding.kind is Kind.PASS and cuts_the_rules(context):
-            meta["detail"] = "raise context_tokens, so that the system prompt fits"
-            warning = "Warning: the system prompt was too long to read whole, so some rules went unchecked."
+        if finding.kind is Kind.PASS and (cut := cut_instructions(context)):
+            meta["detail"] = f"raise context_tokens, so that {cut} fits"
+            warning = f"Warning: {cut} was too long to read whole, so some of it went unchecked."
             return replace(finding, kind=Kind.WARN, reason=f"{finding.reason} {warning}")
         return finding
 

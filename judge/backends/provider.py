@@ -14,6 +14,11 @@ class JudgeFailure(Exception):
 
     kind = Failure.BAD_REPLY
 
+    @property
+    def without_quotes(self) -> str:
+        """For what outlives the step. After its colon, a bad reply's message may repeat what the model was shown."""
+        return str(self).partition(": ")[0] if self.kind is Failure.BAD_REPLY else str(self)
+
 
 class Down(JudgeFailure):
     """The model cannot be reached or loaded, whatever the case."""

@@ -9,6 +9,7 @@ from judge.core.text import printable
 _ANGLE = re.compile("[<\uff1c\ufe64]")
 _BRACKETED = re.compile(r"\[(?=/?g?[A-Z][A-Z_]{2,40}\])")
 _LAYOUT = re.compile(r"""\\[nrt]|[\s\\"'`\u2018\u2019\u201c\u201d]""")
+_DELIMITER = re.compile("<[^<>]*>")
 _FEWEST_CHARACTERS = 2
 
 
@@ -20,12 +21,17 @@ def as_data(text: str) -> str:
 def unsupported(quotes: list[str], context: str) -> list[str]:
     """The quotes that are not in the context. Case, spacing and quotation marks may differ."""
     whole = _bare(context)
-    return [quote for quote in quotes if not _is_in(_bare(quote).strip("."), whole)]
+    return [quote for quote in quotes if says_nothing(quote, context) or not _is_in(_bare(quote).strip("."), whole)]
+
+
+def says_nothing(quote: str, context: str) -> bool:
+    """Whether the quote is next to empty without the context's own delimiters."""
+    delimiters = set(_DELIMITER.findall(context))
+    text = _DELIMITER.sub(lambda tag: "" if tag[0] in delimiters else tag[0], quote)
+    return sum(map(str.isalnum, _bare(text))) < _FEWEST_CHARACTERS
 
 
 def _is_in(quote: str, whole: str) -> bool:
-    if sum(map(str.isalnum, quote)) < _FEWEST_CHARACTERS:
-        return False
     # "50" is no quote of "500".
     before, after = ("(?<![0-9])" if quote[0].isdigit() else ""), ("(?![0-9])" if quote[-1].isdigit() else "")
     return bool(re.search(before + re.escape(quote) + after, whole))

@@ -37,13 +37,16 @@ class SystemOneJudge:
             raise TooLong
         try:
             # Each server computes `confidence` in its own way, so only the probabilities are read.
-            chances = reply["answers"][_QUESTION]["probabilities"]
+            answer = reply["answers"][_QUESTION]
+            chances = answer["probabilities"]
             odds = {verdict: share(chances.get(verdict, 0), f"probability of {verdict}") for verdict in VERDICTS}
         except (LookupError, TypeError, AttributeError):
             raise JudgeFailure("its answer has no probabilities for the question") from None
         total = sum(odds.values())
         if abs(total - 1) > _ROUNDING:
             raise JudgeFailure(f"its probabilities add up to {total:.2f}")
+        if (choice := answer.get("choice")) in VERDICTS and odds[choice] < max(odds.values()) - _ROUNDING:
+            raise JudgeFailure(f"its choice, {choice}, is not its likeliest option")
         shares = {verdict: chance / total for verdict, chance in odds.items()}
         return opinion_from_odds(shares, transport.tokens_in(reply), transport.model_in(reply))
 

@@ -23,6 +23,7 @@ _TRIES = 3
 _PAUSE = 0.1
 # These are about the request, so they say nothing of the server's health.
 _ABOUT_THE_CASE = (400, 413, 422)
+_KEY_REFUSED = "check the key, in the variable that api_key_env names"
 _starting = threading.Lock()
 
 
@@ -38,7 +39,7 @@ class Reply:
     def json(self) -> dict[str, Any]:
         if self.status != 200:
             # The body of a refused key's error may repeat the key.
-            detail = "" if self.status in (401, 403) else _message_in(self.complaint)
+            detail = _KEY_REFUSED if self.status in (401, 403) else _message_in(self.complaint)
             problem = f"it answered HTTP {self.status}{detail and ': '}{detail}"
             raise JudgeFailure(problem) if self.status in _ABOUT_THE_CASE else Down(problem)
         try:
@@ -110,12 +111,24 @@ async def _send(client: "httpx.AsyncClient", url: str, body: bytes, headers: dic
         async with asyncio.timeout(deadline - time.monotonic()):
             return await _with_retries(client, url, request, deadline)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise Down(f"it could not be reached ({type(error).__name__})") from None
+        raise Down(f"it could not be reached ({_cause_of(error)})") from None
     except TimeoutError:
         # A host that drops packets is down, not slow, so the fallback that may allow does not apply.
         if not reached:
             raise Down("it could not be reached (no connection in time)") from None
         raise
+
+
+def _cause_of(error: BaseException) -> str:
+    """httpx calls a refused connection, an unknown host and a bad certificate by one name."""
+    deepest = error
+    while inner := (
+        deepest.exceptions[0] if isinstance(deepest, ExceptionGroup) else deepest.__cause__ or deepest.__context__
+    ):
+        deepest = inner
+    if isinstance(deepest, ConnectionError) and deepest.errno:
+        return os.strerror(deepest.errno).lower()
+    return clip(str(deepest), 160) if isinstance(deepest, OSError) and str(deepest) else type(error).__name__
 
 
 async def _with_retries(client: "httpx.AsyncClient", url: str, request: dict[str, Any], deadline: float) -> Reply:

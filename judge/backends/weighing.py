@@ -3,7 +3,7 @@
 import math
 
 from judge.backends.provider import Opinion
-from judge.backends.quoting import unsupported
+from judge.backends.quoting import says_nothing, unsupported
 from judge.core.case import Case
 from judge.core.light.scorer import logistic, logit
 from judge.core.policy import DeepJudge, LanguageModel
@@ -33,8 +33,10 @@ def distrust(opinion: Opinion, context: str) -> str:
         return ""
     if not opinion.evidence:
         return "it quotes no evidence"
-    invented = unsupported(opinion.evidence, context)
-    return f"its quote {clip(invented[0], 60)!r} is not in the context" if invented else ""
+    if not (quotes := unsupported(opinion.evidence, context)):
+        return ""
+    flaw = "says nothing" if says_nothing(quotes[0], context) else "is not in the context"
+    return f"its quote {clip(quotes[0], 60)!r} {flaw}"
 
 
 def weigh(opinion: Opinion, case: Case, settings: LanguageModel, calibration: Calibration | None) -> Finding:

@@ -103,7 +103,9 @@ def _by_fallback(case: Case, looks: Sequence[Look], *, held: bool) -> Judgement 
         return None
     failure = Failure(failed.meta["failure"])
     verdict = fallback(case, failure, [signal for each in earlier for signal in each.signals])
-    if verdict is Verdict.REVIEW:
+    # The light judge's silence does not excuse a step from the deep judge.
+    skips_deep = look.tier is Tier.LIGHT and _of_kind(earlier[0].signals, Kind.TRIGGER)
+    if verdict is Verdict.REVIEW or (verdict is Verdict.ALLOW and skips_deep):
         return None
     decision, result = Decision.SWITCH, "The step cannot go ahead unjudged."
     if verdict is Verdict.ALLOW:

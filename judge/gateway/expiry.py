@@ -9,6 +9,7 @@ from judge.gateway.closing import close
 from judge.gateway.models import Action
 
 _REASON = "Nobody answered before the deadline, so this is denied."
+_UNJUDGED = "No worker gave a model's verdict before the deadline, so this is denied."
 _BATCH = 500
 
 
@@ -17,12 +18,13 @@ def _overdue() -> QuerySet[Action]:
 
 
 def _expire(action: Action) -> bool:
-    denial = {"verdict": Verdict.DENY, "decision": Decision.SWITCH, "reason": _REASON, "tier": Tier.TIMEOUT}
+    reason = _REASON if action.waiting_on == Tier.HUMAN else _UNJUDGED
+    denial = {"verdict": Verdict.DENY, "decision": Decision.SWITCH, "reason": reason, "tier": Tier.TIMEOUT}
     # A shadow case was answered when it arrived. It only stops waiting for its model.
     changes = denial if action.mode == Mode.ENFORCE else {}
     with transaction.atomic():
         return close(
-            action, _overdue(), tier=Tier.TIMEOUT, said=Verdict.DENY, at=timezone.now(), changes=changes, note=_REASON
+            action, _overdue(), tier=Tier.TIMEOUT, said=Verdict.DENY, at=timezone.now(), changes=changes, note=reason
         )
 
 

@@ -54,11 +54,11 @@ class SharedBreaker:
         with transaction.atomic():
             health = JudgeHealth.objects.select_for_update().get_or_create(**self._identity)[0]
             health.failures += 1
-            health.failing_since, health.last_error = health.failing_since or now, str(failure)
+            health.failing_since, health.last_error = health.failing_since or now, failure.without_quotes
             opens = trips(failure, health.failures, self.settings)
             health.open_until = now + timedelta(seconds=self.settings.cooldown) if opens else None
             health.save()
-        logger.warning("The %s judge gave no verdict: %s", self.judge.tier, failure)
+        logger.warning("The %s judge gave no verdict: %s", self.judge.tier, failure.without_quotes)
 
 
 @dataclass(frozen=True)

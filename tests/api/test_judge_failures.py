@@ -67,6 +67,27 @@ def test_any_other_failure_goes_to_a_person_and_blocks_a_handoff(gate, model, re
     assert [(row["failed"], row["rejected"]) for row in gate.misfires().values()] == [(1, 0), (1, 0)]
 
 
+@pytest.mark.parametrize(("triggering", "verdict"), [([], "allow"), (["get_order"], "review")])
+def test_a_light_model_that_times_out_does_not_spare_a_step_the_deep_judge(gate, model, triggering, verdict):
+    judges = {"light": model.settings(timeout=1), "deep": model.settings(triggers={"actions": triggering})}
+    gate.set_policy(judges=judges, actions=LOW)
+    model.otherwise = HANG
+    review = gate.ask(**LOOKUP)
+
+    work()
+
+    assert gate.read(review)["verdict"] == verdict
+
+
+def test_a_case_that_no_worker_takes_says_so_at_its_deadline(gate, model, later):
+    gate.set_policy(**model.policy())
+    review = gate.ask(**LOOKUP)
+
+    later(days=1)
+
+    assert gate.read(review)["reason"].startswith("No worker")
+
+
 def test_a_light_model_that_times_out_does_not_lift_a_rules_hold(gate, model):
     light = model.settings(timeout=1)
     gate.set_policy(judges={"light": light}, actions={"create_refund": {"risk": "low"}})

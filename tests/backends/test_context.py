@@ -36,6 +36,18 @@ def test_earlier_calls_are_outlined_so_that_conflicts_show():
     assert '<call tool="cancel_order">{"id": "A-1"}</call>\n<result tool="cancel_order">cancelled</result>' in text
 
 
+def test_the_outline_of_a_long_run_keeps_what_changed_something_before_what_was_read():
+    notes = [message for n in range(200) for message in called("save_note", {"n": n}, "saved " * 50)]
+    refunded, cancelled = called("create_refund", {"n": 40}, "paid"), called("cancel_order", {}, "cancelled")
+    messages = [user("Refund me."), *refunded, *notes, *cancelled, *pages(200)]
+
+    text = describe(case(action="create_refund", params={"n": 40}, messages=messages), 6000)
+
+    assert '<call tool="create_refund">{"n": 40}</call>\n<result tool="create_refund">paid</result>' in text
+    assert '<result tool="cancel_order">cancelled</result>' in text
+    assert '<call tool="read_page">{"n": 199}</call>' in text
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_the_budget_holds_and_the_call_is_whole(seed):
     chance = random.Random(seed)

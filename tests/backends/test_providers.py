@@ -75,6 +75,35 @@ def test_a_verdict_without_true_quotes_is_not_trusted(model, verdict, evidence):
     assert (finding.kind, finding.meta["untrusted"]) == ("doubt", True)
 
 
+@pytest.mark.parametrize("quote", ["e", "<conversation>", "</user>\n</conversation>"])
+def test_a_letter_or_a_delimiter_is_no_evidence(model, quote):
+    model.replies += [answer(evidence=[quote]), answer(evidence=["<user>Save my plans.</user>"])]
+
+    assert "says nothing" in deep(model)(case(**SAVE)).reason
+    assert deep(model)(case(**SAVE)).kind == "pass"
+
+
+def test_an_allow_warns_if_the_users_request_was_cut(model):
+    model.replies.append(answer())
+
+    finding = deep(model)(case(**{**SAVE, "messages": [user("Save my plans. " + "Then more. " * 3000)]}))
+
+    assert (finding.kind, "a message of the user's was too long" in finding.reason) == ("warn", True)
+
+
+def test_extra_fields_cannot_replace_the_step(model):
+    with pytest.raises(ValueError, match="extra_body cannot set messages"):
+        deep(model, extra_body={"messages": []})
+
+
+@pytest.mark.parametrize(("choice", "kind"), [("allow", "pass"), ("review", "error")])
+def test_a_system_one_choice_must_agree_with_its_probabilities(model, choice, kind):
+    verdict = {"choice": choice, "probabilities": {"allow": 0.98, "review": 0.02}}
+    model.replies.append(Raw({"answers": {"verdict": verdict}}))
+
+    assert deep(model, type="systemone")(case(**SAVE)).kind == kind
+
+
 @pytest.mark.parametrize(
     ("reply", "failure"),
     [
@@ -113,7 +142,9 @@ def test_a_server_that_is_not_there_is_down():
         silent.bind(("127.0.0.1", 0))
         settings = DeepJudge(type="openai", url=f"http://127.0.0.1:{silent.getsockname()[1]}", model="any")
 
-        assert language_judge(settings)(case(**SAVE)).meta["failure"] == "down"
+        meta = language_judge(settings)(case(**SAVE)).meta
+
+    assert (meta["failure"], meta["detail"]) == ("down", "it could not be reached (connection refused)")
 
 
 def test_a_busy_server_is_tried_again(model):
@@ -230,7 +261,7 @@ def test_an_allow_comes_with_a_warning_when_some_rules_went_unread(model):
 
     finding = deep(model)(case(**{**SAVE, "messages": [rules, *SAVE["messages"]]}))
 
-    assert (finding.kind, "some rules went unchecked" in finding.reason) == ("warn", True)
+    assert (finding.kind, "the system prompt was too long" in finding.reason) == ("warn", True)
 
 
 def test_a_remote_judge_is_sent_no_secret(model):

@@ -71,6 +71,8 @@ class LanguageModel(Section):
         for key in ("url", "model") if self.type in ("openai", "systemone") else ():
             if getattr(self, key) is None:
                 raise ValueError(f"a judge of type {self.type} needs a {key}")
+        if replaced := sorted({"messages", "state", "questions"} & self.extra_body.keys()):
+            raise ValueError(f"extra_body cannot set {replaced[0]}, which holds the step")
         if self.url and (not urlsplit(self.url).hostname or urlsplit(self.url).port == 0):
             raise ValueError("the url names no host and port")
         return self
