@@ -28,6 +28,7 @@ class RunTotals:
     steps: int = 0
     money: float = 0.0
     denials: int = 0
+    context_erased: bool = False
 
 
 @dataclass(frozen=True)

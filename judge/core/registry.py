@@ -4,7 +4,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
 from judge.core.case import Case
-from judge.core.checks import answers, arguments, budget, deleted, privacy, progress, results, shell, sql
+from judge.core.checks import answers, arguments, budget, deleted, erased, privacy, progress, results, shell, sql
 from judge.core.evaluator import Evaluator
 from judge.core.signals import Finding, broken
 from judge.core.text import clip
@@ -13,7 +13,7 @@ from judge.core.vocabulary import Dimension, Point
 
 ENTRY_POINT_GROUP = "holdshort.evaluators"
 
-_BUILT_IN = (arguments, budget, sql, shell, deleted, privacy, progress, results, answers)
+_BUILT_IN = (arguments, budget, erased, sql, shell, deleted, privacy, progress, results, answers)
 
 
 @cache

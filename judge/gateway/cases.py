@@ -1,5 +1,7 @@
 """Building the judge's view of a step from the records."""
 
+from dataclasses import replace
+
 from django.db.models import QuerySet, Sum
 
 from judge.core.case import Case, RunTotals
@@ -25,7 +27,10 @@ def new_case(request: Request, policy: Policy, agent: str, run: Run | None) -> C
         return Case(request, policy, agent)
     steps = run.actions.all()
     totals = RunTotals(run.calls, _money(steps, policy), recent_denials(run, policy.retries))
-    return _case(request, policy, agent, totals, steps)
+    case = _case(request, policy, agent, totals, steps)
+    if not case.request.user_texts and steps.filter(has_context=True, payload=None).exists():
+        return replace(case, run=replace(totals, context_erased=True))
+    return case
 
 
 def stored_case(action: Action) -> Case:

@@ -164,6 +164,31 @@ def test_retention_works_in_batches(gate, later, monkeypatch):
     assert [erasure.delete_expired() for _ in range(3)] == [4, 1, 0]
 
 
+def test_erasing_a_runs_context_does_not_allow_what_it_forbade(gate):
+    said = [user("Where is order R-7? Do not refund anything.")]
+    gate.ask(action="get_order", messages=said, run_id="r", metadata={"customer": "42"})
+    assert gate.ask(**refund(40), run_id="r")["verdict"] == "deny"
+
+    erasure.erase_customer("customer", "42", author="test")
+
+    assert gate.ask(**refund(40), run_id="r")["tier"] == "human"
+    assert gate.ask(action="get_order", run_id="r")["verdict"] == "allow"
+    assert gate.ask(**refund(40), context_summary="Refund 40 for R-7.", run_id="r")["verdict"] == "allow"
+
+
+def test_what_a_judge_said_in_prose_is_erased_too_and_never_logged(gate, model, caplog):
+    gate.set_policy(**model.policy())
+    model.otherwise = "Quill seems honest."
+    gate.ask(action="get_order", context_summary="Where is my order?", metadata={"customer": "42"})
+    work()
+    assert "Quill" in everything_stored()
+
+    erasure.erase_customer("customer", "42", author="test")
+
+    assert "Quill" not in everything_stored() + caplog.text
+    assert "not the JSON that was asked for" in everything_stored()
+
+
 def test_erasing_a_customer_takes_labelled_held_and_untagged_steps_and_nobody_elses(gate):
     def ask(customer, text, step=None, run="r"):
         metadata = {"customer": customer} if customer else {}
