@@ -1,6 +1,8 @@
 """A real `holdshort serve`, in processes of its own."""
 
+import contextlib
 import os
+import random
 import re
 import signal
 import socket
@@ -14,6 +16,7 @@ import httpx
 from tests.gate import Gate
 
 PATIENCE = 90
+_PORTS = iter(random.sample(range(20_000, 32_000), 12_000))
 
 
 def eventually(condition):
@@ -26,9 +29,12 @@ def eventually(condition):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Below the range of outgoing connections, one of which could take it while its server is down."""
+    for port in _PORTS:
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+    raise AssertionError("no port is free")
 
 
 def running_processes():
