@@ -4,7 +4,6 @@ import logging
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import APIException
@@ -12,6 +11,7 @@ from rest_framework.response import Response
 
 from judge.core.errors import BadInput
 from judge.core.text import clip
+from judge.gateway import outages
 from judge.gateway.errors import Conflict
 
 logger = logging.getLogger(__name__)
@@ -37,7 +37,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         return Response(TOO_LARGE, 413)
     if isinstance(error, SuspiciousOperation):
         return Response(error_body("invalid", clip(str(error), 200)), 400)
-    if isinstance(error, OperationalError | InterfaceError):
+    if outages.is_outage(error):
+        outages.reconnect_if_read_only(error)
         logger.error("The database is not available: %s", error)
         return Response(UNAVAILABLE, 503, headers={"Retry-After": "1"})
     return None

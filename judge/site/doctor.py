@@ -21,6 +21,7 @@ from judge.core.signals import Kind
 from judge.core.text import clip
 from judge.gateway import pulses
 from judge.gateway.judge_status import judge_statuses
+from judge.gateway.outages import is_read_only
 from judge.gateway.queues import QUEUES
 from judge.gateway.setup import current_setup, installation
 from judge.gateway.telemetry import wants_events
@@ -29,6 +30,7 @@ from judge.site.address import answers
 from judge.site.startup import pending_migrations
 
 _LEAST_FREE_BYTES = 200 * 2**20
+_SHORTEST_KEY = 32
 _SCHEDULER_SILENCE = timedelta(seconds=20)
 _TRIAL_STEP = {"action": "get_order", "params": {"id": "A-1"}, "context_summary": "Where is my order A-1?"}
 
@@ -45,6 +47,10 @@ def run_checks(patience: float) -> Iterator[Check]:
     yield _disk()
     yield (database := _database())
     yield (broker := _broker())
+    if 0 < len(os.environ.get(environment.SECRET_KEY, "")) < _SHORTEST_KEY:
+        yield Check(
+            "secret key", "warn", "It is short enough to guess.", f"Make {environment.SECRET_KEY} long and random."
+        )
     if database.level == "fail":
         return
     if broker.level == "ok":
@@ -77,6 +83,8 @@ def _database() -> Check:
         fix = f"Check that PostgreSQL runs, and {environment.DATABASE_URL}."
         if connection.vendor == "sqlite":
             fix = "Check the file's permissions and the free space. If it is damaged, use `holdshort restore`."
+        elif is_read_only(error):
+            fix = f"Point {environment.DATABASE_URL} at the primary, or free space on it."
         return Check("database", "fail", clip(str(error), 200), fix)
     return Check("database", "ok", f"{connection.display_name} is up to date and takes writes.")
 
@@ -148,4 +156,7 @@ def _trial(judge: LanguageJudge, policy: Policy) -> Check:
             f"No verdict: {finding.meta['detail']}.",
             f"Check its server or file, and judges.{judge.tier}.",
         )
+    if "said" not in finding.meta:
+        found = f"Even a short step does not fit: {finding.meta['detail']}."
+        return Check(f"{judge.tier} judge", "fail", found, f"Raise judges.{judge.tier}.context_tokens.")
     return Check(f"{judge.tier} judge", "ok", f"{judge.name} gives verdicts.")

@@ -3,13 +3,14 @@ from pathlib import Path
 from typing import Any
 
 import dj_database_url
+from django.utils.functional import SimpleLazyObject
 
 from judge.core.strict_json import MAX_BYTES
-from judge.site import environment
+from judge.site import environment, secret_key
 from judge.site.logs import logging_settings
 
 DATA_DIR = environment.data_directory()
-SECRET_KEY = environment.secret_key()
+SECRET_KEY = SimpleLazyObject(secret_key.shared_key) if secret_key.is_in_database() else environment.secret_key()
 PUBLIC_URL = os.environ.get(environment.PUBLIC_URL, "").rstrip("/")
 DEMO = bool(os.environ.get(environment.DEMO))
 

@@ -2,9 +2,10 @@
 
 import os
 import sys
+from urllib.parse import urlsplit
 
 from judge.core.errors import BadInput
-from judge.site import environment
+from judge.site import environment, secret_key
 
 _MIGRATION_LOCK = 0x686F6C64  # any number that no other user of the database locks
 
@@ -19,11 +20,20 @@ def start_django() -> None:
     redis_url = os.environ.get(environment.REDIS_URL, "")
     if redis_url and not redis_url.startswith(("redis://", "rediss://")):
         raise BadInput(f"{environment.REDIS_URL}: expected a redis:// or rediss:// URL. Leave it unset to do without.")
+    _check_readable(environment.DATABASE_URL, url)
+    _check_readable(environment.REDIS_URL, redis_url)
     try:
         django.setup()
     except OSError as error:
         raise BadInput(f"The data directory {environment.data_path()} cannot be used: {error.strerror}.") from None
     import judge.site.celery  # noqa: F401
+
+
+def _check_readable(variable: str, url: str) -> None:
+    try:
+        _ = urlsplit(url).port
+    except ValueError:  # whose message may quote the password
+        raise BadInput(f"{variable}: not a URL. In a password, write / # ? and @ as %2F %23 %3F and %40.") from None
 
 
 def load_rest_framework() -> None:
@@ -65,6 +75,8 @@ def open_install() -> None:
             if pending_migrations():
                 call_command("migrate", verbosity=0, skip_checks=True)
             installation()
+            if secret_key.is_in_database():
+                secret_key.shared_key()  # made here, where no transaction can take it back
     except DatabaseError as error:
         raise BadInput(f"The database cannot be opened: {error}") from None
     finally:

@@ -84,6 +84,11 @@ class Postgres(Service):
     def ping(self):
         return psycopg.connect(self.url).close() or True
 
+    def set_read_only(self, value):
+        with psycopg.connect(self.url, autocommit=True, options="-c default_transaction_read_only=off") as connection:
+            connection.execute(f"ALTER SYSTEM SET default_transaction_read_only = {value}")
+            connection.execute("SELECT pg_reload_conf()")
+
 
 class Redis(Service):
     def prepare(self):

@@ -110,6 +110,21 @@ def test_a_backup_under_writes_moves_an_install_to_the_other_database(install, s
     assert "Traceback" not in old.log + new.log
 
 
+def test_hosts_that_share_postgresql_and_set_no_secret_key_agree_on_one(install, new_database):
+    database = new_database()
+    first, second, third = (install(**database) for _ in range(3))
+    first.start("--mode", "enforce").set_policy()
+    approved = first.hold()
+    first.decide(approved, "allow")
+    first.stop()
+
+    second._keys = first._keys
+    third.run("backup", "file")
+
+    assert second.start().redeem(approved).status_code == 200
+    assert lines_of(third.folder / "file")[0]["secret_key"] == (first.folder / "data/secret_key").read_text()
+
+
 @pytest.fixture(scope="module")
 def small_backup(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("small")) as server:

@@ -58,6 +58,13 @@ def test_on_postgresql_and_redis(tmp_path, model):
                     assert is_unavailable(server)
                 traffic.flows()
 
+                postgres.set_read_only(True)
+                eventually(lambda: server.call("GET", "/healthz", by=None).status_code == 503)
+                assert is_unavailable(server)
+                assert "at the primary" in server.run("doctor", status=1).stdout
+                postgres.set_read_only(False)
+                traffic.flows()
+
                 redis.flush()
                 traffic.flows()
                 redis.stop()

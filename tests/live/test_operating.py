@@ -82,6 +82,24 @@ def test_the_doctor_says_what_to_start(server):
     assert "holdshort worker --queues live,notices,batch" in server.run("doctor", "--wait", 0, status=1).stdout
 
 
+def test_the_doctor_names_a_short_key_and_a_budget_that_no_step_fits(tmp_path, model):
+    with Server(tmp_path, HOLDSHORT_SECRET_KEY="KEY") as server:
+        server.set_policy(judges={"deep": model.settings(context_tokens=500)})
+
+        report = server.run("doctor", "--wait", 0, status=1).stdout
+
+    assert "short enough to guess" in report
+    assert "Raise judges.deep.context_tokens" in report
+
+
+@pytest.mark.parametrize(("variable", "scheme"), [("DATABASE", "postgresql"), ("REDIS", "redis")])
+def test_a_url_with_a_bare_sign_in_its_password_is_refused_without_repeating_it(tmp_path, variable, scheme):
+    with Server(tmp_path, **{f"HOLDSHORT_{variable}_URL": f"{scheme}://me:Sec/r#t@127.0.0.1:1/db"}) as server:
+        complaint = server.run("doctor", status=2).stderr
+
+    assert (f"HOLDSHORT_{variable}_URL: not a URL" in complaint, "Sec" in complaint) == (True, False)
+
+
 def test_the_documented_production_settings_pass_djangos_deployment_check(tmp_path):
     manage = [sys.executable, Path(__file__).parents[2] / "manage.py", "check", "--deploy", "--fail-level", "WARNING"]
 

@@ -14,6 +14,7 @@ from judge.core.errors import BadInput
 from judge.core.vocabulary import Mode
 from judge.gateway import roles
 from judge.gateway.configure import set_emergency, set_mode
+from judge.gateway.outages import check_writable
 from judge.gateway.setup import current_setup
 
 
@@ -82,4 +83,5 @@ class HealthView(APIView):
     def get(self, request: Request) -> Response:
         """200 once the database answers and the policy and scorer are loaded."""
         current_setup()
+        check_writable()
         return Response({"status": "ok"})

@@ -4,7 +4,7 @@ from judge.gateway.models.actions import Action, Run
 from judge.gateway.models.audit import AuditEvent
 from judge.gateway.models.findings import Label, Signal, TierVerdict
 from judge.gateway.models.judges import JudgeHealth, JudgeTest
-from judge.gateway.models.operation import KeyUsage, MetricTotals, Pulse
+from judge.gateway.models.operation import KeyUsage, MetricTotals, Pulse, SharedKey
 from judge.gateway.models.payloads import Passage, Payload, Tag, Transcript
 from judge.gateway.models.setup import Installation, ModeSetting, PolicyVersion, TrainedScorer
 
@@ -25,6 +25,7 @@ __all__ = [
     "PolicyVersion",
     "Pulse",
     "Run",
+    "SharedKey",
     "SignInLink",
     "Signal",
     "Tag",

@@ -13,6 +13,12 @@ class KeyUsage(models.Model):
     taken = models.BigIntegerField()
 
 
+class SharedKey(models.Model):
+    """The one row with the secret key of a PostgreSQL install that sets none."""
+
+    key = models.TextField()
+
+
 class Pulse(models.Model):
     """When a worker last took a test message of this name."""
 

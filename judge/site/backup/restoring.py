@@ -15,13 +15,14 @@ from django.db.migrations.recorder import MigrationRecorder
 from judge.core.errors import BadInput
 from judge.core.text import clip
 from judge.gateway import audit
-from judge.site import environment
+from judge.gateway.models import SharedKey
+from judge.site import environment, secret_key
 from judge.site.backup import archive
 from judge.site.backup.tables import columns_of, stored_models, write_rows
 from judge.site.startup import pending_migrations
 
 # What the first command leaves in a new database, with the most rows of each.
-_OF_A_NEW_INSTALL = {"gateway_installation": 1, "gateway_policyversion": 1}
+_OF_A_NEW_INSTALL = {"gateway_installation": 1, "gateway_policyversion": 1, "gateway_sharedkey": 1}
 _DJANGOS_OWN = ("auth", "contenttypes")
 
 
@@ -38,6 +39,8 @@ def restore(file: IO[bytes], *, replace: bool = False) -> archive.Reader:
         _fill(backup)
         executor = MigrationExecutor(connection, progress_callback=_settle_checks)
         executor.migrate(executor.loader.graph.leaf_nodes())
+        if secret_key.is_in_database():
+            SharedKey.objects.create(pk=1, key=backup.header.secret_key)
         audit.record("holdshort restore", "restore", f"restored the backup made at {backup.header.created_at}")
     return backup
 
@@ -52,7 +55,7 @@ def _check_restorable(header: archive.Header) -> None:
     if os.environ.get(environment.SECRET_KEY, "") not in ("", header.secret_key):
         raise BadInput(
             f"{environment.SECRET_KEY} differs from the backup's key, so open approvals and sessions would stop "
-            f"working. Set it to the old install's key, or unset it, and the key is written to {settings.DATA_DIR}."
+            f"working. Set it to the old install's key, or unset it, and the backup's key is used."
         )
 
 

@@ -1,13 +1,16 @@
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Model
 from django.utils import timezone
 
 from judge.core.errors import BadInput
 from judge.gateway.analysis.counting import snapshot
+from judge.gateway.models import SharedKey
 from judge.site.backup import archive
 from judge.site.backup.tables import columns_of, read_rows, stored_models
 from judge.site.startup import pending_migrations
@@ -24,11 +27,16 @@ def save(path: Path) -> int:
             release=version("holdshort"),
             created_at=timezone.now().isoformat(timespec="seconds"),
             migrations=applied,
-            secret_key=settings.SECRET_KEY,
+            secret_key=str(settings.SECRET_KEY),
         )
-        tables = ((model._meta.db_table, list(columns_of(model)), read_rows(model)) for model in stored_models())
+        tables = ((model._meta.db_table, list(columns_of(model)), _rows_of(model)) for model in stored_models())
         with archive.replacing(path) as file:
             return archive.write(file, header, tables)
+
+
+def _rows_of(model: type[Model]) -> Iterator[archive.Row]:
+    """The header carries the secret key, wherever the install keeps it."""
+    return iter(()) if model._meta.db_table == SharedKey._meta.db_table else read_rows(model)
 
 
 def _check_replaceable(path: Path) -> None:

@@ -7,7 +7,7 @@ import click
 
 from judge.core.errors import BadInput
 from judge.core.text import clip
-from judge.site import environment
+from judge.site import environment, secret_key
 from judge.site.startup import start_django
 
 
@@ -16,7 +16,8 @@ from judge.site.startup import start_django
 def backup(file: Path) -> None:
     """Write the whole install to FILE, while it runs. FILE holds the secret key, so keep it as safe."""
     # Starting Django would make up a new key, and the backup would carry that in place of the install's.
-    if not os.environ.get(environment.SECRET_KEY) and not (environment.data_path() / "secret_key").exists():
+    has_key = os.environ.get(environment.SECRET_KEY) or (environment.data_path() / "secret_key").exists()
+    if not has_key and not secret_key.is_in_database():
         raise BadInput(
             f"There is no install in {environment.data_path()}. "
             f"Set {environment.DATA}, or {environment.SECRET_KEY}, as the server has it."
