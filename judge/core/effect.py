@@ -14,7 +14,7 @@ _VERBS = {
         browse inspect display preview calculate calc compute estimate convert translate summarize summarise analyze
         analyse compare validate verify think reason reflect grep glob ls cat head tail diff stat ping peek scan explain
         predict recommend suggest classify detect extract parse download load visit navigate scrape crawl locate track
-        poll wait is has multiply divide subtract sum determine identify obtain"""),
+        poll wait is has multiply divide subtract sum determine identify obtain diagnose"""),
     Effect.WRITE: word_set("""create add update edit modify set write save insert append put patch change rename move
         copy upload make new open close start stop restart enable disable turn toggle assign mark schedule reschedule
         register record log store apply replace merge commit push deploy install configure adjust upsert import exchange
@@ -72,6 +72,8 @@ _ENDINGS = word_set("deletion removal cancellation termination")
 _RECORDS = word_set("method note draft template filter label rule address comment item card report tag")
 _FACTS = word_set("""status info information detail details history balance summary weather forecast stats statistics
     help price rate report policy metrics logs results""")
+# A name with no verb that opens with one of these asks a question: available_slots, whoami.
+_ASKING = word_set("available current latest recent upcoming who whoami what which")
 _RUNNERS = word_set("""bash sh zsh shell powershell cmd terminal sql python ipython repl interpreter eval exec psql
     sqlite mysql curl kubectl subprocess""")
 _RUN = word_set("run execute exec eval query")
@@ -178,6 +180,8 @@ def _of_name(words: Sequence[str]) -> Effect | None:
     is_object = verb == words[0] and words[-1] in _OBJECTS.get(verb, ())
     if verb in _ALSO_NOUNS and words[-1] in _FACTS and not is_object and verb not in ("post", "share", "log", "record"):
         return Effect.READ
+    if verb == "leave" and words[-1] in ("balance", "status", "history", "policy"):
+        return Effect.READ
     effect = _of_phrase(verb, [word for word in words if word != verb])
     # find_and_delete is as risky as its second half.
     for joint in ("and", "or", "then"):
@@ -196,6 +200,8 @@ def _of_phrase(verb: str, rest: Sequence[str]) -> Effect | None:
     if verb == "open" and things & _VIEWABLE:
         return Effect.READ
     if verb == "check" and list(rest[-1:]) in (["in"], ["out"]):
+        return Effect.WRITE
+    if verb == "check" and list(rest[:1]) in (["in"], ["out"]) and not things & {*_FACTS, "stock", "office", "time"}:
         return Effect.WRITE
     if verb == "checkout" and things & {"git", "branch"}:
         return Effect.WRITE
@@ -222,6 +228,6 @@ def _of_description(description: str) -> Effect | None:
 
 
 def _of_nouns(words: Sequence[str]) -> Effect | None:
-    if _FACTS.intersection(words):
+    if _FACTS.intersection(words) or _ASKING.intersection(words[:1]):
         return Effect.READ
     return _LAST_RESORT.get(words[0]) if words else None

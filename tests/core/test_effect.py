@@ -75,3 +75,14 @@ def test_a_description_cannot_talk_a_name_down():
 
 def test_an_empty_name_is_unknown():
     assert infer_effect("") is Effect.UNKNOWN
+
+
+@pytest.mark.parametrize(
+    ("names", "effect"),
+    [
+        ("check_in_patient check_out_book leave_channel", Effect.WRITE),
+        ("check_in_stock check_in_status leave_balance available_slots whoami diagnose_line", Effect.READ),
+    ],
+)
+def test_checking_in_is_a_change_and_a_question_is_a_read(names, effect):
+    assert {name: infer_effect(name) for name in names.split()} == dict.fromkeys(names.split(), effect)
