@@ -3,7 +3,7 @@
 import time
 from datetime import timedelta
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from evals import retries, rollout, selectors, spot_checks, stages
@@ -13,6 +13,7 @@ from evals.core.results import Result, conclude, earlier_cases, grade_run
 from evals.models import Attempt, Evaluation, Stage, Status
 from judge.core.policy import Policy
 from judge.core.policy_file import parse_policy
+from judge.gateway.leases import unleased
 from judge.gateway.waking import wake
 
 GRADE_TASK = "holdshort.batch.grade_eval"
@@ -26,7 +27,7 @@ def wake_worker(evaluation_id: int) -> None:
 
 
 def _unleased() -> QuerySet[Evaluation]:
-    return Evaluation.objects.filter(Q(leased_until=None) | Q(leased_until__lt=timezone.now()), state="grading")
+    return Evaluation.objects.filter(unleased(), state="grading")
 
 
 def resend_lost() -> None:
