@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from django.conf import settings
+from django.utils.encoding import force_bytes
 
 from judge.core.judgement import Judgement
 from judge.core.masking import Masker
@@ -10,7 +11,7 @@ from judge.core.signals import Kind, Signal
 
 
 def new_masker() -> Masker:
-    return Masker(settings.SECRET_KEY.encode())
+    return Masker(force_bytes(settings.SECRET_KEY))
 
 
 def masked_signal(signal: Signal, masker: Masker) -> Signal:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
+from django.utils.encoding import force_bytes
 
 from judge.gateway import rows
 from judge.gateway.models import Passage, Payload, Transcript
@@ -42,7 +43,7 @@ def split(body: dict[str, Any], run_id: int) -> Split | None:
     count = len(before) // _SIZE
     positions = {before[place * _SIZE : place * _SIZE + _HASH_SIZE]: place for place in range(count)}
     # Keyed, so that nobody can make two messages with one short hash.
-    keyed = hashlib.blake2b(key=hashlib.blake2b(settings.SECRET_KEY.encode()).digest(), digest_size=_HASH_SIZE)
+    keyed = hashlib.blake2b(key=hashlib.blake2b(force_bytes(settings.SECRET_KEY)).digest(), digest_size=_HASH_SIZE)
     held_secret = before[_HASH_SIZE::_SIZE]
     shared, resent_with_secrets = {}, []
     new: dict[bytes, Any] = {}

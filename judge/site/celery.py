@@ -1,5 +1,12 @@
-from celery import Celery
+import logging
+from typing import Any
+
+from celery import Celery, Task
 from celery.signals import task_prerun
+
+from judge.core.text import clip
+
+logger = logging.getLogger(__name__)
 
 _TASKS = [
     "judge.gateway.tasks",
@@ -9,7 +16,24 @@ _TASKS = [
     "evals.tasks",
 ]
 
-app = Celery("holdshort", include=_TASKS, config_source="judge.site.celery_settings")
+
+class _Patient(Task):  # type: ignore[type-arg]
+    """Work is a row, and is asked for again. So an outage of the database is worth a line, not a traceback."""
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        from judge.gateway import outages
+
+        try:
+            return super().__call__(*arguments, **named)
+        except Exception as error:
+            if not outages.is_outage(error):
+                raise
+            outages.reconnect_if_read_only(error)
+            logger.error("The database is not available to %s: %s", self.name, clip(str(error), 200))
+            return None
+
+
+app = Celery("holdshort", task_cls=_Patient, include=_TASKS, config_source="judge.site.celery_settings")
 # Without this, threads other than the first would get an unconfigured app of Celery's own.
 app.set_default()
 

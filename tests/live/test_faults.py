@@ -52,6 +52,7 @@ def test_on_postgresql_and_redis(tmp_path, model):
                 assert is_unavailable(server)
                 assert server.call("GET", "/healthz", by=None).status_code == 503
                 assert "Check that PostgreSQL runs" in server.run("doctor", status=1).stdout
+                server.wait_for("The database is not available to holdshort.sweep")
                 postgres.start()
                 traffic.flows()
                 with postgres.frozen():
