@@ -5,11 +5,12 @@ from datetime import timedelta
 
 from celery import current_app
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from judge.core.errors import BadInput
 from judge.gateway import audit, learning
+from judge.gateway.leases import unleased
 from reviews.models.analysis import Training
 
 logger = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ def unfinished() -> QuerySet[Training]:
 
 
 def _unleased() -> QuerySet[Training]:
-    return unfinished().filter(Q(leased_until=None) | Q(leased_until__lt=timezone.now()))
+    return unfinished().filter(unleased())
 
 
 def request_training(*, author: str) -> None:

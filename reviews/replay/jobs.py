@@ -5,12 +5,13 @@ import time
 from datetime import timedelta
 
 from django.db import Error, transaction
-from django.db.models import Count, F, Max, Min, Q, QuerySet
+from django.db.models import Count, F, Max, Min, QuerySet
 from django.utils import timezone
 
 from judge.core.errors import BadInput
 from judge.core.policy_file import accept_policy, parse_policy
 from judge.gateway import audit
+from judge.gateway.leases import unleased
 from judge.gateway.models import Action
 from judge.gateway.payloads import is_erased
 from judge.gateway.roles import Role
@@ -104,7 +105,7 @@ def _running() -> QuerySet[Replay]:
 
 
 def _unleased() -> QuerySet[Replay]:
-    return _running().filter(Q(leased_until=None) | Q(leased_until__lt=timezone.now()))
+    return _running().filter(unleased())
 
 
 def _judge_slice(replay: Replay) -> list[ReplayChange]:
