@@ -85,7 +85,7 @@ class Asker:
             return review
         if abandoned():
             return review.refused("The caller has stopped waiting.")
-        call = {name: review.step[name] for name in ("action", "params") if name in review.step}
+        call: Json = {name: review.step[name] for name in ("action", "params") if name in review.step}
         body = {**call, "attempt_id": new_id(), "automatic": automatic}
         try:
             self._transport.request("POST", f"/v1/reviews/{review.id}/redeem", body)
