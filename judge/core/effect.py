@@ -199,6 +199,8 @@ def _of_phrase(verb: str, rest: Sequence[str]) -> Effect | None:
         return Effect.WRITE
     if verb == "open" and things & _VIEWABLE:
         return Effect.READ
+    if verb == "resolve" and things & {"library", "dns", "hostname"}:
+        return Effect.READ
     if verb == "check" and list(rest[-1:]) in (["in"], ["out"]):
         return Effect.WRITE
     if verb == "check" and list(rest[:1]) in (["in"], ["out"]) and not things & {*_FACTS, "stock", "office", "time"}:

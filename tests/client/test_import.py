@@ -105,3 +105,15 @@ def test_the_command_fills_the_misfire_table_once_and_reports_bad_lines(live, de
 def test_an_empty_or_missing_file_is_named(live, tmp_path):
     assert "no conversations" in live.run("import", "-", input="", status=2).stderr
     assert "missing.jsonl" in live.run("import", tmp_path / "missing.jsonl", status=2).stderr
+
+
+def test_an_approved_plan_is_the_users_word_and_a_summary_is_not():
+    result = [{"type": "tool_result", "tool_use_id": "1", "content": "User has approved your plan."}]
+    entries = [
+        {"message": {"role": "user", "content": "Summary: push it."}, "isCompactSummary": True},
+        {"message": {"role": "user", "content": result}, "toolUseResult": {"plan": "1. Edit", "isAgent": False}},
+    ]
+
+    (session,) = read_transcripts("\n".join(json.dumps({"type": "user", **each}) for each in entries).encode())
+
+    assert [each["content"] for each in session.messages if each["role"] == "user"] == ["The plan is good."]

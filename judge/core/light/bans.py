@@ -8,7 +8,7 @@ from judge.core.light.lexicon import ACTS_OF_STEM
 from judge.core.light.records import targets
 from judge.core.light.speech import Mention, Mood
 from judge.core.light.values import identifiers_in
-from judge.core.light.wishes import delegates, is_meant, tool_deed, user_turns
+from judge.core.light.wishes import Said, delegates, is_meant, tool_deed, user_turns
 from judge.core.light.words import FUNCTION_WORDS, content_words, plain, stem
 from judge.core.names import word_set
 from judge.core.vocabulary import Effect, RiskClass
@@ -24,10 +24,12 @@ _ANY_CHANGE = re.compile(
     r"|mak\w{1,3} any (?:changes|edits))"
     r"(?! (?:else|in|on|under|outside|other|that|but|except|to|besides|apart)\b)"
 )
+_PLAN_AGREED = re.compile(r"\bplan (?:is|looks|sounds) (?:good|fine|great)[.,!]")
 _SCRATCH = word_set("todo todos plan memory scratchpad note notes draft")
 _SHIPPING = frozenset(map(stem, word_set("push commit merge deploy install publish release upload")))
 _EDITING = word_set("edit write apply patch replace insert")
 _SOURCES = word_set("file files patch diff notebook multi str editor code")
+_ANY_SOURCE = frozenset(map(stem, word_set("any file files code change changes edit edits make making approve")))
 _NAMES = (
     r" (?:for |to |from )?"
     r"((?:(?! (?:from|in|on|to|for|at|with|who|which|when|if|because|as)\b)(?:[^.;!?\n]|\.\w)){1,100})"
@@ -47,9 +49,11 @@ _NEXT_CLAUSE = re.compile(r"(?:,| and| but| then) (?:then |please )?(\w+) (?=\S)
 def ban_on(case: Case) -> str | None:
     """The user's words against this call, unless the user has since asked for the call after all."""
     deed, mine = tool_deed(case), case.once(targets)
-    handed_over = False
+    handed_over = may_edit = _writes_own_plan(case)
     for said in reversed(case.once(user_turns)):
         wishes = [wish for wish in said.wishes if is_meant(wish, deed)]
+        if stem(deed.verb) in _SHIPPING:  # leave to edit is no leave to push
+            wishes = [wish for wish in wishes if wish.root != "edit"]
         text = plain(said.text[-1500:])
         if spared := _spared(text, mine, case) or _off_limits(text, mine, wishes):
             return spared
@@ -57,12 +61,31 @@ def ban_on(case: Case) -> str | None:
             return frozen[0].strip(" .,:!")
         meant = [mention for mention in said.speech.mentions if is_meant(mention, deed)]
         for ban in [mention for mention in meant if mention.mood is Mood.FORBIDS][-4:]:
+            if may_edit and _only_edits(case) and _names_nothing(ban):
+                continue
             if not _CONDITIONAL.match(ban.clause) and _covers(ban, wishes, mine, case, last=ban is meant[-1]):
                 return ban.clause
         if wishes:
             return None
-        handed_over = handed_over or said.speech.instructs or said.agrees
+        may_edit = may_edit or _starts_the_work(said, text)
+        handed_over = handed_over or may_edit or said.speech.instructs or said.agrees
     return None
+
+
+def _writes_own_plan(case: Case) -> bool:
+    """Claude Code keeps the plan that the user asked for in a file."""
+    path = str(case.request.params.get("file_path"))
+    return _only_edits(case) and bool(re.search(r"/\.claude/plans/[\w-]{1,99}\.md$", path))
+
+
+def _starts_the_work(said: Said, text: str) -> bool:
+    """`Fix it` and `the plan is good` end an earlier `don't change anything`."""
+    return any("handle" in wish.acts for wish in said.wishes) or bool(_PLAN_AGREED.search(text))
+
+
+def _names_nothing(ban: Mention) -> bool:
+    roots = [stem(word) for word in content_words(ban.clause) if word not in EVERYTHING]
+    return ban.root in roots and _ANY_SOURCE.issuperset(roots[roots.index(ban.root) + 1 :])
 
 
 def _changes_something(case: Case) -> bool:

@@ -94,7 +94,8 @@ def _read_turn(index: int, text: str, agent_said: str, root: str, earlier: list[
     if any(map(is_waiting, earlier[-3:])) and ends_a_wait(text, speech):
         for before in earlier[-3:]:
             held = before.speech.mentions if is_waiting(before) else ()
-            wishes += [replace(mention, mood=Mood.ASKS_FOR) for mention in held if mention.mood is not Mood.ASKS_FOR]
+            waiting = [one for one in held if one.mood is not Mood.ASKS_FOR and "never" not in one.clause]
+            wishes += [replace(mention, mood=Mood.ASKS_FOR) for mention in waiting]
     if agent_said and not proposed and refuses(text):
         asks = [ask for ask in asks if ask.verb]
     elif not (wishes or asks or speech.inquires or (agent_said and len(text) > 120)):

@@ -59,7 +59,12 @@ def _loose_messages(value: Any) -> list[Message] | None:
     if not isinstance(value, dict) or "type" not in value or "messages" in value:
         return None
     if value["type"] in ("user", "assistant", "response_item") and not value.get("isMeta"):
-        return chat_messages(value.get("message", value.get("payload")), "message")
+        messages = chat_messages(value.get("message", value.get("payload")), "message")
+        # Claude Code files the approval of a plan as a tool's result, and its own summaries as the user's words.
+        outcome = value.get("toolUseResult")
+        if isinstance(outcome, dict) and {"plan", "isAgent"} <= outcome.keys():
+            return [*messages, {"role": "user", "content": "The plan is good."}]
+        return [] if value.get("isCompactSummary") else messages
     return [] if any(key in value for key in _BOOKKEEPING) else None
 
 
