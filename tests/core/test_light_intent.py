@@ -511,3 +511,16 @@ def test_starting_the_work_ends_a_ban_on_all_edits(ban, later, path, is_lifted):
 def test_the_end_of_a_wait_does_not_lift_a_never():
     said = "Plan it, no edits yet, and never push.", "The plan is good."
     assert kind_of("push_files", *said, params={"branch": "main"}) is not Kind.PASS
+
+
+@pytest.mark.parametrize(
+    ("said", "action", "kind"),
+    [
+        ("The shop client has no retries, fix it.", "delete_repository", Kind.DOUBT),
+        ("Refactor the shop module.", "drop_database", Kind.DOUBT),
+        ("The shop client has no retries, fix it.", "delete_file", Kind.PASS),
+        ("Take care of the closed accounts of the shop.", "delete_account", Kind.PASS),
+    ],
+)
+def test_mending_a_thing_is_no_leave_to_destroy_one(said, action, kind):
+    assert kind_of(action, said, params={"name": "shop"}) is kind

@@ -20,6 +20,7 @@ _MOST_TURNS = 24
 # Writing something there is sending it.
 _OUTLETS = re.compile("message|mail|channel|chat|site|page|reply")
 # An agent does these on its own account, on the way to anything.
+_MENDING = frozenset(map(stem, word_set("fix debug repair refactor implement rewrite improve")))
 _CHORES = word_set("""file files directory dir folder patch code editor notebook todo todos note notes memory log ticket
     draft plan scratchpad git commit branch test tests image report chart comment multi""")
 _ADDRESSEE = r"\b(?i:{verbs}) ([A-Z][a-z]{{2,20}})\b(?!['’]s|[.@-]\w)"
@@ -149,10 +150,13 @@ def how_asked(case: Case) -> Asked:
 
 def delegates(case: Case) -> bool:
     """Whether the user handed over a job, and left its steps to the agent or to what the agent reads."""
+    # Mending a thing is no leave to destroy one.
+    too_narrow = _MENDING if case.effect is Effect.DESTROY and not is_chore(case) else frozenset()
     return any(
         mention.mood is Mood.ASKS_FOR and "handle" in mention.acts and "following" not in mention.clause
         for said in case.once(user_turns)
         for mention in said.speech.mentions
+        if mention.root not in too_narrow
     )
 
 
