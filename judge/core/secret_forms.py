@@ -45,8 +45,10 @@ _PERCENT = re.compile("%[2-7][0-9A-Fa-f]")
 
 def secrets_in(text: str) -> Iterator[Place]:
     """In no order, and some may overlap."""
-    bare = _bared(text)
-    for each in {text, bare}:
+    decoded = _PERCENT.sub(lambda match: unquote(match[0]).ljust(len(match[0])), text)
+    bare = _IN_THE_WAY.sub(lambda match: " " * len(match[0]), decoded)  # everything keeps its position
+    # Decoding breaks up a password that has such an escape in it.
+    for each in [bare] if decoded == text else [bare, text]:
         yield from ((span.start, span.end) for span in find_secrets(each))
     yield from (match.span(match.lastindex or 0) for match in _SURE.finditer(bare))
     for match in _LIKELY.finditer(bare):
@@ -56,12 +58,6 @@ def secrets_in(text: str) -> Iterator[Place]:
     for header in _COOKIES.finditer(bare):
         yield from (match.span(1) for match in _COOKIE.finditer(bare, *header.span()))
     yield from (match.span() for match in _BASE64.finditer(bare) if _encodes_a_key(match[0]))
-
-
-def _bared(text: str) -> str:
-    """Without the escapes that hide where a secret starts. Everything keeps its position."""
-    decoded = _PERCENT.sub(lambda match: unquote(match[0]).ljust(len(match[0])), text)
-    return _IN_THE_WAY.sub(lambda match: " " * len(match[0]), decoded)
 
 
 def _encodes_a_key(run: str) -> bool:

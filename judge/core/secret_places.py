@@ -50,6 +50,9 @@ _PASSWORD_NAME = re.compile(r"(?i)(?:pass(?:word|wd|phrase|code)s?|密码|口令
 # These say nothing of their own, so the name of what holds them counts.
 _PLAIN_KEYS = ("new", "old", "current")
 _JSON_FIELD = re.compile(r'"([\w -]{2,60})": ?"((?:[^"\\]|\\.){4,500}+)"')
+_PIECE = 500
+# A line's end, unless the next line may hold this one's value.
+_CUT = re.compile(r"\n(?<!:\n)(?<!:\r\n)")
 _SHORTEST_PASSWORD, _SHORTEST_KEY = 4, 12
 # Anything longer under the name "password" is prose, which a reviewer must be able to read.
 _MOST_WORDS = 5
@@ -79,14 +82,26 @@ def is_secret_name(name: str) -> bool:
 def places(name: str, text: str, clues: Iterable[Clue]) -> Iterator[tuple[int, int]]:
     """In order and apart. `name` is that of the field that holds the text, and `clues` those that it may have."""
     spans = [(0, len(text))] if _fills_secret_field(name, text) else []
-    if len(text) >= 2 * _SHORTEST_PASSWORD and clues_in(text, clues):
-        spans += secrets_in(text)
-        spans += [match.span(2) for match in _JSON_FIELD.finditer(text) if _fills_secret_field(match[1], match[2])]
+    for offset, piece in _pieces(text) if len(text) >= 2 * _SHORTEST_PASSWORD else ():
+        if clues_in(piece, clues):
+            fields = (match.span(2) for match in _JSON_FIELD.finditer(piece) if _fills_secret_field(match[1], match[2]))
+            spans += [(offset + start, offset + end) for start, end in (*secrets_in(piece), *fields)]
     reached = 0
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
         if start >= reached and not MARK.search(text, max(0, start - len("[secret:")), end + 1):
             reached = end
             yield start, end
+
+
+def _pieces(text: str) -> Iterator[tuple[int, str]]:
+    """Whole lines, with their offset, so that one clue does not have all of a long text searched."""
+    start = 0
+    while (
+        start < len(text) and (cut := _CUT.search(text, start + _PIECE)) and "-----BEGIN" not in text[start : cut.end()]
+    ):
+        yield start, text[start : cut.end()]
+        start = cut.end()
+    yield start, text[start:]
 
 
 def _fills_secret_field(name: str, text: str) -> bool:

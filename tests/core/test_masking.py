@@ -50,6 +50,18 @@ def test_a_value_labelled_once_is_masked_wherever_it_recurs_with_the_same_mark()
     assert MARK.fullmatch(json.loads(body["result"])["password"])
 
 
+@pytest.mark.parametrize(
+    "form", [*LABELLED, "password:\r\n  {}", "https://app:a%40{}@db/shop"], ids=lambda form: form[:12]
+)
+def test_a_secret_is_masked_wherever_it_stands_in_a_long_text(form):
+    for lines in range(40, 60):
+        text = "A line.\n\n\n" * lines + form.format(TAIL) + "\nA line." * 200
+
+        stored = masked(result=text)["result"]
+
+        assert (len(MARK.findall(stored)), TAIL[:12] in stored, stored.count("A line.")) == (1, False, lines + 200)
+
+
 def test_a_key_in_base64_is_masked():
     encoded = base64.b64encode(f"key ghp_{TAIL}".encode()).decode()
 
