@@ -13,8 +13,14 @@ from judge.core.request import Request, read_arguments
 from judge.core.vocabulary import Point, Verdict
 from judge.gateway.models import Action, Run
 from judge.gateway.payloads import sent_request
+from judge.gateway.rows import fetch
 from judge.gateway.runs import recent_denials
 from judge.gateway.transcripts import joined
+
+_ERASED_CONTEXT = """
+    SELECT 1 FROM gateway_action WHERE run_id = %s AND has_context
+    AND NOT EXISTS (SELECT 1 FROM gateway_payload WHERE action_id = gateway_action.id) LIMIT 1
+"""
 
 
 def policy_of(action: Action) -> Policy:
@@ -28,7 +34,7 @@ def new_case(request: Request, policy: Policy, agent: str, run: Run | None) -> C
     steps = run.actions.all()
     totals = RunTotals(run.calls, _money(steps, policy), recent_denials(run, policy.retries))
     case = _case(request, policy, agent, totals, steps)
-    if not case.request.user_texts and steps.filter(has_context=True, payload=None).exists():
+    if not case.request.user_texts and fetch(_ERASED_CONTEXT, [run.pk]):
         return replace(case, run=replace(totals, context_erased=True))
     return case
 
