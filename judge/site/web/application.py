@@ -1,11 +1,10 @@
-import asyncio
 import json
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIHandler
+from django.db import connection
 from django.middleware.security import SecurityMiddleware
 
 from judge.api.errors import TOO_LARGE, UNAVAILABLE
@@ -14,13 +13,13 @@ from judge.core.strict_json import MAX_BYTES
 from judge.site.headers import security_headers
 from judge.site.web import shortcut
 from judge.site.web.bridge import Reply, Scope, call_wsgi
+from judge.site.web.lanes import Lane, NarrowLane
 from judge.site.web.waiting import WaitingRoom
 from judge.site.web.watchdog import DatabaseSilent, Watchdog
 
 Receive = Callable[[], Awaitable[dict[str, Any]]]
 Send = Callable[[dict[str, Any]], Awaitable[None]]
 
-_THREADS = 4
 _AGENT_PATHS = ("/v1/review", "/healthz")
 # Most clients send their whole body before they read. Up to this size it is discarded, so that they see the refusal.
 _MOST_DISCARDED = 16 * MAX_BYTES
@@ -28,19 +27,6 @@ _MOST_DISCARDED = 16 * MAX_BYTES
 
 class _TooLarge(Exception):
     pass
-
-
-class _Lane:
-    """Threads that run Django. Agents have their own, so that no slow page holds them up."""
-
-    def __init__(self, django: WSGIHandler, name: str) -> None:
-        self._django, self._threads = django, ThreadPoolExecutor(_THREADS, name)
-
-    def start(self, scope: Scope, body: bytes) -> "asyncio.Future[Reply]":
-        return asyncio.get_running_loop().run_in_executor(self._threads, self._serve, scope, body)
-
-    def _serve(self, scope: Scope, body: bytes) -> Reply:
-        return shortcut.ask(scope, body) or call_wsgi(self._django, scope, body)
 
 
 class _ApiHandler(WSGIHandler):
@@ -54,7 +40,9 @@ class _ApiHandler(WSGIHandler):
 
 class Application:
     def __init__(self) -> None:
-        self._agents, self._others = _Lane(_ApiHandler(), "agents"), _Lane(WSGIHandler(), "console")
+        # Agents have threads of their own, so that no slow page holds them up.
+        self._agents = _ApiHandler(), (NarrowLane if connection.vendor == "sqlite" else Lane)("agents")
+        self._others = WSGIHandler(), Lane("console")
         self._room, self._watchdog = WaitingRoom(), Watchdog()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -83,8 +71,9 @@ class Application:
 
     async def _through_django(self, scope: Scope, body: bytes) -> Reply:
         self._watchdog.check()
-        lane = self._agents if scope["path"].startswith(_AGENT_PATHS) else self._others
-        return await self._watchdog.result_of(lane.start(scope, body))
+        django, lane = self._agents if scope["path"].startswith(_AGENT_PATHS) else self._others
+        work = lane.start(lambda: shortcut.ask(scope, body) or call_wsgi(django, scope, body))
+        return await self._watchdog.result_of(work)
 
 
 def _error(status: int, body: object, headers: dict[str, list[str]]) -> Reply:
