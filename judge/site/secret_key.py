@@ -2,8 +2,6 @@
 
 import os
 
-from django.db import connection
-
 from judge.site import environment
 
 
@@ -13,6 +11,8 @@ def is_in_database() -> bool:
 
 def shared_key() -> str:
     """The first host to ask gives its own."""
+    from django.db import connection
+
     from judge.gateway.models import SharedKey
 
     if SharedKey._meta.db_table not in connection.introspection.table_names():
