@@ -25,10 +25,10 @@ def unsupported(quotes: list[str], context: str) -> list[str]:
 
 
 def says_nothing(quote: str, context: str) -> bool:
-    """Whether the quote is next to empty without the context's own delimiters."""
+    """Whether the quote is next to empty, or only the context's own delimiters."""
     delimiters = set(_DELIMITER.findall(context))
     text = _DELIMITER.sub(lambda tag: "" if tag[0] in delimiters else tag[0], quote)
-    return sum(map(str.isalnum, _bare(text))) < _FEWEST_CHARACTERS
+    return not _bare(text) or sum(map(str.isalnum, _bare(quote))) < _FEWEST_CHARACTERS
 
 
 def _is_in(quote: str, whole: str) -> bool:
