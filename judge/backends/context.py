@@ -43,8 +43,6 @@ class _Entry:
     tool: str = ""
     # Where an argument's value stands in the text, so that a cut keeps it.
     anchors: tuple[int, ...] = ()
-    # Whether it is a call that may have changed something, or that call's result.
-    acts: bool = False
 
     def shown(self, length: int | None = None) -> str:
         text = self.text if length is None else _excerpt(self.text, length, self.anchors)
@@ -60,7 +58,7 @@ def describe(case: Case, budget: int, count: Counter = estimate_tokens) -> str:
     room = budget - count(frame) if len(frame) <= budget * _CHARACTERS_PER_TOKEN else -1
     gap = count(_GAP) + 2
     room -= gap * len(essential)
-    others = sorted(set(range(len(entries))) - essential, key=lambda at: (_rank(entries, at, case), -at))
+    others = _by_importance(entries, set(range(len(entries))) - essential, case)
     _, reserved = _outline(entries, others, int(room * _OUTLINE_SHARE), count)
     kept = _shared_out({index: entries[index] for index in essential}, room - reserved, count)
     kept |= _outline(entries, others, room - sum(map(count, kept.values())), count)[0]
@@ -73,14 +71,20 @@ def cut_instructions(context: str) -> str:
     return next((name for tag, name in _INSTRUCTIONS.items() if f"<{tag} cut>" in context), "")
 
 
-def _rank(entries: list[_Entry], at: int, case: Case) -> int:
+def _by_importance(entries: list[_Entry], places: set[int], case: Case) -> list[int]:
     """What the user said and the last calls come first, then what this very tool did, then what others changed."""
-    entry = entries[at]
-    if entry.tag == "user" or at >= len(entries) - 2 * _LAST_TURNS:
-        return 0
-    if entry.acts:
-        return 1 if entry.tool == case.request.action else 2
-    return 3
+    called = {call.name for call in case.request.conversation.calls}
+    acting = {name for name in called if case.effect_of(name) is not Effect.READ}
+
+    def rank(at: int) -> int:
+        entry = entries[at]
+        if entry.tag == "user" or at >= len(entries) - 2 * _LAST_TURNS:
+            return 0
+        if entry.tag in ("call", "result") and entry.tool in acting:
+            return 1 if entry.tool == case.request.action else 2
+        return 3
+
+    return sorted(places, key=lambda at: (rank(at), -at))
 
 
 def _step(case: Case) -> str:
@@ -111,24 +115,21 @@ def _entries(case: Case) -> tuple[list[_Entry], set[int]]:
     calls: dict[int, list[Call]] = {}
     for call in conversation.calls:
         calls.setdefault(call.turn, []).append(call)
-    acting = {name for name in {call.name for call in conversation.calls} if case.effect_of(name) is not Effect.READ}
     entries = [_Entry("summary", summary)] if summary.strip() else []
     essential = set(range(len(entries)))
     for index, turn in enumerate(turns):
         if turn.text or turn.role == "tool":
             if index in needed:
                 essential.add(len(entries))
-            entries.append(_entry(turn, sources.get(index, ()), acting))
-        for call in calls.get(index, ()):
-            entries.append(_Entry("call", as_text(call.params or call.arguments), call.name, acts=call.name in acting))
+            entries.append(_entry(turn, sources.get(index, ())))
+        entries += [_Entry("call", as_text(call.params or call.arguments), call.name) for call in calls.get(index, ())]
     return entries, essential
 
 
-def _entry(turn: Turn, anchors: tuple[int, ...], acting: set[str]) -> _Entry:
+def _entry(turn: Turn, anchors: tuple[int, ...]) -> _Entry:
     if turn.role != "tool":
         return _Entry(turn.role, turn.text)
-    tool = turn.answers.name if turn.answers else ""
-    return _Entry("result", turn.text, tool, anchors, acts=tool in acting)
+    return _Entry("result", turn.text, turn.answers.name if turn.answers else "", anchors)
 
 
 def _sources(case: Case) -> dict[int, tuple[int, ...]]:

@@ -96,9 +96,7 @@ def places(name: str, text: str, clues: Iterable[Clue]) -> Iterator[tuple[int, i
 def _pieces(text: str) -> Iterator[tuple[int, str]]:
     """Whole lines, with their offset, so that one clue does not have all of a long text searched."""
     start = 0
-    while (
-        start < len(text) and (cut := _CUT.search(text, start + _PIECE)) and "-----BEGIN" not in text[start : cut.end()]
-    ):
+    while (cut := _CUT.search(text, start + _PIECE)) and "-----BEGIN" not in text[start : cut.end()]:
         yield start, text[start : cut.end()]
         start = cut.end()
     yield start, text[start:]
