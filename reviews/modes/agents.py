@@ -4,19 +4,16 @@ import json
 from collections import Counter
 
 from django.db.models import Count, Sum
-from django.db.models.functions import Coalesce
 
-from judge.gateway.analysis.counting import SPANS, snapshot
+from judge.gateway.analysis.counting import SPANS, not_in_rollups, snapshot
 from judge.gateway.analysis.cubes import STEPS
-from judge.gateway.models import Action
-from judge.gateway.models.analysis import Rollup, RollupMark, Straggler
+from judge.gateway.models.analysis import Rollup
 
 
 def steps_by_agent() -> Counter[tuple[str, ...]]:
     """Of all time, by agent, action, risk class, outcome and label. The longest blocks hold each step once."""
     stored = Rollup.objects.filter(cube=STEPS.name, span=SPANS[0]).values_list("agent", "name", "key")
-    newer = Action.objects.filter(pk__gt=Coalesce(RollupMark.objects.values("through")[:1], 0)).values("pk")
-    live = STEPS.of(newer.union(Straggler.objects.values("pk"), all=True)).values_list("agent", *STEPS.columns)
+    live = STEPS.of(not_in_rollups()).values_list("agent", *STEPS.columns)
     counts: Counter[tuple[str, ...]] = Counter()
     with snapshot():
         for agent, name, key, amount in stored.annotate(Sum("amount")):
