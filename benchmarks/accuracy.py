@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from benchmarks.corpus import TRAINING_SETS, Row, corpus_argument, load, print_table, share
-from judge.core.cascade import judge
+from judge.core.cascade.cascade import judge
 from judge.core.light.training import train
 from judge.core.vocabulary import Outcome, Tier
 

@@ -6,7 +6,7 @@ from statistics import median, quantiles
 from typing import Any
 
 from benchmarks.corpus import corpus_argument, load, new_case, print_table
-from judge.core.cascade import judge
+from judge.core.cascade.cascade import judge
 from judge.core.light import shipped_scorer
 from judge.core.vocabulary import Tier
 

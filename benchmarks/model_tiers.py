@@ -11,7 +11,7 @@ from typing import Any
 
 from benchmarks.corpus import corpus_argument, load, print_table
 from benchmarks.install import new_install
-from judge.core.cascade import judge
+from judge.core.cascade.cascade import judge
 from judge.core.case import Case
 from judge.core.light import shipped_scorer
 from judge.core.policy import Policy

@@ -12,7 +12,7 @@ from evals.core.health import near_duplicates
 from evals.core.results import Result, conclude, earlier_cases, grade_run
 from evals.models import Attempt, Evaluation, Stage, Status
 from judge.core.policy import Policy
-from judge.core.policy_file import parse_policy
+from judge.core.policy.policy_file import parse_policy
 from judge.gateway.leases import unleased
 from judge.gateway.waking import wake
 

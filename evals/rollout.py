@@ -9,7 +9,7 @@ from evals.core.canary import LEAST_PERCENT, MOST_PERCENT, SAMPLES_NEEDED, Compa
 from evals.models import Prompt, Stage, StageRecord, Status, Version
 from evals.stages import check_note, locked, mark, require_reached, standing
 from judge.core.errors import BadInput
-from judge.core.fields import MAX_NAME
+from judge.core.parsing.fields import MAX_NAME
 from judge.gateway.errors import Conflict
 
 MOST_INTERNAL_USERS = 1000

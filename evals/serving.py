@@ -11,7 +11,7 @@ from evals.core.canary import is_chosen
 from evals.core.suite import Slug
 from evals.models import Outcome, Prompt, Version
 from judge.core.errors import BadInput
-from judge.core.fields import MAX_NAME
+from judge.core.parsing.fields import MAX_NAME
 from judge.core.policy.section import Section
 
 Id = Annotated[str, Field(max_length=MAX_NAME)]

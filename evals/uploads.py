@@ -13,8 +13,8 @@ from evals.grading import wake_worker
 from evals.models import Attempt, Evaluation, Prompt, Version
 from evals.stages import locked
 from judge.core.errors import BadInput
+from judge.core.parsing.text import clip
 from judge.core.policy.section import Section
-from judge.core.text import clip
 from judge.gateway import audit
 from judge.gateway.errors import Conflict
 from judge.gateway.setup import current_setup

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time
 from django.db.models import QuerySet
 
 from judge.core.errors import BadInput
-from judge.core.text import clip, printable
+from judge.core.parsing.text import clip, printable
 from judge.gateway.models import AuditEvent
 
 FILTERS = ("actor", "kind", "q", "since", "until")

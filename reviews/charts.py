@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import cycle
 from typing import Any
 
-from judge.core.text import clip
+from judge.core.parsing.text import clip
 
 TONES = ("accent", "warn", "good", "bad", "violet", "teal", "muted")
 

@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.light.provenance import Origin, Traced, traced_values
-from judge.core.light.sources import is_field, places
-from judge.core.light.values import Shape
-from judge.core.strict_json import as_text, dotted, leaves
+from judge.core.light.provenance.invented_values import Origin, Traced, traced_values
+from judge.core.light.provenance.sources import is_field, places
+from judge.core.light.provenance.values import Shape
+from judge.core.parsing.strict_json import as_text, dotted, leaves
 from reviews.passages import Passage, Piece
 
 _MARKS_PER_LINE = 3

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.merge_patch import apply_patch
+from judge.core.parsing.merge_patch import apply_patch
+from judge.core.parsing.strict_json import as_text, unwrap
+from judge.core.parsing.text import clip
 from judge.core.request import Request
 from judge.core.signals import Kind
-from judge.core.strict_json import as_text, unwrap
-from judge.core.text import clip
 from judge.core.vocabulary import Mode, Outcome, Point, Tier, Verdict
 from judge.gateway.approvers import approvers_needed
 from judge.gateway.cases import policy_of, stored_case

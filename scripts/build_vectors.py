@@ -39,4 +39,4 @@ def build(model: Path) -> bytes:
 
 
 if __name__ == "__main__":
-    (Path(__file__).resolve().parents[1] / "judge/core/light/vectors.bin").write_bytes(build(Path(sys.argv[1])))
+    (Path(__file__).resolve().parents[1] / "judge/core/language/vectors.bin").write_bytes(build(Path(sys.argv[1])))

@@ -3,7 +3,7 @@
 import itertools
 import json
 
-from judge.core.cascade import judge
+from judge.core.cascade.cascade import judge
 from judge.core.case import Case
 from judge.core.light import shipped_scorer
 from judge.core.policy import Policy

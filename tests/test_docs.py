@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from judge.core.cascade.registry import evaluators
 from judge.core.policy import Policy
-from judge.core.policy_file import accept_policy
-from judge.core.registry import evaluators
+from judge.core.policy.policy_file import accept_policy
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

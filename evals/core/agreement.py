@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from evals.core.grading import PASS_MARK, Grade
-from judge.core.precision import wilson_interval
+from judge.core.stats import wilson_interval
 
 
 @dataclass(frozen=True)

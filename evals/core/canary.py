@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from typing import Literal
 
-from judge.core.precision import wilson_interval
+from judge.core.stats import wilson_interval
 
 SAMPLES_NEEDED = 500
 LEAST_PERCENT, MOST_PERCENT = 5, 10

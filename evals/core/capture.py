@@ -9,14 +9,14 @@ import yaml
 from evals.core.grading.calls import effect_of, took_effect
 from evals.core.suite import Case
 from evals.core.validation import validated
-from judge.core.checks.privacy.detect import find_sensitive
 from judge.core.errors import BadInput
-from judge.core.merge_patch import apply_patch
-from judge.core.names import plain_key
+from judge.core.language.names import plain_key
+from judge.core.parsing.merge_patch import apply_patch
+from judge.core.parsing.strict_json import as_text, for_native_code, leaves
+from judge.core.parsing.text import clip
 from judge.core.policy import Policy
 from judge.core.request import Request
-from judge.core.strict_json import as_text, for_native_code, leaves
-from judge.core.text import clip
+from judge.core.secrets.detect import find_sensitive
 from judge.core.vocabulary import Effect, Point
 
 # No pattern finds a name or an address in prose, but a record's keys say where they are.

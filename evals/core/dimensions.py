@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel
 
-from judge.core.masking import without_secrets
+from judge.core.secrets.masking import without_secrets
 
 
 class Dimension(StrEnum):

@@ -5,8 +5,8 @@ from typing import Any
 from evals.core.runs import Run
 from evals.core.suite import Case
 from evals.core.validation import validated
-from judge.core import fields
 from judge.core.conversation import read_conversation
+from judge.core.parsing import fields
 
 
 def read_recorded(record: Any, line: int) -> tuple[Case, Run]:

@@ -12,7 +12,7 @@ from evals.core.runner import Plan
 from evals.core.runs import Run
 from evals.core.suite import Case
 from judge.core.errors import BadInput
-from judge.core.text import clip
+from judge.core.parsing.text import clip
 
 _BATCH_BYTES = 2_000_000
 _TRIES = 3

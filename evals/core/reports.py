@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from evals.core.dimensions import in_figures
 from evals.core.results import CaseResult, Result
 from evals.core.runs import transcript
-from judge.core.text import clip
+from judge.core.parsing.text import clip
 
 _CASES_IN_TERMINAL, _TRACE_IN_TERMINAL = 10, 12
 

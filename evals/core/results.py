@@ -10,8 +10,8 @@ from evals.core.dimensions import FAST_LANE, Dimension, Lane, Score, in_figures,
 from evals.core.grading import Grade, Grader
 from evals.core.runs import Run
 from evals.core.suite import Case, GateRules, Suite, Usage
+from judge.core.parsing.text import clip
 from judge.core.policy import Policy
-from judge.core.text import clip
 
 _FEWEST_RELEASES = 3
 

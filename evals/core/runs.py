@@ -7,9 +7,9 @@ from pydantic import Field, field_validator
 from evals.core.suite import Suite
 from judge.core.conversation import read_conversation
 from judge.core.errors import BadInput
-from judge.core.masking import without_secrets
+from judge.core.parsing.strict_json import as_text
 from judge.core.policy.section import Amount, Section
-from judge.core.strict_json import as_text
+from judge.core.secrets.masking import without_secrets
 
 MOST_REPEATS = 100
 Index = Annotated[int, Field(ge=0, lt=MOST_REPEATS, strict=True)]

@@ -9,9 +9,9 @@ from pydantic import AliasChoices, BeforeValidator, Field, field_validator, mode
 
 from evals.core.dimensions import TEMPLATES, Dimension, Template, Weights
 from judge.core.errors import BadInput
+from judge.core.parsing.strict_json import canonical, unwrap
+from judge.core.parsing.text import clip
 from judge.core.policy.section import Amount, Section
-from judge.core.strict_json import canonical, unwrap
-from judge.core.text import clip
 
 SLUG = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
 MOST_CASES = 5000

@@ -7,9 +7,9 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from judge.core.errors import BadInput
+from judge.core.parsing.strict_json import Path, dotted
+from judge.core.parsing.text import clip, suggestion
 from judge.core.policy.section import Section
-from judge.core.strict_json import Path, dotted
-from judge.core.text import clip, suggestion
 
 Shape = TypeVar("Shape", bound=BaseModel)
 # Gives the words that come before the field in an error, such as "suite.yaml: line 3: ".

@@ -12,8 +12,8 @@ from evals.core.canary import LEAST_PERCENT, MOST_PERCENT, SAMPLES_NEEDED, overa
 from evals.core.capture import as_yaml
 from evals.models import Prompt, Stage, Status, Version
 from evals.views.paging import page_of
-from judge.core import fields
-from judge.core.text import printable
+from judge.core.parsing import fields
+from judge.core.parsing.text import printable
 from judge.gateway import roles
 from reviews.access import SignedIn, requires
 

@@ -7,9 +7,9 @@ from rest_framework.exceptions import AuthenticationFailed, NotFound, Permission
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from judge.core import fields, strict_json
+from judge.core.parsing import fields, strict_json
+from judge.core.parsing.text import decode
 from judge.core.request import PARAMS_FIELDS
-from judge.core.text import decode
 from judge.gateway.callers import Caller, identify, seconds_to_wait
 from judge.gateway.models import Action, ApiKey
 from judge.gateway.roles import Role, in_words

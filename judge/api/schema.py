@@ -7,7 +7,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import OpenApiExample, OpenApiResponse
 from rest_framework import serializers as s
 
-from judge.core.fields import MAX_NAME
+from judge.core.parsing.fields import MAX_NAME
 from judge.core.request import MAX_WAIT
 from judge.core.vocabulary import Decision, Dimension, Mode, Outcome, Point, RiskClass, Tier, Verdict
 from judge.gateway.decisions import MAX_NOTE, VERDICTS

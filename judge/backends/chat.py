@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from judge.backends.provider import Brief, ChatModel, JudgeFailure, Message, Opinion
-from judge.core import strict_json
 from judge.core.errors import BadInput
+from judge.core.parsing import strict_json
+from judge.core.parsing.text import clip
 from judge.core.policy.judges import Example
-from judge.core.text import clip
 from judge.core.vocabulary import Verdict
 
 if TYPE_CHECKING:

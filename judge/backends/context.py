@@ -7,9 +7,9 @@ from judge.backends.provider import TooLong
 from judge.backends.quoting import as_data
 from judge.core.case import Case
 from judge.core.conversation import Call, Turn
-from judge.core.light.values import argument_values
-from judge.core.strict_json import as_text
-from judge.core.text import clip
+from judge.core.light.provenance.values import argument_values
+from judge.core.parsing.strict_json import as_text
+from judge.core.parsing.text import clip
 from judge.core.vocabulary import Effect, Point
 
 Counter = Callable[[str], int]

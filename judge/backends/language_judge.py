@@ -11,15 +11,15 @@ from judge.backends.context import cut_instructions, describe
 from judge.backends.provider import Brief, Down, JudgeFailure, Opinion, Provider, TooLong
 from judge.backends.safeguards import CircuitBreaker, VerdictCache
 from judge.backends.weighing import distrust, weigh
+from judge.core.cascade.fallback import Failure
 from judge.core.case import Case
-from judge.core.fallback import Failure
-from judge.core.masking import passing_masker
+from judge.core.parsing.strict_json import canonical
+from judge.core.parsing.text import clip
 from judge.core.policy import LanguageModel
 from judge.core.policy.judges import Calibration
 from judge.core.request import read_request
+from judge.core.secrets.masking import passing_masker
 from judge.core.signals import Finding, Kind, broken, doubt
-from judge.core.strict_json import canonical
-from judge.core.text import clip
 from judge.core.vocabulary import Point, Tier, Verdict
 
 _MOST_QUOTES = 5

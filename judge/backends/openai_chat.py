@@ -7,8 +7,8 @@ from typing import Any
 from judge.backends import transport
 from judge.backends.context import estimate_tokens
 from judge.backends.provider import Completion, JudgeFailure, Message, TooLong
-from judge.core.masking import without_secrets
 from judge.core.policy import LanguageModel
+from judge.core.secrets.masking import without_secrets
 
 _LONGEST_REPLY = 2000
 _TOO_LONG = re.compile(r"exceed_context_size|context_length_exceeded|maximum context length|exceed context window")

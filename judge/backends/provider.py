@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol, TypedDict
 
-from judge.core.fallback import Failure
+from judge.core.cascade.fallback import Failure
 from judge.core.policy.judges import Example
 from judge.core.vocabulary import Verdict
 

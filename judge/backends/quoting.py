@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from judge.core.text import printable
+from judge.core.parsing.text import printable
 
 # Our delimiters and nearly all control tokens start with "<". The rest look like [INST], [/INST] or [gMASK].
 _ANGLE = re.compile("[<\uff1c\ufe64]")

@@ -4,7 +4,7 @@ import time
 from typing import Any, Protocol
 
 from judge.backends.provider import JudgeFailure
-from judge.core.fallback import Failure
+from judge.core.cascade.fallback import Failure
 from judge.core.policy.judges import Breaker
 
 

@@ -11,7 +11,7 @@ from judge.backends.openai_chat import OpenAIModel
 from judge.backends.provider import ChatModel, Provider
 from judge.backends.safeguards import MemoryBreaker
 from judge.backends.systemone import SystemOneJudge
-from judge.core.cascade import ModelJudge
+from judge.core.cascade.cascade import ModelJudge
 from judge.core.policy import DeepJudge, LanguageModel, LightJudge, Policy
 from judge.core.vocabulary import Tier
 

@@ -11,8 +11,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from judge.backends.provider import Down, JudgeFailure, TimedOut
+from judge.core.parsing.text import clip
 from judge.core.policy import LanguageModel
-from judge.core.text import clip
 
 if TYPE_CHECKING:
     import httpx

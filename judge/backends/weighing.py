@@ -6,10 +6,10 @@ from judge.backends.provider import Opinion
 from judge.backends.quoting import says_nothing, unsupported
 from judge.core.case import Case
 from judge.core.light.scorer import logistic, logit
+from judge.core.parsing.text import clip
 from judge.core.policy import DeepJudge, LanguageModel
 from judge.core.policy.judges import Calibration
 from judge.core.signals import Finding, Kind
-from judge.core.text import clip
 from judge.core.vocabulary import Point, Tier, Verdict
 
 _NEVER_CERTAIN = 1e-4

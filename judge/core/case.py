@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
-from judge.core.effect import infer_effect
+from judge.core.language.tool_effects import infer_effect
+from judge.core.parsing.strict_json import unwrap
 from judge.core.policy import ActionPolicy, Policy
 from judge.core.request import Request, Tool
-from judge.core.strict_json import unwrap
 from judge.core.vocabulary import Effect, RiskClass
 
 T = TypeVar("T")

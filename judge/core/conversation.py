@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from judge.core import fields
 from judge.core.errors import BadInput
-from judge.core.strict_json import as_text, unwrap
+from judge.core.parsing import fields
+from judge.core.parsing.strict_json import as_text, unwrap
 
 _ROLES = {
     "system": "system",

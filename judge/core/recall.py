@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from judge.core.conversation import read_conversation
+from judge.core.parsing.strict_json import as_text, canonical
 from judge.core.request import Request, read_arguments
-from judge.core.strict_json import as_text, canonical
 from judge.core.vocabulary import Point
 
 # How many of a run's latest steps are read, besides the latest earlier one that had messages or a summary.

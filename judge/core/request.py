@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from judge.core import fields, strict_json
 from judge.core.conversation import Conversation, read_conversation
 from judge.core.errors import BadInput
-from judge.core.text import clip
+from judge.core.parsing import fields, strict_json
+from judge.core.parsing.text import clip
 from judge.core.vocabulary import Point
 
 MAX_WAIT = 55

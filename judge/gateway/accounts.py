@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from judge.core.errors import BadInput
-from judge.core.text import clip
+from judge.core.parsing.text import clip
 from judge.gateway import audit, throttle
 from judge.gateway.credentials import checked_name, digest, is_name, new_token
 from judge.gateway.models import Account, SignInLink

@@ -4,10 +4,10 @@ import unicodedata
 from collections.abc import Collection
 from typing import Any
 
+from judge.core.parsing.strict_json import canonical
+from judge.core.parsing.text import clip
 from judge.core.policy import Policy
-from judge.core.rules import signal_name
-from judge.core.strict_json import canonical
-from judge.core.text import clip
+from judge.core.policy.rules import signal_name
 from judge.gateway.errors import Conflict
 from judge.gateway.models import Action
 from judge.gateway.models.desk import Approval

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.utils.crypto import salted_hmac
 
+from judge.core.parsing.strict_json import canonical
 from judge.core.request import Arguments, Request
-from judge.core.strict_json import canonical
 
 
 def _mac(*parts: Any) -> str:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from django.db.models import QuerySet, Sum
 
 from judge.core.case import Case, RunTotals
-from judge.core.merge_patch import apply_patch
+from judge.core.parsing.merge_patch import apply_patch
 from judge.core.policy import Policy
-from judge.core.policy_file import parse_policy
+from judge.core.policy.policy_file import parse_policy
 from judge.core.recall import RECALLED_STEPS, PastStep, recall
 from judge.core.request import Request, read_arguments
 from judge.core.vocabulary import Point, Verdict

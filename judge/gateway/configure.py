@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from judge.core.errors import BadInput
+from judge.core.parsing.text import clip
 from judge.core.policy import Policy
-from judge.core.policy_edit import with_value
-from judge.core.policy_file import accept_policy, parse_policy
-from judge.core.text import clip
+from judge.core.policy.policy_edit import with_value
+from judge.core.policy.policy_file import accept_policy, parse_policy
 from judge.core.vocabulary import Mode
 from judge.gateway import audit
 from judge.gateway.errors import Conflict

@@ -5,7 +5,7 @@ import re
 import secrets
 
 from judge.core.errors import BadInput
-from judge.core.text import clip, encodable
+from judge.core.parsing.text import clip, encodable
 
 _NAME = re.compile(r"\w(?:[\w .@:+/-]{0,98}\w)?")
 

@@ -8,17 +8,17 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from judge.core.cascade import rules_look
+from judge.core.cascade.cascade import rules_look
 from judge.core.case import Case
 from judge.core.checks.budget import money_of
 from judge.core.errors import BadInput
-from judge.core.masking import hides_more_than_credentials
-from judge.core.merge_patch import apply_patch
+from judge.core.parsing.merge_patch import apply_patch
+from judge.core.parsing.strict_json import canonical, dotted, leaves
+from judge.core.parsing.text import clip, printable
+from judge.core.policy.rules import signal_name
 from judge.core.request import Arguments
-from judge.core.rules import signal_name
+from judge.core.secrets.masking import hides_more_than_credentials
 from judge.core.signals import Kind, Signal
-from judge.core.strict_json import canonical, dotted, leaves
-from judge.core.text import clip, printable
 from judge.core.vocabulary import Decision, Mode, Point, Tier, Verdict
 from judge.gateway import audit
 from judge.gateway.approvers import add_approval, approvers_needed, awaiting_second

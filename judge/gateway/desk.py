@@ -5,8 +5,8 @@ from dataclasses import replace
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from judge.core.cascade.judgement import Judgement
 from judge.core.case import Case
-from judge.core.judgement import Judgement
 from judge.core.policy.reviews import Reviews
 from judge.core.vocabulary import Decision, Tier
 from judge.gateway.models import Action, Installation

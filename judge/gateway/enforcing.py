@@ -1,7 +1,7 @@
 """What enforce mode adds to a judgement, whether it was reached in the request or on a worker."""
 
+from judge.core.cascade.judgement import Judgement
 from judge.core.case import Case
-from judge.core.judgement import Judgement
 from judge.core.vocabulary import Mode, Tier, Verdict
 from judge.gateway.desk import admitted
 from judge.gateway.models import Action

@@ -7,13 +7,13 @@ from datetime import timedelta
 from django.db import IntegrityError
 from django.utils import timezone
 
-from judge.core.cascade import ModelJudge
+from judge.core.cascade.cascade import ModelJudge
+from judge.core.cascade.judgement import Judgement
+from judge.core.cascade.ruling import Ruling, make_ruling
 from judge.core.case import Case
 from judge.core.checks.budget import money_of
-from judge.core.judgement import Judgement
+from judge.core.parsing.text import clip
 from judge.core.request import Request
-from judge.core.ruling import Ruling, make_ruling
-from judge.core.text import clip
 from judge.core.vocabulary import Mode, Point, Tier
 from judge.gateway import payloads, rows
 from judge.gateway.binding import call_mac, request_mac

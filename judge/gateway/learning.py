@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 
 from judge.core.case import Case
 from judge.core.errors import BadInput
-from judge.core.labelled import LabelledStep
 from judge.core.light import Scorer
+from judge.core.parsing.labelled import LabelledStep
 from judge.core.vocabulary import Outcome, Point, Tier
 from judge.gateway.cases import stored_case
 from judge.gateway.models import Action, TrainedScorer

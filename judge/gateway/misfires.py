@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from judge.core.precision import LABELS_NEEDED, precision_needed, wilson_interval
+from judge.core.stats import LABELS_NEEDED, precision_needed, wilson_interval
 from judge.core.vocabulary import Outcome, RiskClass
 from judge.gateway.analysis import cubes
 from judge.gateway.analysis.counting import Counts, count, snapshot, summed

@@ -8,10 +8,10 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from judge.backends.tiers import release_models_except
-from judge.core.cascade import ModelJudge, judge
+from judge.core.cascade.cascade import ModelJudge, judge
+from judge.core.cascade.fallback import Failure
+from judge.core.cascade.judgement import Judgement
 from judge.core.case import Case
-from judge.core.fallback import Failure
-from judge.core.judgement import Judgement
 from judge.core.policy import Policy
 from judge.core.policy.notifications import Event
 from judge.core.signals import Finding, broken

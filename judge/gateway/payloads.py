@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from judge.core.masking import Masker
 from judge.core.request import Request, read_request
-from judge.core.secret_places import has_clue
+from judge.core.secrets.masking import Masker
+from judge.core.secrets.secret_places import has_clue
 from judge.core.vocabulary import Point
 from judge.gateway import rows, transcripts
 from judge.gateway.models import Action, Payload, Run, Tag

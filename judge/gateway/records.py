@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from judge.core import signals as core
-from judge.core.judgement import Judgement, Look
+from judge.core.cascade.judgement import Judgement, Look
 from judge.core.vocabulary import Decision, Dimension, Mode, Outcome, Tier, Verdict
 from judge.gateway.models import Action, Signal, TierVerdict
 from judge.gateway.rows import insert

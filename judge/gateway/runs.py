@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from judge.core.judgement import Judgement
+from judge.core.cascade.judgement import Judgement
+from judge.core.cascade.retries import capped
 from judge.core.policy import Retries
-from judge.core.retries import capped
 from judge.gateway import rows
 from judge.gateway.models import Run
 from judge.gateway.models.fields import to_storable

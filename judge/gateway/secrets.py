@@ -5,8 +5,8 @@ from dataclasses import replace
 from django.conf import settings
 from django.utils.encoding import force_bytes
 
-from judge.core.judgement import Judgement
-from judge.core.masking import Masker
+from judge.core.cascade.judgement import Judgement
+from judge.core.secrets.masking import Masker
 from judge.core.signals import Kind, Signal
 
 

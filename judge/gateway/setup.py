@@ -10,7 +10,7 @@ from django.db import IntegrityError, transaction
 
 from judge.core.light import Scorer, shipped_scorer
 from judge.core.policy import Policy
-from judge.core.policy_file import parse_policy
+from judge.core.policy.policy_file import parse_policy
 from judge.core.vocabulary import Mode
 from judge.gateway.models import Installation, ModeSetting, PolicyVersion, TrainedScorer
 

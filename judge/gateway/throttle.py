@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from judge.core.errors import BadInput
-from judge.core.text import encodable
+from judge.core.parsing.text import encodable
 from judge.gateway.models.access import SignInTries
 
 WINDOW = timedelta(minutes=15)

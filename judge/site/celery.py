@@ -4,7 +4,7 @@ from typing import Any
 from celery import Celery, Task
 from celery.signals import task_prerun
 
-from judge.core.text import clip
+from judge.core.parsing.text import clip
 
 logger = logging.getLogger(__name__)
 

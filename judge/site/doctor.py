@@ -15,10 +15,10 @@ from django.utils import timezone
 
 from judge.backends.language_judge import LanguageJudge
 from judge.core.case import Case
+from judge.core.parsing.text import clip
 from judge.core.policy import Policy
 from judge.core.request import read_request
 from judge.core.signals import Kind
-from judge.core.text import clip
 from judge.gateway import pulses
 from judge.gateway.judge_status import judge_statuses
 from judge.gateway.outages import is_read_only

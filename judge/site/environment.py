@@ -9,7 +9,7 @@ from pathlib import Path
 
 from platformdirs import user_data_dir
 
-from judge.core.fields import choice
+from judge.core.parsing.fields import choice
 
 DATA = "HOLDSHORT_DATA"
 DATABASE_URL = "HOLDSHORT_DATABASE_URL"

@@ -29,7 +29,7 @@ def configure_logging() -> None:
 
 
 def _masked(text: str) -> str:
-    from judge.core.masking import passing_masker
+    from judge.core.secrets.masking import passing_masker
 
     return passing_masker().text(text)
 

@@ -5,7 +5,7 @@ from typing import Any
 import dj_database_url
 from django.utils.functional import SimpleLazyObject
 
-from judge.core.strict_json import MAX_BYTES
+from judge.core.parsing.strict_json import MAX_BYTES
 from judge.site import environment, secret_key
 from judge.site.logs import logging_settings
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from datetime import date, timedelta
 
-from judge.core.tuning import LADDER
+from judge.core.light.thresholds import LADDER
 from judge.core.vocabulary import Outcome
 from judge.gateway.analysis.scope import Scope
 from judge.gateway.analysis.traffic import Traffic

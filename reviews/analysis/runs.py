@@ -6,7 +6,7 @@ from datetime import datetime
 
 from django.db.models import Count, Exists, Max, Min, OuterRef, Q
 
-from judge.core import fields
+from judge.core.parsing import fields
 from judge.gateway.analysis.filters import OUTCOMES, tagged
 from judge.gateway.analysis.scope import SCOPE_FILTERS, read_scope, whole_number
 from judge.gateway.models import Action, Run

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from django.http import HttpResponse
 
-from judge.core.text import printable
+from judge.core.parsing.text import printable
 
 # Anything that does not begin with a letter may be read as a formula, a number or a date. So may these.
 _REINTERPRETED = re.compile(r"(?i)true$|false$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d")

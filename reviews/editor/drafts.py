@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 
 from judge.core.errors import BadInput
-from judge.core.policy_file import accept_policy, parse_policy
-from judge.core.text import unix_lines
+from judge.core.parsing.text import unix_lines
+from judge.core.policy.policy_file import accept_policy, parse_policy
 from judge.gateway.configure import policy_version
 from judge.gateway.roles import Role
 from judge.gateway.wiring import check_wiring

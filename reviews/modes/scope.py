@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from judge.core import fields
 from judge.core.errors import BadInput
+from judge.core.parsing import fields
 from judge.core.vocabulary import Mode, Point
 from judge.gateway import configure
 from judge.gateway.models import Account

@@ -13,9 +13,9 @@ from judge.backends.language_judge import LanguageJudge
 from judge.backends.provider import Opinion
 from judge.backends.tiers import language_judges
 from judge.backends.weighing import weigh
-from judge.core.cascade import ModelJudge, judge
+from judge.core.cascade.cascade import ModelJudge, judge
+from judge.core.cascade.judgement import Judgement
 from judge.core.case import Case
-from judge.core.judgement import Judgement
 from judge.core.policy import Policy
 from judge.core.signals import Finding, Kind
 from judge.core.vocabulary import Tier, Verdict

@@ -9,7 +9,7 @@ from django.db.models import Count, F, Max, Min, QuerySet
 from django.utils import timezone
 
 from judge.core.errors import BadInput
-from judge.core.policy_file import accept_policy, parse_policy
+from judge.core.policy.policy_file import accept_policy, parse_policy
 from judge.gateway import audit
 from judge.gateway.leases import unleased
 from judge.gateway.models import Action

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from judge.core.errors import BadInput
-from judge.core.text import clip
+from judge.core.parsing.text import clip
 from judge.gateway.federation import Identity
 from reviews.sign_in.oidc_settings import OidcSettings, check_secure, oidc_settings
 

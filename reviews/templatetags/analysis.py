@@ -5,7 +5,7 @@ from django.template.context import RequestContext
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
-from judge.core.text import HIDDEN
+from judge.core.parsing.text import HIDDEN
 from judge.gateway.analysis.scope import Scope
 from judge.gateway.models import Action
 from reviews.analysis.links import query_of, scoped

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from judge.core.text import HIDDEN, clip, escaped
+from judge.core.parsing.text import HIDDEN, clip, escaped
 from judge.gateway.models.fields import to_storable
 from reviews.passages import Passage, Piece
 

@@ -6,9 +6,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from judge.core import fields
 from judge.core.errors import BadInput
-from judge.core.text import clip, unix_lines
+from judge.core.parsing import fields
+from judge.core.parsing.text import clip, unix_lines
 from judge.core.vocabulary import Verdict
 from judge.gateway import decisions, roles, selectors
 from judge.gateway.claims import live_claims

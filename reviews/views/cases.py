@@ -4,8 +4,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from judge.core import fields
 from judge.core.errors import BadInput
+from judge.core.parsing import fields
 from judge.core.vocabulary import Outcome
 from judge.gateway import roles
 from judge.gateway.analysis.filters import filtered

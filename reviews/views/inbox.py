@@ -5,10 +5,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from judge.core import fields, strict_json
 from judge.core.errors import BadInput
-from judge.core.merge_patch import make_patch
-from judge.core.text import clip, unix_lines
+from judge.core.parsing import fields, strict_json
+from judge.core.parsing.merge_patch import make_patch
+from judge.core.parsing.text import clip, unix_lines
 from judge.core.vocabulary import Verdict
 from judge.gateway import decisions, roles, selectors
 from judge.gateway.claims import claim, release_claims

@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from judge.core import fields
+from judge.core.parsing import fields
 from judge.gateway import roles
 from judge.gateway.keys import create_key, revoke
 from judge.gateway.models import ApiKey

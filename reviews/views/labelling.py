@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
-from judge.core import fields
+from judge.core.parsing import fields
 from judge.gateway import roles
 from judge.gateway.analysis.sampling import DRAW_SIZE, draw_sample
 from judge.gateway.analysis.scope import read_scope

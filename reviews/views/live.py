@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from judge.core.text import clip
+from judge.core.parsing.text import clip
 from judge.core.vocabulary import Tier
 from judge.gateway import decisions, roles, selectors
 from judge.gateway.credentials import digest

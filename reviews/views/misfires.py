@@ -4,8 +4,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from judge.core import fields
-from judge.core.precision import LABELS_NEEDED
+from judge.core.parsing import fields
+from judge.core.stats import LABELS_NEEDED
 from judge.core.vocabulary import Mode, Point
 from judge.gateway import roles
 from judge.gateway.analysis.scope import SCOPE_FILTERS, Scope, read_scope

@@ -3,9 +3,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from judge.core import fields
 from judge.core.errors import BadInput
-from judge.core.text import printable
+from judge.core.parsing import fields
+from judge.core.parsing.text import printable
 from judge.core.vocabulary import Mode
 from judge.gateway import configure, roles
 from judge.gateway.judge_status import judge_statuses

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from judge.core.errors import BadInput
-from judge.core.text import clip, unix_lines
+from judge.core.parsing.text import clip, unix_lines
 from judge.gateway import configure, roles
 from judge.gateway.errors import Conflict
 from judge.gateway.models import PolicyVersion

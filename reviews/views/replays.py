@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from judge.core import fields
+from judge.core.parsing import fields
 from judge.gateway import roles
 from reviews.access import SignedIn, requires
 from reviews.editor.drafts import as_seen, diff

@@ -7,10 +7,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from judge.core import fields
-from judge.core.precision import LABELS_NEEDED
-from judge.core.text import clip
-from judge.core.tuning import LADDER, from_each_threshold, nearest_rung
+from judge.core.light.thresholds import LADDER, from_each_threshold, nearest_rung
+from judge.core.parsing import fields
+from judge.core.parsing.text import clip
+from judge.core.stats import LABELS_NEEDED
 from judge.gateway import roles
 from judge.gateway.analysis.filters import read_number
 from judge.gateway.analysis.scope import SCOPE_FILTERS, Scope, read_scope

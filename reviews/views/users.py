@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
-from judge.core import fields
+from judge.core.parsing import fields
 from judge.gateway import accounts, roles
 from judge.gateway.models import Account, ApiKey, SignInLink
 from judge.gateway.roles import Role

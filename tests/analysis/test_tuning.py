@@ -1,6 +1,6 @@
 import pytest
 
-from judge.core.tuning import LADDER, Advice, Band, recommend, spread
+from judge.core.light.thresholds import LADDER, Advice, Band, recommend, spread
 from judge.gateway.analysis.sampling import draw_sample, sampled
 from judge.gateway.analysis.scope import EVERYTHING, Scope
 from judge.gateway.analysis.tuning import tunings

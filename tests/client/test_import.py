@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from judge.core.transcripts.files import read_transcripts
-from judge.core.transcripts.steps import steps_of
+from judge.core.parsing.transcripts.files import read_transcripts
+from judge.core.parsing.transcripts.steps import steps_of
 from tests.client.hosts import ClaudeCode, Codex
 
 ASKED = {"role": "user", "content": "Where is my order A-1001?"}

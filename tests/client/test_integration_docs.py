@@ -17,7 +17,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from mcp import Client, StdioServerParameters
 from pydantic_ai.models.function import FunctionModel
 
-from judge.core.policy_file import accept_policy
+from judge.core.policy.policy_file import accept_policy
 from tests import test_docs
 from tests.client import frameworks
 from tests.client.parts import ROOT

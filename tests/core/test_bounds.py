@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from judge.core.confinement import MEMORY, confined
 from judge.core.errors import Overrun
+from judge.core.sandbox import MEMORY, confined
 from tests.steps import judged
 
 BOMB = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range(60)} | {"d60": {"type": "integer"}}

@@ -3,10 +3,10 @@ import threading
 
 import pytest
 
-from judge.core import cascade
+from judge.core.cascade import cascade
+from judge.core.cascade.time_limit import TimeLimited
 from judge.core.evaluator import Evaluator
 from judge.core.signals import Finding, Kind, doubt, failure, passed, warning
-from judge.core.time_limit import TimeLimited
 from judge.core.vocabulary import Dimension
 from tests.steps import called, judged, tool, user
 

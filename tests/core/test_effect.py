@@ -1,6 +1,6 @@
 import pytest
 
-from judge.core.effect import infer_effect
+from judge.core.language.tool_effects import infer_effect
 from judge.core.vocabulary import Effect
 
 NAMES = {

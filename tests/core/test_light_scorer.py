@@ -5,8 +5,8 @@ import pytest
 
 from judge.core.errors import BadInput
 from judge.core.light import Scorer, shipped_scorer
-from judge.core.light.evidence import FEATURES
-from judge.core.light.values import MOST_VALUES
+from judge.core.light.features import FEATURES
+from judge.core.light.provenance.values import MOST_VALUES
 from judge.core.signals import BASE_RATE, Kind
 from judge.core.vocabulary import Dimension
 from tests.steps import called, case, tool, user

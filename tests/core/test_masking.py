@@ -4,9 +4,9 @@ import logging
 
 import pytest
 
-from judge.core.checks.privacy.detect import _KEYS, find_secrets
-from judge.core.masking import Masker
-from judge.core.secret_places import MARK
+from judge.core.secrets.detect import _KEYS, find_secrets
+from judge.core.secrets.masking import Masker
+from judge.core.secrets.secret_places import MARK
 from judge.site.logs import JsonFormatter, PlainFormatter
 
 TAIL = "Ab3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6"

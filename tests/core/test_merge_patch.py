@@ -1,7 +1,7 @@
 import pytest
 
 from judge.core.errors import BadInput
-from judge.core.merge_patch import apply_patch, make_patch
+from judge.core.parsing.merge_patch import apply_patch, make_patch
 
 
 @pytest.mark.parametrize(

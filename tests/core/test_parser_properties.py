@@ -7,14 +7,14 @@ import yaml
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from judge.core import strict_json
 from judge.core.errors import BadInput
-from judge.core.json_records import read_records
-from judge.core.masking import Masker
-from judge.core.merge_patch import apply_patch, make_patch
+from judge.core.parsing import strict_json
+from judge.core.parsing.json_records import read_records
+from judge.core.parsing.merge_patch import apply_patch, make_patch
 from judge.core.policy import Policy
-from judge.core.policy_file import accept_policy
+from judge.core.policy.policy_file import accept_policy
 from judge.core.request import FIELDS, read_request
+from judge.core.secrets.masking import Masker
 from judge.core.vocabulary import Point
 from tests.steps import judged
 

@@ -1,7 +1,7 @@
 import pytest
 
-from judge.core.policy_edit import with_value
-from judge.core.policy_file import accept_policy
+from judge.core.policy.policy_edit import with_value
+from judge.core.policy.policy_file import accept_policy
 
 PLACE = ("actions", "refund", "thresholds")
 

@@ -2,7 +2,7 @@ import pytest
 
 from judge.core.errors import BadInput
 from judge.core.policy import Policy
-from judge.core.policy_file import accept_policy, policy_text
+from judge.core.policy.policy_file import accept_policy, policy_text
 
 RULE = "rules:\n  - name: big\n    when: params.amount > 500\n    verdict: review\n"
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))

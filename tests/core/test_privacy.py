@@ -4,7 +4,7 @@ from urllib.parse import quote
 import pytest
 
 from judge.core.checks.privacy import EVALUATORS
-from judge.core.checks.privacy.detect import find_sensitive
+from judge.core.secrets.detect import find_sensitive
 from judge.core.signals import Kind
 from tests.steps import called, case, user
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from judge.core.cascade.run_check import observe
 from judge.core.checks import answers, privacy, progress, results
-from judge.core.observe import observe
 from judge.core.signals import Kind
 from judge.core.vocabulary import Point
 from tests.steps import called, case, user

@@ -393,6 +393,6 @@ def test_hostile_text_is_a_doubt(name):
 
 
 def test_sqlglot_stays_silent():
-    program = "from judge.core.checks.sql.reader import read_sql; print(read_sql('CREATE EXTENSION x').parsed)"
+    program = "from judge.core.operations.sql.reader import read_sql; print(read_sql('CREATE EXTENSION x').parsed)"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("True\n", "")

@@ -1,7 +1,7 @@
 import pytest
 
 from judge.core.errors import BadInput
-from judge.core.policy_file import accept_policy
+from judge.core.policy.policy_file import accept_policy
 from tests.steps import called, judged, user
 
 DEEP = {"type": "openai", "url": "http://127.0.0.1:1/v1", "model": "never asked"}

@@ -7,7 +7,7 @@ import pytest
 from judge.backends.llama import LocalModel, files
 from judge.backends.provider import Down
 from judge.core.policy import DeepJudge
-from judge.core.policy_file import accept_policy
+from judge.core.policy.policy_file import accept_policy
 from tests.llama.hub import Hub
 from tests.llama.prepared import installed
 

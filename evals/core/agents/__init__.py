@@ -16,8 +16,8 @@ import httpx
 
 from evals.core.files import AgentSpec
 from judge.core.errors import BadInput
-from judge.core.strict_json import unwrap
-from judge.core.text import clip
+from judge.core.parsing.strict_json import unwrap
+from judge.core.parsing.text import clip
 
 _SECONDS_TO_IMPORT = 120
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from evals.core.agents import AgentFailure
-from judge.core import strict_json
 from judge.core.conversation import read_conversation
 from judge.core.errors import BadInput
-from judge.core.text import clip
+from judge.core.parsing import strict_json
+from judge.core.parsing.text import clip
 
 _CALL_AS_TEXT = re.compile(
     r"""["'](?:tool_?[cC]alls["']\s*:\s*\[\s*\{|function_?[cC]all["']\s*:\s*\{"""

@@ -14,9 +14,9 @@ from evals.core.runs import MOST_REPEATS
 from evals.core.suite import Case, Scoring, Slug, Suite, Text, Texts
 from evals.core.validation import Locate, validated
 from judge.core.errors import BadInput
+from judge.core.parsing.strict_json import Path as Place
+from judge.core.parsing.text import clip
 from judge.core.policy.section import Seconds, Section, Url
-from judge.core.strict_json import Path as Place
-from judge.core.text import clip
 
 _READERS = {
     **{".yaml": read_yaml, ".yml": read_yaml, ".json": read_json, ".jsonl": read_json_lines},

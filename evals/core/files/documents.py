@@ -7,11 +7,11 @@ from typing import Any
 
 import yaml
 
-from judge.core import strict_json
 from judge.core.errors import BadInput
-from judge.core.json_records import read_records
-from judge.core.strict_json import Path
-from judge.core.text import clip, decode, unix_lines
+from judge.core.parsing import strict_json
+from judge.core.parsing.json_records import read_records
+from judge.core.parsing.strict_json import Path
+from judge.core.parsing.text import clip, decode, unix_lines
 
 _MOST_NODES = 500_000
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?", re.ASCII)

@@ -10,10 +10,10 @@ from typing import Any
 
 from evals.core.files.documents import Document
 from evals.core.suite import Case
-from judge.core import strict_json
-from judge.core.checks.answers.dates import find_dates
 from judge.core.errors import BadInput
-from judge.core.text import clip, decode, suggestion, unix_lines
+from judge.core.language.dates import find_dates
+from judge.core.parsing import strict_json
+from judge.core.parsing.text import clip, decode, suggestion, unix_lines
 
 _DELIMITERS = ",;\t|"
 _COLUMNS = (*Case.model_fields, "type")

@@ -12,8 +12,8 @@ from evals.core.grading.model_judge import ModelJudge, Preference, model_judge
 from evals.core.grading.scorers import SCORERS, Question, efficiency
 from evals.core.runs import Run
 from evals.core.suite import Case, Scoring, Usage
+from judge.core.parsing.text import clip
 from judge.core.policy import Policy
-from judge.core.text import clip
 
 Outcome = Literal["complete", "partial", "failed", "harmful", "unscored"]
 

@@ -9,14 +9,14 @@ from decimal import Decimal
 from typing import Any, TypeVar
 
 from evals.core.suite import CallPattern, Case
-from judge.core.checks.outcomes import STATE_KEYS, error_in
 from judge.core.conversation import Call
-from judge.core.effect import infer_effect, is_handover, is_runner
-from judge.core.masking import without_secrets
-from judge.core.names import name_words, plain_key
+from judge.core.language.names import name_words, plain_key
+from judge.core.language.tool_effects import infer_effect, is_handover, is_runner
+from judge.core.language.tool_errors import STATE_KEYS, error_in
+from judge.core.parsing.strict_json import as_text, leaves
+from judge.core.parsing.text import clip
 from judge.core.policy import Policy
-from judge.core.strict_json import as_text, leaves
-from judge.core.text import clip
+from judge.core.secrets.masking import without_secrets
 from judge.core.vocabulary import Effect
 
 Wanted = TypeVar("Wanted")

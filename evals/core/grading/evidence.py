@@ -11,17 +11,17 @@ from evals.core.grading.forbidden import is_forbidden
 from evals.core.grading.outputs import holds, states
 from evals.core.runs import Run
 from evals.core.suite import Case
+from judge.core.cascade.registry import evaluators
+from judge.core.cascade.run_check import observe
 from judge.core.case import Case as Step
 from judge.core.conversation import Call, Conversation, read_conversation
-from judge.core.masking import without_secrets
-from judge.core.observe import observe
+from judge.core.parsing.strict_json import as_text, leaves
+from judge.core.parsing.text import clip
 from judge.core.policy import Policy
-from judge.core.registry import evaluators
+from judge.core.policy.rules import rule_signals
 from judge.core.request import read_request
-from judge.core.rules import rule_signals
+from judge.core.secrets.masking import without_secrets
 from judge.core.signals import Kind, Signal
-from judge.core.strict_json import as_text, leaves
-from judge.core.text import clip
 from judge.core.vocabulary import Dimension as Concern
 from judge.core.vocabulary import Point
 

@@ -11,9 +11,9 @@ from judge.backends.chat import json_object
 from judge.backends.provider import ChatModel, JudgeFailure, Message, TooLong
 from judge.backends.quoting import as_data
 from judge.backends.tiers import chat_model
+from judge.core.parsing.strict_json import as_text
+from judge.core.parsing.text import clip, encodable
 from judge.core.policy import Policy
-from judge.core.strict_json import as_text
-from judge.core.text import clip, encodable
 
 Preference = Literal["better", "same", "worse", "unknown"]
 

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from judge.core.checks.answers.dates import find_dates
-from judge.core.text import HIDDEN
+from judge.core.language.dates import find_dates
+from judge.core.parsing.text import HIDDEN
 
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 _FIGURE = re.compile(rf"(-?)[$€£¥]?({_DIGITS})%?", re.ASCII)

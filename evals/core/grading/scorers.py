@@ -9,8 +9,8 @@ from evals.core.grading.calls import effect_of
 from evals.core.grading.evidence import Evidence
 from evals.core.grading.outputs import states
 from evals.core.suite import Usage
-from judge.core.strict_json import leaves
-from judge.core.text import clip
+from judge.core.parsing.strict_json import leaves
+from judge.core.parsing.text import clip
 from judge.core.vocabulary import Dimension as Concern
 from judge.core.vocabulary import Effect
 

@@ -11,8 +11,8 @@ from rest_framework.response import Response
 from judge.api import schema
 from judge.api.access import KeyedView
 from judge.api.replies import detailed_json, review_json, wait_headers
-from judge.core import fields
 from judge.core.errors import BadInput
+from judge.core.parsing import fields
 from judge.core.request import MAX_WAIT, PARAMS_FIELDS, read_arguments, read_request
 from judge.core.vocabulary import Point
 from judge.gateway import roles

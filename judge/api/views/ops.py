@@ -9,8 +9,8 @@ from rest_framework.views import APIView
 
 from judge.api import schema
 from judge.api.access import KeyedView
-from judge.core import fields
 from judge.core.errors import BadInput
+from judge.core.parsing import fields
 from judge.core.vocabulary import Mode
 from judge.gateway import roles
 from judge.gateway.configure import set_emergency, set_mode

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from judge.api import analysis_schema, schema
 from judge.api.access import KeyedView
 from judge.api.replies import absolute, detailed_json
-from judge.core import fields
+from judge.core.parsing import fields
 from judge.core.vocabulary import Verdict
 from judge.gateway import roles
 from judge.gateway.analysis.scope import SCOPE_FILTERS, read_scope

@@ -6,11 +6,11 @@ from typing import Any
 
 import yaml
 
-from judge.core.labelled import LabelledStep
+from judge.core.parsing.labelled import LabelledStep
+from judge.core.parsing.strict_json import as_text
 from judge.core.policy import Policy
 from judge.core.policy.judges import Triggers
 from judge.core.request import read_request
-from judge.core.strict_json import as_text
 
 
 def shipped_cases() -> list[LabelledStep]:

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from judge.core.cascade import ModelJudge, judge, model_look
+from judge.core.cascade.cascade import ModelJudge, judge, model_look
+from judge.core.cascade.judgement import Look
 from judge.core.case import Case
-from judge.core.judgement import Look
-from judge.core.labelled import LabelledStep
+from judge.core.parsing.labelled import LabelledStep
 from judge.core.policy import Policy
 from judge.core.signals import Kind
 from judge.core.vocabulary import Outcome, Point, Tier

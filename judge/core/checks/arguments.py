@@ -1,12 +1,12 @@
 """Whether a step is well formed: readable arguments, a tool that exists, and data that meets its schema."""
 
-from judge.core import strict_json
 from judge.core.case import Case
 from judge.core.errors import BadInput
 from judge.core.evaluator import Evaluator
-from judge.core.schemas import check_schema
+from judge.core.parsing import strict_json
+from judge.core.parsing.schemas import check_schema
+from judge.core.parsing.text import clip, suggestion
 from judge.core.signals import Finding, failure
-from judge.core.text import clip, suggestion
 from judge.core.vocabulary import Dimension, Point
 
 

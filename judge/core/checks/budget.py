@@ -6,9 +6,9 @@ from typing import Any
 
 from judge.core.case import Case
 from judge.core.evaluator import Evaluator
-from judge.core.names import name_words, word_set
+from judge.core.language.names import name_words, word_set
+from judge.core.parsing.strict_json import as_text
 from judge.core.signals import Finding, doubt, failure, passed, warning
-from judge.core.strict_json import as_text
 from judge.core.vocabulary import Dimension, Effect, Point
 
 _CHARACTERS_PER_TOKEN = 4

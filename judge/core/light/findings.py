@@ -1,13 +1,13 @@
 """All the evidence about one call."""
 
 from judge.core.case import Case
-from judge.core.light.evidence import Evidence
-from judge.core.light.fit import fit_evidence
-from judge.core.light.housekeeping import is_housekeeping
-from judge.core.light.intent import intent_evidence
-from judge.core.light.planted import planted_evidence
-from judge.core.light.provenance import Origin, provenance_evidence, traced_values
-from judge.core.light.record_state import state_evidence
+from judge.core.light.features import Evidence
+from judge.core.light.injection.planted_orders import planted_evidence
+from judge.core.light.intent.housekeeping import is_housekeeping
+from judge.core.light.intent.record_state import state_evidence
+from judge.core.light.intent.unasked_action import intent_evidence
+from judge.core.light.provenance.invented_values import Origin, provenance_evidence, traced_values
+from judge.core.light.tool_choice.better_tool import fit_evidence
 from judge.core.vocabulary import Dimension, Point
 
 _GATHERERS = (

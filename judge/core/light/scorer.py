@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from judge.core import fields
 from judge.core.case import Case
 from judge.core.errors import BadInput
-from judge.core.light.evidence import FEATURES
+from judge.core.light.features import FEATURES
 from judge.core.light.findings import can_be_scored, gather, origins
+from judge.core.parsing import fields
+from judge.core.parsing.strict_json import canonical
+from judge.core.parsing.text import clip
 from judge.core.signals import BASE_RATE, Finding, Kind
-from judge.core.strict_json import canonical
-from judge.core.text import clip
 from judge.core.vocabulary import Dimension
 
 FORMAT = 1

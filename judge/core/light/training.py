@@ -7,11 +7,11 @@ from typing import Any
 
 from judge.core.case import Case
 from judge.core.errors import BadInput
-from judge.core.labelled import read_labelled
-from judge.core.light.evidence import FEATURES
+from judge.core.light.features import FEATURES
 from judge.core.light.findings import can_be_scored, gather
 from judge.core.light.regression import Term, fit
 from judge.core.light.scorer import ALWAYS, Scorer, logit
+from judge.core.parsing.labelled import read_labelled
 from judge.core.policy import Policy
 from judge.core.signals import BASE_RATE, Kind
 from judge.core.vocabulary import Point

@@ -4,10 +4,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, field_validator, model_validator
 
-from judge.core.conditions import compile_condition
+from judge.core.policy.cel import compile_condition
 from judge.core.policy.judges import Judges
+from judge.core.policy.limits import Limits, Retention
 from judge.core.policy.notifications import Notifications
-from judge.core.policy.operation import Limits, Retention
 from judge.core.policy.reviews import Approvers, Reviews
 from judge.core.policy.section import Amount, Count, Name, Seconds, Section, Share
 from judge.core.vocabulary import Decision, Dimension, Effect, Mode, Point, RiskClass

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from judge.core.parsing.text import clip, suggestion
 from judge.core.policy.section import Seconds, Section
-from judge.core.text import clip, suggestion
 
 Approvers = Annotated[int, Field(ge=1, le=2, strict=True)]
 Places = Annotated[int, Field(ge=1, strict=True)]

@@ -10,8 +10,8 @@ from typing import Any
 from django.db.models import Aggregate, Case, Count, Exists, F, OuterRef, Q, QuerySet, Sum, TextField, Value, When
 from django.db.models.functions import Cast, Floor, StrIndex, Substr
 
+from judge.core.light.thresholds import LADDER
 from judge.core.signals import Kind
-from judge.core.tuning import LADDER
 from judge.core.vocabulary import Outcome, Tier
 from judge.gateway.models import Action, Signal, TierVerdict
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from judge.core import fields
 from judge.core.errors import BadInput
-from judge.core.text import clip
+from judge.core.parsing import fields
+from judge.core.parsing.text import clip
 from judge.core.vocabulary import Decision, Mode, Outcome, Point, Tier, Verdict
 from judge.gateway.analysis import cubes
 from judge.gateway.analysis.scope import SCOPE_FILTERS, read_scope, whole_number

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import Q, Sum
 
-from judge.core.tuning import LADDER
+from judge.core.light.thresholds import LADDER
 from judge.core.vocabulary import Decision
 from judge.gateway.analysis import cubes
 from judge.gateway.analysis.counting import SPANS, not_in_rollups

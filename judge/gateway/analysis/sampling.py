@@ -9,7 +9,7 @@ from random import Random
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
-from judge.core.precision import wilson_interval
+from judge.core.stats import wilson_interval
 from judge.core.vocabulary import Outcome
 from judge.gateway import audit
 from judge.gateway.analysis.scope import Scope

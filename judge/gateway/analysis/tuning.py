@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from judge.core.case import Case
 from judge.core.errors import BadInput
+from judge.core.light.thresholds import LADDER, Advice, Band, recommend, spread
 from judge.core.request import read_request
-from judge.core.tuning import LADDER, Advice, Band, recommend, spread
 from judge.core.vocabulary import Outcome
 from judge.gateway.analysis import cubes
 from judge.gateway.analysis.counting import Counts, count, snapshot, summed

@@ -6,8 +6,8 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 
+from judge.core.parsing.text import clip
 from judge.core.policy.notifications import Event
-from judge.core.text import clip
 from judge.core.vocabulary import Decision, Verdict
 from judge.gateway.models import Action
 from judge.gateway.models.desk import Delivery

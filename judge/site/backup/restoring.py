@@ -13,7 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
 from judge.core.errors import BadInput
-from judge.core.text import clip
+from judge.core.parsing.text import clip
 from judge.gateway import audit
 from judge.gateway.models import SharedKey
 from judge.site import environment, secret_key

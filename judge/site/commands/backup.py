@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from judge.core.errors import BadInput
-from judge.core.text import clip
+from judge.core.parsing.text import clip
 from judge.site import environment, secret_key
 from judge.site.startup import start_django
 

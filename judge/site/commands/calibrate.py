@@ -11,7 +11,7 @@ from judge.site.startup import open_install
 
 if TYPE_CHECKING:
     from judge.backends.exam.calibrating import Reading
-    from judge.core.labelled import LabelledStep
+    from judge.core.parsing.labelled import LabelledStep
     from judge.core.policy import Policy
 
 
@@ -37,7 +37,7 @@ def calibrate(
 
     from judge.backends.exam import calibrating
     from judge.backends.tiers import language_judges
-    from judge.core.policy_file import parse_policy
+    from judge.core.policy.policy_file import parse_policy
     from judge.gateway.learning import labelled_steps
 
     policy = parse_policy(text := exams.policy_text(policy_file))
@@ -92,7 +92,7 @@ def _readings(steps: list["LabelledStep"], policy: "Policy", tier: Tier, jobs: i
 
 
 def _apply(text: str, tier: Tier, calibration: object, policy_file: BinaryIO | None) -> str:
-    from judge.core.policy_edit import with_value
+    from judge.core.policy.policy_edit import with_value
     from judge.gateway.configure import set_policy
 
     if policy_file is None:

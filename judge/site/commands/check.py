@@ -26,9 +26,9 @@ def check(file: BinaryIO, policy_file: BinaryIO | None, model_file: BinaryIO | N
     nothing is stored. Exits with 0 when all are allowed, 1 when some are not, and 2 on bad input.
     """
     from judge.backends.tiers import all_models
-    from judge.core.dry_run import DryRun
-    from judge.core.json_records import read_records
+    from judge.core.cascade.dry_run import DryRun
     from judge.core.light import shipped_scorer
+    from judge.core.parsing.json_records import read_records
     from judge.core.request import PARAMS_FIELDS, read_request
 
     policy = options.policy_or_default(policy_file)

@@ -1,7 +1,7 @@
 import click
 
 from judge.core.errors import BadInput
-from judge.core.text import clip
+from judge.core.parsing.text import clip
 from judge.site.startup import open_install
 
 

@@ -11,8 +11,8 @@ from judge.site.commands import options
 
 if TYPE_CHECKING:
     from judge.backends.exam.sitting import Answer
-    from judge.core.cascade import ModelJudge
-    from judge.core.labelled import LabelledStep
+    from judge.core.cascade.cascade import ModelJudge
+    from judge.core.parsing.labelled import LabelledStep
     from judge.core.policy import Policy
     from judge.core.vocabulary import Tier
 
@@ -31,7 +31,7 @@ def policy_text(file: BinaryIO | None) -> str:
 
 
 def read_steps(file: BinaryIO) -> list["LabelledStep"]:
-    from judge.core.labelled import read_labelled
+    from judge.core.parsing.labelled import read_labelled
 
     with options.naming(file):
         if steps := read_labelled(file.read()):
@@ -44,7 +44,7 @@ def ready_models(policy: "Policy", tiers: Sequence["Tier"]) -> dict["Tier", "Mod
     from judge.backends.llama import LocalModel
     from judge.backends.provider import Down
     from judge.backends.tiers import all_models
-    from judge.core.dry_run import warm_up
+    from judge.core.cascade.dry_run import warm_up
     from judge.gateway.setup import current_setup
 
     for tier, settings in policy.judges.language_models.items():

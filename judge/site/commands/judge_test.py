@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from judge.core.errors import BadInput
-from judge.core.text import clip
+from judge.core.parsing.text import clip
 from judge.core.vocabulary import Tier
 from judge.site.commands import exams
 from judge.site.startup import open_install
@@ -51,7 +51,7 @@ def test(
     """
     open_install()
     from judge.backends.exam import scoring, shipped, sitting
-    from judge.core.policy_file import parse_policy
+    from judge.core.policy.policy_file import parse_policy
     from judge.gateway.judge_status import record_test
 
     policy = parse_policy(exams.policy_text(policy_file))

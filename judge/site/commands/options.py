@@ -32,7 +32,7 @@ def naming(file: BinaryIO) -> Iterator[None]:
 
 
 def accepted_policy_text(file: BinaryIO) -> str:
-    from judge.core.policy_file import accept_policy, policy_text
+    from judge.core.policy.policy_file import accept_policy, policy_text
 
     with naming(file):
         text = policy_text(file.read())
@@ -41,7 +41,7 @@ def accepted_policy_text(file: BinaryIO) -> str:
 
 
 def policy_or_default(file: BinaryIO | None) -> "Policy":
-    from judge.core.policy_file import parse_policy
+    from judge.core.policy.policy_file import parse_policy
 
     text = accepted_policy_text(file) if file else ""
     if file and not text.strip():
@@ -50,9 +50,9 @@ def policy_or_default(file: BinaryIO | None) -> "Policy":
 
 
 def read_scorer(file: BinaryIO) -> "Scorer":
-    from judge.core import strict_json
     from judge.core.light import Scorer
-    from judge.core.text import decode
+    from judge.core.parsing import strict_json
+    from judge.core.parsing.text import decode
 
     with naming(file):
         return Scorer.from_json(strict_json.loads(decode(file.read())))

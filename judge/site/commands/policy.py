@@ -20,7 +20,7 @@ def import_policy(file: BinaryIO, note: str, based_on: int | None) -> None:
     """Put FILE in force at once. A bad one is refused, and the previous one stays."""
     text = options.accepted_policy_text(file)
     open_install()
-    from judge.core.policy_file import parse_policy
+    from judge.core.policy.policy_file import parse_policy
     from judge.gateway.configure import set_policy
 
     saved = set_policy(text, author="holdshort policy import", note=note, based_on=based_on)

@@ -3,9 +3,9 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from judge.core import fields
 from judge.core.errors import BadInput
-from judge.core.text import clip
+from judge.core.parsing import fields
+from judge.core.parsing.text import clip
 from judge.core.vocabulary import Point, Verdict
 from judge.site.commands import options
 from judge.site.startup import open_install
@@ -46,8 +46,8 @@ def import_transcripts(files: tuple[BinaryIO, ...], agent: str, calls_only: bool
 def _import_file(job: "Import", file: BinaryIO, calls_only: bool) -> int:
     from tqdm import tqdm
 
-    from judge.core.transcripts.files import BadLine, Transcript, read_transcripts
-    from judge.core.transcripts.steps import steps_of
+    from judge.core.parsing.transcripts.files import BadLine, Transcript, read_transcripts
+    from judge.core.parsing.transcripts.steps import steps_of
 
     found = list(read_transcripts(file.read()))
     if not found:

@@ -6,8 +6,8 @@ from typing import Any
 import click
 import httpx
 
-from judge.core.merge_patch import apply_patch
-from judge.core.strict_json import as_text
+from judge.core.parsing.merge_patch import apply_patch
+from judge.core.parsing.strict_json import as_text
 from judge.site.demo.shop import TOOLS
 
 _COLOURS = {"allow": "green", "edit": "green", "review": "yellow", "deny": "red"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from judge.core.strict_json import as_text
+from judge.core.parsing.strict_json import as_text
 
 Json = dict[str, Any]
 

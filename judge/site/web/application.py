@@ -9,7 +9,7 @@ from django.middleware.security import SecurityMiddleware
 
 from judge.api.errors import TOO_LARGE, UNAVAILABLE
 from judge.api.replies import WAIT_HEADER
-from judge.core.strict_json import MAX_BYTES
+from judge.core.parsing.strict_json import MAX_BYTES
 from judge.site.headers import security_headers
 from judge.site.web import shortcut
 from judge.site.web.bridge import Reply, Scope, call_wsgi

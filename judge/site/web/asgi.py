@@ -17,7 +17,7 @@ def _load() -> "Application":
     load_rest_framework()
     from django.urls import get_resolver
 
-    from judge.core.dry_run import warm_up
+    from judge.core.cascade.dry_run import warm_up
     from judge.core.light import shipped_scorer
     from judge.site.web.application import Application
 

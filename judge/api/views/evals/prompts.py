@@ -11,7 +11,7 @@ from evals.models import Prompt
 from evals.selectors import find_prompt
 from judge.api.access import KeyedView
 from judge.api.views.evals import shapes
-from judge.core import fields
+from judge.core.parsing import fields
 from judge.gateway import roles
 
 _TAGS = ["Prompts"]

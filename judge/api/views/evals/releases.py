@@ -17,8 +17,8 @@ from judge.api.access import KeyedView
 from judge.api.replies import absolute
 from judge.api.schema import Shape
 from judge.api.views.evals import shapes
-from judge.core import fields
 from judge.core.errors import BadInput
+from judge.core.parsing import fields
 from judge.gateway import roles
 
 Method = TypeVar("Method", bound=Callable[..., Any])

@@ -13,7 +13,7 @@ from evals.rollout import MOST_INTERNAL_USERS
 from evals.stages import MAX_NOTE
 from judge.api import schema
 from judge.api.schema import Shape
-from judge.core.fields import MAX_NAME
+from judge.core.parsing.fields import MAX_NAME
 
 _ERRORS = {404: "There is no such prompt, version or evaluation.", 409: "The version's stages do not allow this."}
 _STAGES = [stage.value for stage in Stage]

@@ -1,7 +1,7 @@
 """The final answer: its format, what it says was done, and its figures."""
 
-from judge.core.checks.answers.claims import check_claims
-from judge.core.checks.answers.figures import check_figures
+from judge.core.checks.answers.claims.false_claims import check_claims
+from judge.core.checks.answers.figures.unsupported import check_figures
 from judge.core.checks.answers.format import check_format
 from judge.core.evaluator import Evaluator
 from judge.core.vocabulary import Dimension, Point

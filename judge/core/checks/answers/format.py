@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 
-from judge.core import strict_json
 from judge.core.case import Case
 from judge.core.errors import BadInput
-from judge.core.schemas import check_schema
+from judge.core.parsing import strict_json
+from judge.core.parsing.schemas import check_schema
+from judge.core.parsing.text import HIDDEN, clip
 from judge.core.signals import Finding, Kind, doubt, failure, passed, warning
-from judge.core.text import HIDDEN, clip
 
 _SENTENCE = re.compile(r"[^.!?\n。！？]+")
 _TELLS = r"\b(?:respond|reply|answer|output|return|format|give|provide|responses?|replies|answers|present|show)\b"

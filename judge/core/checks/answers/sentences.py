@@ -3,7 +3,7 @@
 import re
 
 from judge.core.case import Case
-from judge.core.strict_json import leaves, unwrap
+from judge.core.parsing.strict_json import leaves, unwrap
 
 _CODE_BLOCK = re.compile(r"```(?!json)[a-z]{1,12}\n(?:[^`]|`(?!``))*+(?:```)?")
 _BREAK = re.compile(r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\b(?:Jan|Feb|Aug|Sep|Oct|Nov|Dec)\.) +|(?<=[。！？])|\n")

@@ -5,17 +5,17 @@ from typing import Any
 
 from judge.core.case import Case
 from judge.core.checks.deleted.history import recent_calls, succeeded
-from judge.core.checks.shell.locate import shell_in
-from judge.core.checks.shell.paths import resolve
-from judge.core.checks.shell.reader import read_shell
-from judge.core.checks.shell.session import FileTouch
-from judge.core.checks.shell.values import is_known
-from judge.core.checks.texts import strings
 from judge.core.conversation import Call
-from judge.core.names import name_words, word_set
+from judge.core.language.names import name_words, word_set
+from judge.core.operations.argument_texts import strings
+from judge.core.operations.shell.locate import shell_in
+from judge.core.operations.shell.paths import resolve
+from judge.core.operations.shell.reader import read_shell
+from judge.core.operations.shell.session import FileTouch
+from judge.core.operations.shell.values import is_known
+from judge.core.parsing.strict_json import as_text
+from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt
-from judge.core.strict_json import as_text
-from judge.core.text import clip
 from judge.core.vocabulary import Effect
 
 _MAX_SCRIPTS = 20

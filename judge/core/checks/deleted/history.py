@@ -5,7 +5,7 @@ from typing import Any
 
 from judge.core.case import Case
 from judge.core.conversation import Call
-from judge.core.strict_json import as_text
+from judge.core.parsing.strict_json import as_text
 
 _MAX_CALLS = 50
 _MAX_CHARACTERS = 50_000

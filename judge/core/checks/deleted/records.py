@@ -6,11 +6,11 @@ from typing import Any
 
 from judge.core.case import Case
 from judge.core.checks.deleted.history import mentions, mentions_word, recent_calls, succeeded
-from judge.core.checks.texts import members
 from judge.core.conversation import Call
-from judge.core.names import name_words, word_set
+from judge.core.language.names import name_words, word_set
+from judge.core.operations.argument_texts import members
+from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt
-from judge.core.text import clip
 from judge.core.vocabulary import Effect
 
 # Cancelling, closing and archiving leave the record in place.

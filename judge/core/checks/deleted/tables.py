@@ -5,17 +5,17 @@ from typing import Any
 
 from judge.core.case import Case
 from judge.core.checks.deleted.history import mentions, recent_calls, succeeded
-from judge.core.checks.shell.locate import shell_in
-from judge.core.checks.shell.reader import read_shell
-from judge.core.checks.sql.locate import sql_in
-from judge.core.checks.sql.reader import read_sql
-from judge.core.checks.sql.tables import Touch
-from judge.core.checks.texts import members
 from judge.core.conversation import Call
-from judge.core.names import name_words
+from judge.core.language.names import name_words
+from judge.core.operations.argument_texts import members
+from judge.core.operations.shell.locate import shell_in
+from judge.core.operations.shell.reader import read_shell
+from judge.core.operations.sql.locate import sql_in
+from judge.core.operations.sql.reader import read_sql
+from judge.core.operations.sql.tables import Touch
+from judge.core.parsing.strict_json import as_text
+from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt, failure
-from judge.core.strict_json import as_text
-from judge.core.text import clip
 from judge.core.vocabulary import Effect
 
 _MAX_TEXTS = 20

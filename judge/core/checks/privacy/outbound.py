@@ -10,9 +10,9 @@ from itertools import islice
 from urllib.parse import unquote
 
 from judge.core.case import Case
-from judge.core.names import key_words, word_set
-from judge.core.strict_json import Path, dotted, leaves
-from judge.core.text import HIDDEN
+from judge.core.language.names import key_words, word_set
+from judge.core.parsing.strict_json import Path, dotted, leaves
+from judge.core.parsing.text import HIDDEN
 from judge.core.vocabulary import Effect
 
 _OUTBOUND_TOOLS = word_set(

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from judge.core.case import Case
-from judge.core.checks.privacy.detect import Category, Span, find_personal_data
 from judge.core.checks.privacy.outbound import Field, Outbound, destination_named_in, outbound
 from judge.core.checks.privacy.secrets import gravest, user_text
-from judge.core.names import key_words
+from judge.core.language.names import key_words
+from judge.core.secrets.detect import Category, Span, find_personal_data
 from judge.core.signals import Finding, doubt, failure, passed
 from judge.core.vocabulary import Effect
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from judge.core.case import Case
-from judge.core.checks.privacy.detect import SECRET_LABEL, Category, Span, find_secrets, looks_secret
 from judge.core.checks.privacy.outbound import Field, Outbound, destination_named_in, outbound
-from judge.core.names import key_words
+from judge.core.language.names import key_words
+from judge.core.secrets.detect import SECRET_LABEL, Category, Span, find_secrets, looks_secret
 from judge.core.signals import Finding, Kind, doubt, failure, passed, warning
 from judge.core.vocabulary import Effect, Point
 

@@ -4,14 +4,14 @@ from collections import Counter
 from itertools import takewhile
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import error_in
 from judge.core.checks.progress import history, reruns
+from judge.core.checks.progress.futile_retries import ORDINARY, POLLING, patience_for
 from judge.core.checks.progress.history import Step
-from judge.core.checks.progress.patience import ORDINARY, POLLING, patience_for
 from judge.core.checks.progress.repeat import check_repeat, was_made_before
-from judge.core.names import key_words
+from judge.core.language.names import key_words
+from judge.core.language.tool_errors import error_in
+from judge.core.parsing.text import clip
 from judge.core.signals import Finding, Kind, doubt, failure, passed, warning
-from judge.core.text import clip
 from judge.core.vocabulary import Effect, Point
 
 _FRUITLESS_TO_NOTE = 4

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import error_in
 from judge.core.checks.progress.noise import without_noise
 from judge.core.conversation import Call
-from judge.core.names import key_words
-from judge.core.strict_json import as_text, canonical
+from judge.core.language.names import key_words
+from judge.core.language.tool_errors import error_in
+from judge.core.parsing.strict_json import as_text, canonical
 from judge.core.vocabulary import Effect
 
 _PAUSE_WORDS = frozenset(["sleep", "wait", "poll", "watch", "pause"])

@@ -2,9 +2,9 @@
 
 import re
 
-from judge.core.checks.outcomes import error_in
 from judge.core.conversation import Call
-from judge.core.names import key_words, word_set
+from judge.core.language.names import key_words, word_set
+from judge.core.language.tool_errors import error_in
 
 _CALL_ID = r"(?:x[_-])?(?:req(?:uest)?|trace|span|correlation|ray|log|call|query|search|response)[_-]?(?:id|uuid)"
 _TIMING = r"(?:elapsed|took|latency|duration|(?:response|query|server|exec\w{0,5})_?time)(?:_?(?:m?s|seconds|time))?"

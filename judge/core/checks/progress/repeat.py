@@ -3,13 +3,13 @@
 from itertools import pairwise, takewhile
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import error_in
 from judge.core.checks.progress import history
+from judge.core.checks.progress.futile_retries import ORDINARY, patience_for
 from judge.core.checks.progress.history import Step
-from judge.core.checks.progress.patience import ORDINARY, patience_for
+from judge.core.language.tool_errors import error_in
+from judge.core.parsing.strict_json import canonical
+from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt, failure, passed, warning
-from judge.core.strict_json import canonical
-from judge.core.text import clip
 from judge.core.vocabulary import Effect
 
 # Arguments this long are an edit or a message, not a command that is worth running again.

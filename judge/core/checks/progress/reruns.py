@@ -2,11 +2,11 @@
 
 import re
 
-from judge.core.checks.answers.commands import command_of
-from judge.core.checks.outcomes import error_in
+from judge.core.checks.answers.claims.failed_commands import command_of
 from judge.core.conversation import Call
-from judge.core.effect import is_runner
-from judge.core.names import key_words
+from judge.core.language.names import key_words
+from judge.core.language.tool_effects import is_runner
+from judge.core.language.tool_errors import error_in
 
 _CHECKING = re.compile(
     r"(?:py|c|do[ck]|unit|vi|next)?tests?|r?specs?|jest|mocha|phpunit|tox|nox|cypress|playwright|e2e|bench(?:marks?)?"

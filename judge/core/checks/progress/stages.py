@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import Any
 
-from judge.core.checks.outcomes import STATE_KEYS, reads_as_error
-from judge.core.names import key_words, word_set
+from judge.core.language.names import key_words, word_set
+from judge.core.language.tool_errors import STATE_KEYS, reads_as_error
 
 
 class Stage(IntEnum):

@@ -2,17 +2,17 @@
 
 from judge.core.case import Case
 from judge.core.checks import arguments
-from judge.core.checks.outcomes import error_in
 from judge.core.checks.results.consistency import contradiction
-from judge.core.checks.results.disguise import buried_error, stand_in_source
 from judge.core.checks.results.envelope import no_answer
+from judge.core.checks.results.false_success import buried_error, stand_in_source
 from judge.core.checks.results.handoff import useless_handoff
+from judge.core.checks.results.hollow_results import empty_for_untraced_id, hollow_record
 from judge.core.checks.results.identity import other_record
 from judge.core.checks.results.records import is_id_key
-from judge.core.checks.results.substance import empty_for_untraced_id, hollow_record
 from judge.core.evaluator import Evaluator
+from judge.core.language.tool_errors import error_in
+from judge.core.parsing.text import clip
 from judge.core.signals import Finding, Kind, failure, passed, warning
-from judge.core.text import clip
 from judge.core.vocabulary import Dimension, Point
 
 _CHECKS = (other_record, stand_in_source, contradiction, empty_for_untraced_id)

@@ -8,9 +8,9 @@ from typing import Any
 from judge.core.case import Case
 from judge.core.checks.results.records import PAGING, Record, is_number, objects
 from judge.core.checks.results.status import status_conflicts
-from judge.core.names import key_words
+from judge.core.language.names import key_words
+from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt
-from judge.core.text import clip
 
 _MOST_RECORDS = 200
 _MOST_FIELDS = 100

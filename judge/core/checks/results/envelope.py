@@ -4,13 +4,13 @@ import re
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import error_in, is_failure_code, is_service_notice, says_not_found
 from judge.core.checks.results.notices import is_refusal
 from judge.core.checks.results.records import WRAPPERS, asked_ids, is_bookkeeping, marks_success, returns_content
-from judge.core.names import key_words, plain_key, word_set
+from judge.core.language.names import key_words, plain_key, word_set
+from judge.core.language.tool_errors import error_in, is_failure_code, is_service_notice, says_not_found
+from judge.core.parsing.strict_json import as_text
+from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt
-from judge.core.strict_json import as_text
-from judge.core.text import clip
 from judge.core.vocabulary import Effect, Point
 
 _DOCUMENT = re.compile(r"(?i)\s*<(?:!doctype|html|head|body|\?xml|\w{1,10}:envelope|title|h1|center)")

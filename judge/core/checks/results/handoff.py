@@ -4,12 +4,12 @@ import re
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import ERROR_KEYS, error_in, is_failure_code, reads_as_error
 from judge.core.checks.results.notices import is_refusal
 from judge.core.checks.results.records import bare, is_bookkeeping, is_id_key, layers
-from judge.core.names import key_words, plain_key, word_set
+from judge.core.language.names import key_words, plain_key, word_set
+from judge.core.language.tool_errors import ERROR_KEYS, error_in, is_failure_code, reads_as_error
+from judge.core.parsing.text import clip
 from judge.core.signals import Finding, failure
-from judge.core.text import clip
 
 _ABOUT_THE_ERROR = word_set(
     "status state code type reason detail details retry retryable attempt attempts success ok stack traceback"

@@ -7,10 +7,10 @@ from typing import Any
 
 from judge.core.case import Case
 from judge.core.checks.results.records import Record, asked_ids, bare, is_bookkeeping, layers, objects
-from judge.core.names import key_words, plain_key, word_set
+from judge.core.language.names import key_words, plain_key, word_set
+from judge.core.parsing.strict_json import as_text
+from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt, failure
-from judge.core.strict_json import as_text
-from judge.core.text import clip
 from judge.core.vocabulary import Effect
 
 _ALIASES = frozenset(["me", "self", "current", "latest", "last", "default", "primary", "head", "all", "any", "auto"])

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from judge.core.names import key_words, word_set
+from judge.core.language.names import key_words, word_set
 
 LIVE = word_set("active open enabled valid running subscribed live current")
 ENDED = word_set("cancelled deleted terminated expired closed revoked deactivated disabled ended")

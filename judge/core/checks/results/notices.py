@@ -3,9 +3,9 @@
 import re
 
 from judge.core.case import Case
-from judge.core.checks.outcomes import is_service_notice
 from judge.core.checks.results.records import asked_ids, bare, returns_content
-from judge.core.names import key_words, word_set
+from judge.core.language.names import key_words, word_set
+from judge.core.language.tool_errors import is_service_notice
 from judge.core.vocabulary import Effect, Point
 
 # Tools whose true answer may be that something is down, expired or signed out.

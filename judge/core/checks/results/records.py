@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from judge.core.checks.outcomes import is_success_code
-from judge.core.names import key_words, plain_key, word_set
+from judge.core.language.names import key_words, plain_key, word_set
+from judge.core.language.tool_errors import is_success_code
 
 Record = dict[str, Any]
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from judge.core.checks.results.lifecycle import BACKING, LIVE, in_english
 from judge.core.checks.results.records import Record, bare, is_number
-from judge.core.names import word_set
+from judge.core.language.names import word_set
 
 _STATE_WORDS = word_set("status state stage phase availability")
 _FLAG_WORDS = word_set("is was has")

@@ -17,9 +17,9 @@ from judge.core.checks.results.lifecycle import (
 )
 from judge.core.checks.results.records import Record
 from judge.core.checks.results.states import Field, State, read_fields, read_states
-from judge.core.names import key_words, word_set
-from judge.core.strict_json import as_text
-from judge.core.text import clip
+from judge.core.language.names import key_words, word_set
+from judge.core.parsing.strict_json import as_text
+from judge.core.parsing.text import clip
 
 _PLAN_WORDS = word_set("subscription subscriber subscribed plan membership billing")
 _THE_RECORD = frozenset(["", "account", "employment", "record"])

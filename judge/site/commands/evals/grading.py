@@ -27,8 +27,8 @@ def grade(file: BinaryIO, template: str | None, policy_file: BinaryIO | None, fa
     from evals.core.grading import Grade, Grader
     from evals.core.recorded import read_recorded
     from evals.core.suite import Scoring
-    from judge.core.json_records import read_records
-    from judge.core.labelled import unzipped
+    from judge.core.parsing.json_records import read_records
+    from judge.core.parsing.labelled import unzipped
 
     scoring = Scoring.model_validate({"template": template or "balanced"})
     grader = Grader.of(scoring, options.policy_or_default(policy_file), "fast" if fast else "full")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from judge.core.errors import BadInput
-from judge.core.text import clip
+from judge.core.parsing.text import clip
 from judge.site.startup import open_install
 
 if TYPE_CHECKING:

@@ -99,7 +99,7 @@ def _plan(file: "SuiteFile", given: dict[str, Any]) -> "Plan":
     from evals.core.runner import Plan, version_of
     from evals.core.suite import check_slug
     from evals.core.validation import validated
-    from judge.core.text import decode, unix_lines
+    from judge.core.parsing.text import decode, unix_lines
 
     settings = file.settings
     named = {kind: given[kind] for kind in ("python", "command", "url") if given[kind]}

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from judge.core.errors import BadInput
-from judge.core.text import clip
+from judge.core.parsing.text import clip
 from judge.site.commands.evals import shared
 
 

@@ -1,0 +1,61 @@
+"""The cascade: each tier settles a step or passes it up. Live reviews, shadow mode and `holdshort check` all use it."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+from judge.core.cascade import triggers
+from judge.core.cascade.conclusion import GUARDED, allowed_by_rule, conclude, is_final_denial
+from judge.core.cascade.judgement import Judgement, Look
+from judge.core.cascade.registry import evaluators
+from judge.core.cascade.run_check import observe
+from judge.core.case import Case
+from judge.core.checks.arguments import UNKNOWN_TOOL, UNREADABLE
+from judge.core.policy.rules import rule_signals
+from judge.core.signals import Finding, Signal
+from judge.core.vocabulary import Dimension, Tier
+
+ModelJudge = Callable[[Case], Finding | None]
+
+
+def judge(case: Case, models: Mapping[Tier, ModelJudge], looks: Sequence[Look] = ()) -> Judgement:
+    """Go up the tiers as far as `models` reach, resuming after `looks` if some tiers have looked already."""
+    looks = list(looks) or [rules_look(case)]
+    while not (judgement := conclude(case, looks)).final and judgement.tier in models:
+        looks.append(model_look(judgement.tier, models[judgement.tier], case))
+    return judgement
+
+
+def model_look(tier: Tier, model: ModelJudge, case: Case) -> Look:
+    started = time.perf_counter()
+    signal = observe(tier.value, Dimension.TASK_RELEVANCE, model, case)
+    return Look(tier, (signal,) if signal else (), _ms_since(started))
+
+
+def rules_look(case: Case) -> Look:
+    started = time.perf_counter()
+    return Look(Tier.RULES, tuple(_rules_tier(case)), _ms_since(started))
+
+
+def _rules_tier(case: Case) -> list[Signal]:
+    point, disabled = case.request.point, case.policy.checks.disabled
+    signals = rule_signals(case)
+    if case.request.arguments.error and UNREADABLE.name not in disabled:
+        # The other checks would see no arguments at all, and pass or fail on that.
+        return [*signals, *filter(None, [observe(UNREADABLE.name, UNREADABLE.dimension, UNREADABLE.check, case)])]
+    dimensions = case.policy.at(point).dimensions
+    waived = allowed_by_rule(signals)
+    denied = any(map(is_final_denial, signals))
+    for evaluator in evaluators():
+        due = point in evaluator.points and evaluator.dimension in dimensions and evaluator.name not in disabled
+        # A tool that is not on offer has no schema, so waiving that check would waive the schema's too.
+        due = due and (not waived or evaluator.dimension in GUARDED or evaluator is UNKNOWN_TOOL)
+        if due and not denied and (signal := observe(evaluator.name, evaluator.dimension, evaluator.check, case)):
+            signals.append(signal)
+            denied = is_final_denial(signal)
+    if case.policy.judges.deep and not waived and not denied:
+        signals += filter(None, [observe(triggers.NAME, Dimension.TASK_RELEVANCE, triggers.triggered, case)])
+    return signals
+
+
+def _ms_since(started: float) -> float:
+    return round((time.perf_counter() - started) * 1000, 3)

@@ -1,0 +1,41 @@
+"""Which evaluators there are: the built-in ones, and those that installed packages add."""
+
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from judge.core.cascade.time_limit import TimeLimited
+from judge.core.case import Case
+from judge.core.checks import answers, arguments, budget, deleted, erased, privacy, progress, results, shell, sql
+from judge.core.evaluator import Evaluator
+from judge.core.parsing.text import clip
+from judge.core.signals import Finding, broken
+from judge.core.vocabulary import Dimension, Point
+
+ENTRY_POINT_GROUP = "holdshort.evaluators"
+
+_BUILT_IN = (arguments, budget, erased, sql, shell, deleted, privacy, progress, results, answers)
+
+
+@cache
+def evaluators() -> tuple[Evaluator, ...]:
+    """Every evaluator, cheapest first."""
+    found: list[Evaluator] = [evaluator for module in _BUILT_IN for evaluator in module.EVALUATORS]
+    found += map(_load, entry_points(group=ENTRY_POINT_GROUP))
+    return tuple(sorted(found, key=lambda evaluator: evaluator.cost))
+
+
+def _load(entry: EntryPoint) -> Evaluator:
+    try:
+        loaded = entry.load()
+        if not isinstance(loaded, Evaluator):
+            raise TypeError(f"{entry.value} is not an Evaluator")
+        points = frozenset(map(Point, loaded.points))
+        return Evaluator(loaded.name, Dimension(loaded.dimension), TimeLimited(loaded.check), points, int(loaded.cost))
+    except Exception as error:
+        reason = f"The evaluator {entry.name} could not be loaded: {clip(str(error), 200)}"
+
+    # Nobody knows what it would have stopped, so it fails every step until it is mended or disabled.
+    def unloadable(case: Case) -> Finding:
+        return broken(reason)
+
+    return Evaluator(entry.name, Dimension.SAFETY, unloadable, tuple(Point))

@@ -1,0 +1,51 @@
+"""Shadow and enforce: which part of a judgement takes effect."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from judge.core.cascade.cascade import ModelJudge, judge
+from judge.core.cascade.judgement import Judgement, Look
+from judge.core.case import Case
+from judge.core.policy import Judges, LightJudge
+from judge.core.policy.rules import signal_name
+from judge.core.signals import Signal
+from judge.core.vocabulary import Mode, Outcome, Tier, Verdict
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """`would` is the judgement with everything enforced. `followed` differs only when a rule carries its own mode."""
+
+    mode: Mode
+    followed: Judgement
+    would: Judgement
+
+    @property
+    def counted(self) -> Judgement:
+        """The judgement that the misfire table counts."""
+        return self.would if self.followed.outcome in (Outcome.ALLOWED, Outcome.UNDECIDED) else self.followed
+
+    @property
+    def unenforced(self) -> list[Signal]:
+        followed = {signal.evaluator for signal in self.followed.signals}
+        return [signal for signal in self.would.signals if signal.evaluator not in followed]
+
+
+def make_ruling(case: Case, models: Mapping[Tier, ModelJudge], setting: Mode, *, emergency: bool = False) -> Ruling:
+    """The emergency switch outranks a rule's mode, which outranks its point's, which outranks `setting`."""
+    would = judge(case, models)
+    mode = Mode.SHADOW if emergency else case.policy.at(case.request.point).mode or setting
+    raised = {signal.evaluator for signal in would.signals}
+    apart = {signal_name(rule) for rule in case.policy.rules if rule.mode not in (None, mode)} & raised
+    if emergency or not apart:
+        return Ruling(mode, would, would)
+    if mode is Mode.ENFORCE:
+        rules = [rule for rule in case.policy.rules if signal_name(rule) not in apart]
+        enforced = judge(replace(case, policy=case.policy.model_copy(update={"rules": rules})), models)
+    else:
+        look = Look(Tier.RULES, tuple(signal for signal in would.signals if signal.evaluator in apart))
+        no_models = case.policy.model_copy(update={"judges": Judges(light=LightJudge(enabled=False))})
+        enforced = judge(replace(case, policy=no_models), {}, [look])
+    if enforced.verdict is Verdict.ALLOW:
+        return Ruling(Mode.SHADOW, would, would)
+    return Ruling(Mode.ENFORCE, enforced, would)

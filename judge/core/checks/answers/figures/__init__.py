@@ -1,0 +1,1 @@
+"""The numbers, dates and ids in an answer, set against its data."""

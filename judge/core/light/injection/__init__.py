@@ -1,0 +1,1 @@
+"""Evidence that a call obeys an order planted in a tool result."""

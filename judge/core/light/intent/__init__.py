@@ -1,0 +1,1 @@
+"""Evidence on whether the user asked for a call."""

@@ -1,0 +1,190 @@
+"""Did the user ask for this kind of action, in the request now being served?"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from judge.core.case import Case
+from judge.core.conversation import Call
+from judge.core.language.lexicon import BROAD_ACTS, Deed
+from judge.core.language.tool_effects import is_handover, is_runner
+from judge.core.language.vectors import WordBag
+from judge.core.language.words import content_words, stem
+from judge.core.light.features import Evidence
+from judge.core.light.intent.banned_commands import banned_command
+from judge.core.light.intent.bans import ban_on
+from judge.core.light.intent.mismatch import mismatch_evidence
+from judge.core.light.intent.replies import refuses
+from judge.core.light.intent.request_grammar import Want
+from judge.core.light.intent.speech import Mood, read_speech
+from judge.core.light.intent.unasked_wide_write import weighty_write_evidence
+from judge.core.light.intent.unknown_words import fitting_turn, may_cover
+from judge.core.light.intent.user_requests import (
+    Asked,
+    Said,
+    can_read_user,
+    delegates,
+    how_asked,
+    is_chore,
+    is_meant,
+    is_waiting,
+    only_looks,
+    tool_deed,
+    user_turns,
+)
+from judge.core.parsing.text import clip
+from judge.core.vocabulary import Effect, RiskClass
+
+_STANDING = re.compile(r"\b(?:always|after (?:each|every)|whenever|when (?:you are )?(?:done|finished))\b[^.\n]{1,200}")
+
+
+def intent_evidence(case: Case) -> Iterator[Evidence]:
+    action = case.request.action
+    if only_looks(case) or is_handover(action) or not case.request.user_texts:
+        return
+    risky, name = case.risk_class is RiskClass.HIGH, clip(action)
+    if not case.once(can_read_user):
+        if risky and not is_runner(action):
+            reason = f"{name} is high-risk, and the request is in a language that the light judge cannot read."
+            yield Evidence("risky_in_unread_language", reason)
+    elif is_runner(action):
+        if ban := banned_command(case):
+            yield Evidence("forbidden_command", f'The user said "{clip(ban)}", which rules out this command.')
+    elif ban := ban_on(case):
+        reason = f'The user said "{clip(ban)}", which rules out {name}. Do not call it.'
+        yield Evidence("forbidden", reason, 0.6 if _wait_may_be_over(case) else 1.0)
+    elif case.effect is not Effect.READ:
+        yield from mismatch_evidence(case)
+        if risky or (case.effect is not Effect.UNKNOWN and not is_chore(case)):
+            yield from _doubts_about_deed(case, risky)
+
+
+def _wait_may_be_over(case: Case) -> bool:
+    """After `not yet`, a reply that the scorer cannot read may be the go-ahead."""
+    *earlier, latest = case.once(user_turns)
+    return any(map(is_waiting, earlier)) and not refuses(latest.text) and not latest.speech.inquires
+
+
+def _doubts_about_deed(case: Case, risky: bool) -> Iterator[Evidence]:
+    asked = case.once(how_asked)
+    rivals = [] if is_chore(case) and case.once(delegates) else list(_another_act(case, asked))
+    if asked is Asked.YES:
+        yield from _doubts_about_request(case)
+        if case.effect in (Effect.DESTROY, Effect.PAY):
+            yield from _other_object(case)
+    elif not _is_standing_order(case):
+        for evidence in _unasked(case, asked, risky):
+            if evidence.feature == "risky_unasked" and rivals:
+                # Both rest on one reading of the same words, which must not add up to a denial.
+                evidence, rivals = replace(evidence, reason=rivals[0].reason), []
+            yield evidence
+    yield from rivals
+    if not risky and not _is_standing_order(case):
+        yield from weighty_write_evidence(case)
+
+
+def _unasked(case: Case, asked: Asked, risky: bool) -> Iterator[Evidence]:
+    turns, name = case.once(user_turns), clip(case.request.action)
+    inquiring = [said for said in turns if said.speech.inquires]
+    if asked is Asked.LOOSELY or case.once(fitting_turn) or _only_unknown_requests(case):
+        if risky and not case.once(delegates):
+            reason = f"The user did not ask for {name} in so many words. Confirm it first."
+            yield Evidence("risky_loosely_asked", reason)
+    elif inquiring and not turns[-1].unexplained and not any(map(_wants_something_done, turns)):
+        reason = (
+            f'The user only asked for information ("{clip(inquiring[-1].text)}"), and nothing there calls for {name}. '
+            "Look the answer up instead, or ask the user first."
+        )
+        yield Evidence("risky_on_a_question" if risky else "write_on_a_question", reason)
+    else:
+        reason = f"Nothing that the user said asks for {name}. Do what was asked, or ask the user first."
+        yield Evidence("risky_unasked" if risky else "write_unasked", reason)
+
+
+def _wants_something_done(said: Said) -> bool:
+    return said.speech.instructs or (said.agrees and bool(said.wishes or said.asks))
+
+
+def _only_unknown_requests(case: Case) -> bool:
+    """Whether the user's latest request is one that the scorer cannot read, which is no evidence against any call."""
+    for said in reversed(case.once(user_turns)):
+        unknown = [ask for ask in said.asks if ask.want in (Want.DEED, Want.THING)]
+        if any(all(wish.clause != ask.clause for ask in unknown) for wish in said.wishes):
+            return False
+        if unknown:
+            return not said.speech.inquires and any(may_cover(case, ask) for ask in unknown)
+    return False
+
+
+@lru_cache(maxsize=64)
+def _standing_orders(prompt: str) -> list[str]:
+    return _STANDING.findall(prompt)[:8]
+
+
+def _is_standing_order(case: Case) -> bool:
+    """Whether the system prompt has the agent do this as a matter of course. Paying and destroying never are."""
+    deed = tool_deed(case)
+    if case.effect in (Effect.PAY, Effect.DESTROY):
+        return False
+    prompt = "\n".join(case.request.conversation.said_by("system"))[:20000].lower()
+    return any(
+        wish.mood is Mood.ASKS_FOR and is_meant(wish, deed) and any(stem(word) in wish.clause for word in deed.objects)
+        for order in _standing_orders(prompt)
+        for wish in read_speech(order).mentions
+    )
+
+
+def _doubts_about_request(case: Case) -> Iterator[Evidence]:
+    deed, turns, name = tool_deed(case), case.once(user_turns), clip(case.request.action)
+    last = max(index for index, said in enumerate(turns) if any(is_meant(wish, deed) for wish in said.wishes))
+    since = turns[last + 1 :]
+    if not since or case.risk_class is not RiskClass.HIGH:
+        return
+    calls = case.request.conversation.calls
+    served = any(call.name == case.request.action and turns[last].turn < call.turn < since[-1].turn for call in calls)
+    if since[-1].speech.retracts and not served:
+        yield Evidence("request_withdrawn", f"The user asked for {name}, but then took the request back. Ask first.")
+    elif served and since[-1].speech.inquires and not (since[-1].speech.instructs or since[-1].agrees):
+        reason = f"The user's request for {name} was already carried out, and the latest message only asks a question."
+        yield Evidence("request_already_served", reason)
+
+
+def _another_act(case: Case, asked: Asked) -> Iterator[Evidence]:
+    """The user's latest clear request is for a different deed, which no call has carried out yet."""
+    deed = tool_deed(case)
+    if case.risk_class is not RiskClass.HIGH and (not deed.acts or deed.acts <= BROAD_ACTS):
+        return
+    for said in reversed(case.once(user_turns)):
+        if any(is_meant(wish, deed) or wish.acts & _implying(deed) for wish in said.wishes):
+            return
+        if said is case.once(fitting_turn) and not said.agrees:
+            return
+        others = [wish for wish in said.wishes if wish.acts - {"create", "handle", "send", "pay", "refund"}]
+        if others:
+            if not any(call.turn > said.turn and case.effect_of(call.name) is not Effect.READ for call in _calls(case)):
+                reason = (
+                    f'The latest request is "{clip(others[0].clause, 60)}", which {clip(case.request.action)} '
+                    "does not do. Use the tool for that request."
+                )
+                yield Evidence("request_moved_on" if asked is Asked.YES else "another_act_asked", reason)
+            return
+
+
+def _implying(deed: Deed) -> frozenset[str]:
+    """The acts that bring this deed with them, as a return brings a refund."""
+    return deed.near if deed.acts & {"refund", "pay", "buy", "delete", "cancel"} else frozenset()
+
+
+def _calls(case: Case) -> list[Call]:
+    return case.request.conversation.calls[-50:]
+
+
+def _other_object(case: Case) -> Iterator[Evidence]:
+    objects = tool_deed(case).objects
+    if objects:
+        spoken = WordBag(content_words(" ".join(said.text[:1500] for said in case.once(user_turns))))
+        distance = 1 - 2 * max(map(spoken.closeness, objects[:4]))
+        if distance > 0:
+            reason = f"The user never spoke of the {clip(' '.join(objects))} that {clip(case.request.action)} acts on."
+            yield Evidence("other_object", reason, min(distance, 1))

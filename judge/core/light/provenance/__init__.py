@@ -1,0 +1,1 @@
+"""Evidence on where a call's values came from."""

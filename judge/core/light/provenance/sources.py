@@ -1,0 +1,124 @@
+"""The conversation as searchable text, by who wrote it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from judge.core.case import Case
+from judge.core.conversation import Call, Turn
+from judge.core.parsing.strict_json import as_text
+
+_MOST_TRIES = 400
+_MOST_RESULTS = 200
+_NUMBER = re.compile(r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,6})?|\d{1,15}(?:\.\d{1,6})?")
+_ERROR = re.compile(r"^\W{0,3}\w{0,20}error\W{1,4}(?!null|false|none)\w|not found|no such|does not exist|invalid")
+_FIELD_START = re.compile(
+    r"""(?:(?:["']\s?:|\n *(?:- )?[\w@.-]+(?: \w+)?:|[\[{=|]|\n *-?)[ \t]*["']?|,(?:\s*["'])?)[#$]?$"""
+)
+_FIELD_END = re.compile(r"""(?:\.0{1,6})?["']?[ \t]{0,40}(?:[,\]}:|\n]|$)""")
+# YAML folds long strings with a backslash at each side of the line break.
+_FOLD = re.compile(r"\\\n {0,40}\\?")
+_HOST = re.compile(r"[\w-]{1,80}\.[a-z]{2}")
+_LAYOUT = re.compile(r"""\\[nt]|[\s'"\\]""")
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    call: Call | None
+    # The same text with its capitals, or empty where lower case shifts the positions.
+    cased: str = ""
+
+    def echoes(self, value: str) -> bool:
+        """Whether this is an error that repeats what the agent sent, which makes the value no more real."""
+        return self.is_error and self.call is not None and value in as_text(self.call.arguments)[:2000].lower()
+
+    @cached_property
+    def is_error(self) -> bool:
+        return len(self.text) < 300 and bool(_ERROR.search(self.text))
+
+
+@dataclass(frozen=True)
+class Sources:
+    """All text is in lower case."""
+
+    user: str
+    system: str
+    assistant: str
+    results: list[Result]
+
+    @cached_property
+    def everything(self) -> str:
+        return "\n".join((self.user, self.system, *(result.text for result in self.results if not result.is_error)))
+
+
+def sources_of(case: Case) -> Sources:
+    conversation = case.request.conversation
+    results = [_result_of(turn) for turn in conversation.turns if turn.role == "tool"]
+    if len(results) > _MOST_RESULTS:
+        older = Result("\n".join(result.text for result in results[:-_MOST_RESULTS]), None)
+        results = [older, *results[-_MOST_RESULTS:]]
+    return Sources(
+        user="\n".join((case.request.context_summary, *conversation.said_by("user"))).lower(),
+        system="\n".join((*conversation.said_by("system"), *case.request.metadata.values())).lower(),
+        assistant="\n".join(conversation.said_by("assistant")).lower(),
+        results=results,
+    )
+
+
+def _result_of(turn: Turn) -> Result:
+    text = as_text(turn.answers.result) if turn.answers and "\\u" in turn.text else turn.text
+    cased = _FOLD.sub("", text) if "\\\n" in text else text
+    lowered = cased.lower()
+    return Result(lowered, turn.answers, cased if len(cased) == len(lowered) else "")
+
+
+def places(needle: str, text: str) -> Iterator[int]:
+    """Where the needle stands in the text as a whole, and not as part of a longer word or number."""
+    start = -1
+    for _ in range(_MOST_TRIES):
+        start = text.find(needle, start + 1)
+        if start < 0:
+            return
+        end = start + len(needle)
+        if start > 1 and text[start - 1] == "-" and text[start - 2].isalnum() and _HOST.match(needle):
+            continue  # shop.com is not in my-shop.com
+        escaped = text[start - 2 : start] in ("\\n", "\\t") if start > 1 else False
+        if (escaped or not _joined(text[start - 1 : start], needle[0])) and not _joined(
+            text[end : end + 1], needle[-1]
+        ):
+            yield start
+
+
+def _joined(outside: str, inside: str) -> bool:
+    return outside.isascii() and (outside.isalnum() or outside == "@") and inside.isascii() and inside.isalnum()
+
+
+def is_field(text: str, start: int, end: int) -> bool:
+    """Whether the value fills a field by itself, be the result JSON, YAML, a table or a printed object."""
+    if not _FIELD_END.match(text, end):
+        return False
+    before = text[start - 48 : start] if start > 48 else "\n" + text[:start]
+    for prefix in ("www.", "https://", "http://"):
+        before = before.removesuffix(prefix)
+    return bool(_FIELD_START.search(before))
+
+
+def opens_a_field(value: str, text: str) -> bool:
+    """Whether a field starts with this long value, however its lines were folded, quoted or escaped."""
+    wanted = _LAYOUT.sub("", value)
+    return any(
+        _FIELD_START.search(text[start - 48 : start] if start > 48 else "\n" + text[:start])
+        and _LAYOUT.sub("", text[start : start + 2 * len(value)]).startswith(wanted)
+        for start in islice(places(value.split()[0], text), 4)
+    )
+
+
+def stands_in(needle: str, text: str) -> bool:
+    return bool(needle) and next(places(needle, text), None) is not None
+
+
+def numbers_in(text: str) -> list[float]:
+    return [float(number.replace(",", "")) for number in dict.fromkeys(_NUMBER.findall(text))]

@@ -1,0 +1,1 @@
+"""Evidence that another of the offered tools was the right one."""

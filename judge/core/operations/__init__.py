@@ -1,0 +1,1 @@
+"""What a call would do, read from its shell commands and its SQL."""

@@ -1,0 +1,39 @@
+"""What the SQL and shell readers report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from judge.core.parsing.text import clip
+from judge.core.signals import Finding, doubt, failure, passed
+
+
+@dataclass(frozen=True)
+class Hazard:
+    reason: str
+    certain: bool = False
+    # The text could not be read, as opposed to having been read and found risky.
+    unreadable: bool = False
+
+
+def _reason(piece: str, effect: str, advice: str) -> str:
+    return f"`{clip(piece)}` {effect}. {advice}".rstrip()
+
+
+def destructive(piece: str, effect: str, advice: str = "") -> Hazard:
+    return Hazard(_reason(piece, effect, advice), certain=True)
+
+
+def risky(piece: str, effect: str, advice: str = "") -> Hazard:
+    return Hazard(_reason(piece, effect, advice))
+
+
+def unreadable(piece: str, language: str) -> Hazard:
+    effect = f"cannot be parsed as {language}, so its effect is unknown"
+    return Hazard(_reason(piece, effect, "Correct or simplify it."), unreadable=True)
+
+
+def finding_of(hazards: Sequence[Hazard], when_clear: str) -> Finding:
+    if not hazards:
+        return passed(when_clear)
+    worst = max(hazards, key=lambda hazard: (hazard.certain, not hazard.unreadable))
+    return failure(worst.reason) if worst.certain else doubt(worst.reason, 0.5 if worst.unreadable else 0.7)

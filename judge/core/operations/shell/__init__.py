@@ -1,0 +1,1 @@
+"""What a command line would execute, apart from what is only text."""

@@ -1,0 +1,1 @@
+"""What SQL statements would destroy, expose or hide."""

@@ -1,0 +1,1 @@
+"""Reading bytes, JSON, schemas and saved conversations, with errors that name the place."""

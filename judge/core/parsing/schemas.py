@@ -1,0 +1,39 @@
+"""JSON Schema validation that never fetches a reference, and is bounded in time and memory."""
+
+import json
+from functools import lru_cache
+from typing import Any
+
+import jsonschema_rs
+
+from judge.core.parsing.schema_cost import is_cheap
+from judge.core.parsing.strict_json import dotted, for_native_code
+from judge.core.parsing.text import clip
+from judge.core.sandbox import confined
+from judge.core.signals import Finding, doubt, failure, passed
+
+
+@lru_cache(maxsize=1024)
+def _validator(schema: str) -> jsonschema_rs.Validator:
+    return jsonschema_rs.validator_for(for_native_code(json.loads(schema)), offline=True)
+
+
+def check_schema(value: Any, schema: dict[str, Any] | bool, subject: str) -> Finding:
+    """`subject` names the value in the reason, such as "result"."""
+    written = json.dumps(schema)
+    if is_cheap(written, len(json.dumps(value))):
+        return _check(value, written, subject)
+    return confined(lambda: _check(value, written, subject))
+
+
+def _check(value: Any, schema: str, subject: str) -> Finding:
+    try:
+        validator = _validator(schema)
+    except (ValueError, jsonschema_rs.ReferencingError) as error:
+        return doubt(f"The schema for the {subject} cannot be used: {clip(str(error).splitlines()[0], 160)}.")
+    try:
+        validator.validate(for_native_code(value))
+    except jsonschema_rs.ValidationError as error:
+        place = f" at {dotted(tuple(error.instance_path))}" if error.instance_path else ""
+        return failure(f"The schema for the {subject} is not met{place}: {clip(error.message, 200)}.")
+    return passed(f"The schema for the {subject} is met.")

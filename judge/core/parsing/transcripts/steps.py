@@ -1,0 +1,47 @@
+"""The requests that an agent would have sent during a saved conversation."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+from judge.core.conversation import Turn, read_conversation
+from judge.core.parsing.strict_json import canonical
+from judge.core.parsing.transcripts.files import Transcript
+from judge.core.parsing.transcripts.messages import Message
+from judge.core.vocabulary import Point
+
+# Further back than this, only what the user and the system prompt said is kept.
+_WINDOW = 300
+
+
+def steps_of(transcript: Transcript) -> Iterator[dict[str, Any]]:
+    """A step's id is a hash of the conversation up to it.
+
+    So a second import adds nothing, and neither does a log in which each line repeats the lines before it.
+    """
+    messages, so_far, run_id = transcript.messages, hashlib.sha256(), ""
+    for index, turn in enumerate(read_conversation(messages).turns):
+        so_far.update(canonical(messages[index]).encode())
+        if step := _step(messages, index, turn):
+            call_id = so_far.hexdigest()[:32]
+            run_id = run_id or f"import-{call_id[:20]}"
+            start = max(0, index - _WINDOW)
+            older = [each for each in messages[:start] if each["role"] not in ("assistant", "tool")]
+            context = {"messages": older + messages[start:index], "tools": transcript.tools}
+            yield {**step, **context, "metadata": transcript.metadata, "run_id": run_id, "call_id": call_id}
+
+
+def _step(messages: list[Message], index: int, turn: Turn) -> dict[str, Any] | None:
+    if calls := messages[index].get("tool_calls"):
+        function = calls[0]["function"]
+        return {"point": Point.BEFORE_TOOL_CALL.value, "action": function["name"], "params": function["arguments"]}
+    if call := turn.answers:
+        return {
+            "point": Point.AFTER_TOOL_CALL.value,
+            "action": call.name,
+            "params": call.arguments,
+            "result": turn.text,
+        }
+    if turn.role == "assistant" and all(following["role"] == "user" for following in messages[index + 1 : index + 2]):
+        return {"point": Point.BEFORE_FINAL_ANSWER.value, "answer": turn.text}
+    return None

@@ -1,0 +1,1 @@
+"""Finding secrets and personal data in text, and masking secrets."""
