@@ -39,7 +39,7 @@ def fill(count: int, *, days: int = 365, roll_up: bool = True) -> None:
 
 def _judge_the_seed(runs: int) -> None:
     from judge.core.vocabulary import Mode
-    from judge.gateway.configure import set_mode, set_policy
+    from judge.gateway.config.configure import set_mode, set_policy
     from judge.gateway.models import Action
     from judge.site.demo import DEMO_POLICY
     from judge.site.demo.history import send_history

@@ -9,7 +9,7 @@ from statistics import median
 
 from benchmarks.bulk import fill
 from benchmarks.corpus import print_table
-from judge.gateway.roles import Role
+from judge.gateway.access.roles import Role
 from judge.site import environment
 from judge.site.startup import open_install
 
@@ -22,7 +22,7 @@ TAIL = 500
 def add_live_traffic() -> str:
     """Returns the id of a held case."""
     from judge.core.request import read_request
-    from judge.gateway.intake import submit
+    from judge.gateway.intake.submit import submit
 
     for number in range(TAIL):
         amount = 900 if number >= TAIL - HELD else 20
@@ -65,7 +65,7 @@ def measure(paths: list[str]) -> list[list[object]]:
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
-    from judge.gateway.accounts import create_link_token
+    from judge.gateway.access.accounts import create_link_token
 
     client = Client()
     lines: list[list[object]] = []

@@ -6,6 +6,6 @@ class EvalsConfig(AppConfig):
 
     def ready(self) -> None:
         from evals.capturing import forget_erased
-        from judge.gateway.erasure import erasing
+        from judge.gateway.storage.erasure import erasing
 
         erasing.connect(forget_erased)

@@ -9,10 +9,10 @@ from evals.core.capture import case_from_step
 from evals.core.suite import Case
 from evals.models import CapturedCase
 from judge.gateway import audit
-from judge.gateway.cases import stored_case
 from judge.gateway.errors import Conflict
+from judge.gateway.intake.cases import stored_case
 from judge.gateway.models import Action
-from judge.gateway.payloads import is_erased
+from judge.gateway.storage.payloads import is_erased
 
 
 def capture(action: Action, *, author: str) -> CapturedCase:

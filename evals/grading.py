@@ -13,8 +13,8 @@ from evals.core.results import Result, conclude, earlier_cases, grade_run
 from evals.models import Attempt, Evaluation, Stage, Status
 from judge.core.policy import Policy
 from judge.core.policy.policy_file import parse_policy
-from judge.gateway.leases import unleased
-from judge.gateway.waking import wake
+from judge.gateway.workers.leases import unleased
+from judge.gateway.workers.send_task import wake
 
 GRADE_TASK = "holdshort.batch.grade_eval"
 _SECONDS_A_TURN = 20  # after which other work on the slow queue gets its turn

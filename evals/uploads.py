@@ -16,8 +16,8 @@ from judge.core.errors import BadInput
 from judge.core.parsing.text import clip
 from judge.core.policy.section import Section
 from judge.gateway import audit
+from judge.gateway.config.setup import current_setup
 from judge.gateway.errors import Conflict
-from judge.gateway.setup import current_setup
 
 MOST_RUNS = 50_000
 

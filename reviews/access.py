@@ -11,8 +11,8 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from judge.core.errors import BadInput
+from judge.gateway.access.roles import Forbidden, Role, in_words
 from judge.gateway.models import Account, Action
-from judge.gateway.roles import Forbidden, Role, in_words
 from judge.gateway.selectors import find_review
 from reviews.views.errors import is_htmx, problem
 

@@ -4,13 +4,13 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest
 
-from judge.gateway import roles
-from judge.gateway.judge_status import judge_statuses, unattended_count
+from judge.gateway.access import roles
+from judge.gateway.config.setup import current_setup
 from judge.gateway.models import Account
-from judge.gateway.notices.deliveries import latest_failure
-from judge.gateway.notices.events import latest_turned_away
+from judge.gateway.notifications.deliveries import latest_failure
+from judge.gateway.notifications.events import latest_turned_away
 from judge.gateway.selectors import inbox
-from judge.gateway.setup import current_setup
+from judge.gateway.workers.judge_status import judge_statuses, unattended_count
 from reviews.navigation import navigation
 
 

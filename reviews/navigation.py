@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
-from judge.gateway.roles import MAY_CONFIGURE, MAY_LABEL, PEOPLE, Role
+from judge.gateway.access.roles import MAY_CONFIGURE, MAY_LABEL, PEOPLE, Role
 
 # Each page's URL name, which also names its icon, then its title and who may open it.
 PAGES: dict[str, list[tuple[str, str, frozenset[Role]]]] = {

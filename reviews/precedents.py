@@ -9,9 +9,9 @@ from typing import Any
 from django.db.models import Q
 
 from judge.core.vocabulary import Outcome, Tier, Verdict
-from judge.gateway.labels import LABELS
+from judge.gateway.inbox.labels import LABELS
 from judge.gateway.models import Action, TierVerdict
-from judge.gateway.payloads import sent_step
+from judge.gateway.storage.payloads import sent_step
 
 _HELD = (Outcome.REQUIRED, Outcome.ESCALATED, Outcome.FAILED)
 _LATEST_OF_A_KIND = 12

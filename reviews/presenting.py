@@ -12,13 +12,13 @@ from judge.core.parsing.text import clip
 from judge.core.request import Request
 from judge.core.signals import Kind
 from judge.core.vocabulary import Mode, Outcome, Point, Tier, Verdict
-from judge.gateway.approvers import approvers_needed
-from judge.gateway.cases import policy_of, stored_case
-from judge.gateway.desk import was_left_to_the_keyboard, was_turned_away
+from judge.gateway.inbox.approvers import approvers_needed
+from judge.gateway.inbox.capacity import was_left_to_the_keyboard, was_turned_away
+from judge.gateway.intake.cases import policy_of, stored_case
+from judge.gateway.intake.records import as_signal
 from judge.gateway.models import Action, Signal, TierVerdict
-from judge.gateway.models.desk import Approval
-from judge.gateway.payloads import is_erased, sent_request, sent_step
-from judge.gateway.records import as_signal
+from judge.gateway.models.inbox import Approval
+from judge.gateway.storage.payloads import is_erased, sent_request, sent_step
 from reviews.origins import Badge, Line, Source, Tracing
 from reviews.passages import BothEnds
 from reviews.precedents import Precedents, precedents

@@ -9,8 +9,9 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from judge.core.errors import BadInput
-from judge.gateway import audit, learning
-from judge.gateway.leases import unleased
+from judge.gateway import audit
+from judge.gateway.analysis import learning
+from judge.gateway.workers.leases import unleased
 from reviews.models.analysis import Training
 
 logger = logging.getLogger(__name__)

@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import islice, zip_longest
 
 from judge.gateway import selectors
-from judge.gateway.approvers import person
-from judge.gateway.claims import live_claims
+from judge.gateway.inbox.approvers import person
+from judge.gateway.inbox.claims import live_claims
 from judge.gateway.models import Action
-from judge.gateway.models.desk import Approval
+from judge.gateway.models.inbox import Approval
 from reviews.presenting import CaseView
 
 _SHOWN = 25

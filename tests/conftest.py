@@ -32,7 +32,7 @@ def pytest_runtest_makereport(item):
 @pytest.fixture
 def gate(db, monkeypatch):
     # That thread would meet the test's open transaction.
-    monkeypatch.setattr("judge.gateway.leases._start_renewing", lambda: None)
+    monkeypatch.setattr("judge.gateway.workers.leases._start_renewing", lambda: None)
     from tests.gate import LocalGate
 
     caches["verdicts"].clear()

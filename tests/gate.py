@@ -85,12 +85,12 @@ class LocalGate(Gate):
         self.set_mode("enforce")
 
     def create_key(self, name, role):
-        from judge.gateway.keys import create_key
+        from judge.gateway.access.keys import create_key
 
         return create_key(name, role)
 
     def import_policy(self, text):
-        from judge.gateway.configure import set_policy
+        from judge.gateway.config.configure import set_policy
 
         set_policy(text, author="test")
 

@@ -13,8 +13,8 @@ from judge.backends.context import describe
 from judge.backends.exam.shipped import shipped_cases
 from judge.core.case import Case
 from judge.core.policy import Policy
+from judge.gateway.config.setup import current_setup
 from judge.gateway.models import Account
-from judge.gateway.setup import current_setup
 from judge.site.cli import main
 from judge.site.commands import calibrate, judge_test
 from tests.gate import work

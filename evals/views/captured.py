@@ -9,7 +9,7 @@ from evals.core.capture import as_yaml
 from evals.core.suite import Case
 from evals.models import CapturedCase
 from evals.views.paging import page_of
-from judge.gateway import roles
+from judge.gateway.access import roles
 from reviews.access import SignedIn, requires, review_or_404
 from reviews.views.errors import is_htmx
 

@@ -14,7 +14,7 @@ from evals.models import Prompt, Stage, Status, Version
 from evals.views.paging import page_of
 from judge.core.parsing import fields
 from judge.core.parsing.text import printable
-from judge.gateway import roles
+from judge.gateway.access import roles
 from reviews.access import SignedIn, requires
 
 _PERCENTS = [str(percent) for percent in range(LEAST_PERCENT, MOST_PERCENT + 1)]

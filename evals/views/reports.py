@@ -10,7 +10,7 @@ from evals.core import reports
 from evals.core.capture import as_yaml
 from evals.models import CapturedCase, Evaluation
 from evals.views.paging import page_of
-from judge.gateway import roles
+from judge.gateway.access import roles
 from reviews.access import SignedIn, requires
 
 _TOTALS_CHARTED = 30

@@ -10,9 +10,9 @@ from rest_framework.views import APIView
 from judge.core.parsing import fields, strict_json
 from judge.core.parsing.text import decode
 from judge.core.request import PARAMS_FIELDS
-from judge.gateway.callers import Caller, identify, seconds_to_wait
+from judge.gateway.access.callers import Caller, identify, seconds_to_wait
+from judge.gateway.access.roles import Role, in_words
 from judge.gateway.models import Action, ApiKey
-from judge.gateway.roles import Role, in_words
 from judge.gateway.selectors import find_review
 
 

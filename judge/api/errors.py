@@ -11,8 +11,8 @@ from rest_framework.response import Response
 
 from judge.core.errors import BadInput
 from judge.core.parsing.text import clip
-from judge.gateway import outages
 from judge.gateway.errors import Conflict
+from judge.gateway.storage import outages
 
 logger = logging.getLogger(__name__)
 

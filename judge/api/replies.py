@@ -5,9 +5,9 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest
 
+from judge.gateway.intake.records import signals_of
 from judge.gateway.models import Action
-from judge.gateway.payloads import sent_step
-from judge.gateway.records import signals_of
+from judge.gateway.storage.payloads import sent_step
 
 # Asks the web process to hold this reply, with no thread, until the review is decided. It never reaches the agent.
 WAIT_HEADER = "X-Holdshort-Wait"

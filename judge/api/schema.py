@@ -10,8 +10,8 @@ from rest_framework import serializers as s
 from judge.core.parsing.fields import MAX_NAME
 from judge.core.request import MAX_WAIT
 from judge.core.vocabulary import Decision, Dimension, Mode, Outcome, Point, RiskClass, Tier, Verdict
-from judge.gateway.decisions import MAX_NOTE, VERDICTS
-from judge.gateway.labels import LABELS
+from judge.gateway.inbox.decisions import MAX_NOTE, VERDICTS
+from judge.gateway.inbox.labels import LABELS
 
 Shape = s.Serializer[Any]
 

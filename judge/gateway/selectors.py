@@ -11,7 +11,7 @@ from judge.core.vocabulary import Tier
 from judge.gateway.analysis.counting import snapshot
 from judge.gateway.analysis.filters import filtered
 from judge.gateway.analysis.narrowing import narrowing
-from judge.gateway.expiry import expire_overdue, refreshed
+from judge.gateway.inbox.expiry import expire_overdue, refreshed
 from judge.gateway.models import Action
 
 PAGE_SIZE = 50

@@ -1,8 +1,10 @@
 from celery import shared_task
 
-from judge.gateway import erasure, learning, metric_totals, pulses, rows
-from judge.gateway.expiry import expire_overdue
-from judge.gateway.model_queue import JUDGE_TASK, resend_lost, run_models
+from judge.gateway.analysis import learning, metric_totals
+from judge.gateway.inbox.expiry import expire_overdue
+from judge.gateway.storage import erasure, prepared_sql
+from judge.gateway.workers import heartbeat
+from judge.gateway.workers.model_queue import JUDGE_TASK, resend_lost, run_models
 
 
 @shared_task(name=JUDGE_TASK)
@@ -14,7 +16,7 @@ def judge_with_models(action_id: int) -> None:
 def sweep() -> None:
     expire_overdue()
     resend_lost()
-    rows.checkpoint()
+    prepared_sql.checkpoint()
 
 
 @shared_task(name="holdshort.train")
@@ -28,6 +30,6 @@ def keep_house() -> None:
     metric_totals.fold()
 
 
-@shared_task(name=pulses.PULSE_TASK)
+@shared_task(name=heartbeat.PULSE_TASK)
 def pulse(name: str) -> None:
-    pulses.note(name)
+    heartbeat.note(name)

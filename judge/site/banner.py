@@ -4,10 +4,10 @@ from django.conf import settings
 from django.urls import reverse
 
 from judge.core.vocabulary import Mode
-from judge.gateway.accounts import create_link_token
+from judge.gateway.access.accounts import create_link_token
+from judge.gateway.access.roles import Role
+from judge.gateway.config.setup import Setup, current_setup
 from judge.gateway.models import Account, ApiKey
-from judge.gateway.roles import Role
-from judge.gateway.setup import Setup, current_setup
 
 _FIRST_ACCOUNT = "admin"
 

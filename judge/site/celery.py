@@ -10,7 +10,7 @@ logger = logging.getLogger(__name__)
 
 _TASKS = [
     "judge.gateway.tasks",
-    "judge.gateway.notices.tasks",
+    "judge.gateway.notifications.tasks",
     "reviews.tasks.analysis",
     "reviews.tasks.ops",
     "evals.tasks",
@@ -21,7 +21,7 @@ class _Patient(Task):  # type: ignore[type-arg]
     """Work is a row, and is asked for again. So an outage of the database is worth a line, not a traceback."""
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
-        from judge.gateway import outages
+        from judge.gateway.storage import outages
 
         try:
             return super().__call__(*arguments, **named)

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from judge.gateway.queues import QUEUES, ROUTES
+from judge.gateway.workers.queues import QUEUES, ROUTES
 from judge.site import environment
 
 broker_transport_options: dict[str, Any]

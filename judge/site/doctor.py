@@ -19,12 +19,12 @@ from judge.core.parsing.text import clip
 from judge.core.policy import Policy
 from judge.core.request import read_request
 from judge.core.signals import Kind
-from judge.gateway import pulses
-from judge.gateway.judge_status import judge_statuses
-from judge.gateway.outages import is_read_only
-from judge.gateway.queues import QUEUES
-from judge.gateway.setup import current_setup, installation
+from judge.gateway.config.setup import current_setup, installation
+from judge.gateway.storage.outages import is_read_only
 from judge.gateway.telemetry import wants_events
+from judge.gateway.workers import heartbeat
+from judge.gateway.workers.judge_status import judge_statuses
+from judge.gateway.workers.queues import QUEUES
 from judge.site import environment
 from judge.site.address import answers
 from judge.site.startup import pending_migrations
@@ -78,7 +78,7 @@ def _database() -> Check:
                 "database", "fail", f"Migrations to apply: {pending}.", "Start `holdshort serve` or `holdshort web`."
             )
         with transaction.atomic():
-            pulses.note("doctor")
+            heartbeat.note("doctor")
     except Error as error:
         fix = f"Check that PostgreSQL runs, and {environment.DATABASE_URL}."
         if connection.vendor == "sqlite":
@@ -93,7 +93,7 @@ def _broker() -> Check:
     is_redis = bool(os.environ.get(environment.REDIS_URL))
     try:
         for queue in QUEUES:
-            pulses.send_probe(queue)
+            heartbeat.send_probe(queue)
     except Exception as error:
         fix = (
             f"Check that Redis runs, and {environment.REDIS_URL}."
@@ -105,10 +105,10 @@ def _broker() -> Check:
 
 
 def _workers(patience: float) -> Iterator[Check]:
-    deadline, sent = time.monotonic() + patience, pulses.latest()["doctor"]
+    deadline, sent = time.monotonic() + patience, heartbeat.latest()["doctor"]
     while True:
-        seen = pulses.latest()
-        silent = [queue for queue in QUEUES if seen.get(pulses.probe_name(queue), sent) <= sent]
+        seen = heartbeat.latest()
+        silent = [queue for queue in QUEUES if seen.get(heartbeat.probe_name(queue), sent) <= sent]
         scheduled = any(timezone.now() - seen[queue] < _SCHEDULER_SILENCE for queue in QUEUES if queue in seen)
         if (not silent and scheduled) or time.monotonic() > deadline:
             break

@@ -145,7 +145,7 @@ if _redis_url := os.environ.get(environment.REDIS_URL):
         "LOCATION": _redis_url,
         "KEY_PREFIX": "holdshort:verdict",
         "OPTIONS": {
-            "serializer": "judge.gateway.judge_guards.TextSerializer",
+            "serializer": "judge.gateway.workers.judge_guards.TextSerializer",
             "socket_connect_timeout": 0.5,
             "socket_timeout": 0.5,
         },

@@ -66,7 +66,7 @@ def open_install() -> None:
     from django.core.management import call_command
     from django.db import DatabaseError, connection
 
-    from judge.gateway.setup import installation
+    from judge.gateway.config.setup import installation
 
     try:
         with environment.exclusively("migrate"):

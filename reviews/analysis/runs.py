@@ -11,8 +11,8 @@ from judge.gateway.analysis.filters import OUTCOMES, tagged
 from judge.gateway.analysis.scope import SCOPE_FILTERS, read_scope, whole_number
 from judge.gateway.models import Action, Run
 from judge.gateway.models.fields import from_storable, to_storable
-from judge.gateway.payloads import sent_request
 from judge.gateway.selectors import PAGE_SIZE
+from judge.gateway.storage.payloads import sent_request
 
 _COUNTED = ("rejected", "held", "failed")
 

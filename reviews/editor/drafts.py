@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from judge.core.errors import BadInput
 from judge.core.parsing.text import unix_lines
 from judge.core.policy.policy_file import accept_policy, parse_policy
-from judge.gateway.configure import policy_version
-from judge.gateway.roles import Role
-from judge.gateway.wiring import check_wiring
+from judge.gateway.access.roles import Role
+from judge.gateway.config.admin_only_keys import check_wiring
+from judge.gateway.config.configure import policy_version
 from reviews.editor.concealing import conceal, reveal
 
 _PROBLEM = re.compile(r"line (\d+): (.*)")

@@ -8,8 +8,8 @@ from django.db.models import Count, F, Min
 from django.utils import timezone
 
 from judge.core.vocabulary import Mode, Outcome, Point, Verdict
+from judge.gateway.config.setup import Setup
 from judge.gateway.models import Action
-from judge.gateway.setup import Setup
 from reviews.modes.readiness import stopped_steps
 from reviews.modes.scope import Scope
 

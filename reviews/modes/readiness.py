@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from django.db.models import Count, QuerySet
 
 from judge.core.vocabulary import Outcome, RiskClass
-from judge.gateway.misfires import MisfireRow, Tally
+from judge.gateway.analysis.misfires import MisfireRow, Tally
 from judge.gateway.models import Action
 from reviews.modes.agents import steps_by_agent
 from reviews.modes.scope import Scope

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from judge.core.errors import BadInput
 from judge.core.parsing import fields
 from judge.core.vocabulary import Mode, Point
-from judge.gateway import configure
+from judge.gateway.config import configure
+from judge.gateway.config.setup import Setup
 from judge.gateway.models import Account
 from judge.gateway.models.fields import from_storable
-from judge.gateway.setup import Setup
 
 INHERIT = "inherit"
 

@@ -4,10 +4,10 @@ import zlib
 from dataclasses import dataclass
 
 from judge.core.vocabulary import Mode, Point, RiskClass
-from judge.gateway.misfires import misfire_table
+from judge.gateway.access.roles import Role
+from judge.gateway.analysis.misfires import misfire_table
+from judge.gateway.config.setup import Setup
 from judge.gateway.models import ApiKey
-from judge.gateway.roles import Role
-from judge.gateway.setup import Setup
 from reviews.modes.readiness import Record, records
 from reviews.modes.scope import INHERIT, Scope
 

@@ -19,7 +19,7 @@ from judge.core.case import Case
 from judge.core.policy import Policy
 from judge.core.signals import Finding, Kind
 from judge.core.vocabulary import Tier, Verdict
-from judge.gateway.cases import stored_case
+from judge.gateway.intake.cases import stored_case
 from judge.gateway.models import Action, Signal
 
 NEEDS_A_MODEL = "model"

@@ -11,13 +11,13 @@ from django.utils import timezone
 from judge.core.errors import BadInput
 from judge.core.policy.policy_file import accept_policy, parse_policy
 from judge.gateway import audit
-from judge.gateway.leases import unleased
+from judge.gateway.access.roles import Role
+from judge.gateway.config.admin_only_keys import check_wiring
+from judge.gateway.config.setup import as_scorer, installation
 from judge.gateway.models import Action
-from judge.gateway.payloads import is_erased
-from judge.gateway.roles import Role
-from judge.gateway.setup import as_scorer, installation
-from judge.gateway.waking import wake
-from judge.gateway.wiring import check_wiring
+from judge.gateway.storage.payloads import is_erased
+from judge.gateway.workers.leases import unleased
+from judge.gateway.workers.send_task import wake
 from reviews.models.ops import Replay, ReplayChange
 from reviews.replay.comparing import Comparison
 

@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from judge.core.errors import BadInput
 from judge.core.parsing.text import clip
-from judge.gateway.federation import Identity
+from judge.gateway.access.sso import Identity
 from reviews.sign_in.oidc_settings import OidcSettings, check_secure, oidc_settings
 
 logger = logging.getLogger(__name__)

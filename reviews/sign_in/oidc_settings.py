@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from judge.core.errors import BadInput
-from judge.gateway.roles import Role
+from judge.gateway.access.roles import Role
 
 _PREFIX = "HOLDSHORT_OIDC_"
 # An account has one role. Someone in several groups gets the first of these.

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from judge.gateway.credentials import digest
+from judge.gateway.access.credentials import digest
 
 PROXIES = "HOLDSHORT_PROXIES"
 _REMEMBERED = timedelta(days=365)

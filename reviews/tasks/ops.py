@@ -1,7 +1,7 @@
 from celery import shared_task
 from django.contrib.sessions.backends.db import SessionStore
 
-from judge.gateway import throttle
+from judge.gateway.access import sign_in_limits
 from reviews.replay import jobs
 
 
@@ -15,5 +15,5 @@ def replay(replay_id: int) -> None:
 @shared_task(name="holdshort.batch.sweep_ops")
 def sweep_ops() -> None:
     jobs.sweep()
-    throttle.forget_old()
+    sign_in_limits.forget_old()
     SessionStore.clear_expired()

@@ -9,9 +9,10 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from judge.core.errors import BadInput
-from judge.gateway import accounts, audit, federation, roles
+from judge.gateway import audit
+from judge.gateway.access import accounts, roles, sso
+from judge.gateway.access.sign_in_limits import Throttled
 from judge.gateway.models import Account
-from judge.gateway.throttle import Throttled
 from reviews.access import SignedIn, requires
 from reviews.sign_in import oidc, visitor
 from reviews.sign_in.oidc_settings import provider_name
@@ -76,7 +77,7 @@ def sign_in_oidc(request: HttpRequest) -> HttpResponse:
 @require_GET
 def sign_in_oidc_return(request: HttpRequest) -> HttpResponse:
     try:
-        account = federation.admit(oidc.identity_from(request))
+        account = sso.admit(oidc.identity_from(request))
     except BadInput as error:
         return _form(request, 403, str(error))
     return _enter(request, account, "single sign-on", request.session.pop(_NEXT, ""))

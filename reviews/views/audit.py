@@ -2,7 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from judge.gateway import roles
+from judge.gateway.access import roles
 from reviews import audit_log
 from reviews.access import SignedIn, requires
 

@@ -10,9 +10,11 @@ from judge.core.errors import BadInput
 from judge.core.parsing import fields
 from judge.core.parsing.text import clip, unix_lines
 from judge.core.vocabulary import Verdict
-from judge.gateway import decisions, roles, selectors
-from judge.gateway.claims import live_claims
-from judge.gateway.credentials import is_name
+from judge.gateway import selectors
+from judge.gateway.access import roles
+from judge.gateway.access.credentials import is_name
+from judge.gateway.inbox import decisions
+from judge.gateway.inbox.claims import live_claims
 from judge.gateway.models.fields import from_storable
 from reviews.access import SignedIn, requires
 from reviews.presenting import CaseView

@@ -7,10 +7,10 @@ from django.views.decorators.http import require_POST, require_safe
 from judge.core.errors import BadInput
 from judge.core.parsing import fields
 from judge.core.vocabulary import Outcome
-from judge.gateway import roles
+from judge.gateway.access import roles
 from judge.gateway.analysis.filters import filtered
 from judge.gateway.analysis.scope import read_scope
-from judge.gateway.labels import LABELS, set_label
+from judge.gateway.inbox.labels import LABELS, set_label
 from judge.gateway.models.fields import from_storable
 from judge.gateway.selectors import search_reviews
 from reviews.access import SignedIn, requires, review_or_404

@@ -5,9 +5,9 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
 from judge.core.errors import BadInput
-from judge.gateway import roles
-from judge.gateway.credentials import is_name
-from judge.gateway.keys import create_key
+from judge.gateway.access import roles
+from judge.gateway.access.credentials import is_name
+from judge.gateway.access.keys import create_key
 from judge.gateway.models import Action
 from reviews.access import SignedIn, public_url, requires
 from reviews.presenting import CaseView

@@ -3,7 +3,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from judge.core.parsing import fields
-from judge.gateway import roles
+from judge.gateway.access import roles
 from judge.gateway.analysis.scope import SCOPE_FILTERS, read_scope
 from judge.gateway.analysis.traffic import AUTOMATIC, TierFigures, traffic
 from reviews.access import SignedIn, requires

@@ -10,11 +10,13 @@ from judge.core.parsing import fields, strict_json
 from judge.core.parsing.merge_patch import make_patch
 from judge.core.parsing.text import clip, unix_lines
 from judge.core.vocabulary import Verdict
-from judge.gateway import decisions, roles, selectors
-from judge.gateway.claims import claim, release_claims
+from judge.gateway import selectors
+from judge.gateway.access import roles
+from judge.gateway.config.setup import current_setup
 from judge.gateway.errors import Conflict
+from judge.gateway.inbox import decisions
+from judge.gateway.inbox.claims import claim, release_claims
 from judge.gateway.models import Action
-from judge.gateway.setup import current_setup
 from reviews.access import SignedIn, public_url, requires, review_or_404
 from reviews.presenting import CaseView
 from reviews.views.live import live_parts, next_case

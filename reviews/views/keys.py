@@ -4,10 +4,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from judge.core.parsing import fields
-from judge.gateway import roles
-from judge.gateway.keys import create_key, revoke
+from judge.gateway.access import roles
+from judge.gateway.access.keys import create_key, revoke
+from judge.gateway.access.roles import Role
 from judge.gateway.models import ApiKey
-from judge.gateway.roles import Role
 from reviews.access import SignedIn, public_url, requires
 
 _REVOKED_SHOWN = 50

@@ -7,10 +7,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from judge.core.parsing import fields
-from judge.gateway import roles
+from judge.gateway.access import roles
 from judge.gateway.analysis.sampling import DRAW_SIZE, draw_sample
 from judge.gateway.analysis.scope import read_scope
-from judge.gateway.labels import LABELS, set_label
+from judge.gateway.inbox.labels import LABELS, set_label
 from judge.gateway.models import Action
 from judge.gateway.models.fields import from_storable
 from judge.gateway.selectors import find_review

@@ -10,8 +10,10 @@ from django.views.decorators.http import require_safe
 
 from judge.core.parsing.text import clip
 from judge.core.vocabulary import Tier
-from judge.gateway import decisions, roles, selectors
-from judge.gateway.credentials import digest
+from judge.gateway import selectors
+from judge.gateway.access import roles
+from judge.gateway.access.credentials import digest
+from judge.gateway.inbox import decisions
 from judge.gateway.models import Action
 from reviews.access import SignedIn, requires
 from reviews.presenting import CaseView

@@ -7,10 +7,10 @@ from django.views.decorators.http import require_safe
 from judge.core.parsing import fields
 from judge.core.stats import LABELS_NEEDED
 from judge.core.vocabulary import Mode, Point
-from judge.gateway import roles
+from judge.gateway.access import roles
+from judge.gateway.analysis.misfires import GROUPINGS, RULE_PREFIX, MisfireRow, Stops, misfires_by
 from judge.gateway.analysis.scope import SCOPE_FILTERS, Scope, read_scope
-from judge.gateway.misfires import GROUPINGS, RULE_PREFIX, MisfireRow, Stops, misfires_by
-from judge.gateway.setup import current_setup
+from judge.gateway.config.setup import current_setup
 from reviews.access import SignedIn, requires
 from reviews.analysis.links import query_of, scoped
 from reviews.analysis.scope_bar import scope_bar

@@ -7,11 +7,12 @@ from judge.core.errors import BadInput
 from judge.core.parsing import fields
 from judge.core.parsing.text import printable
 from judge.core.vocabulary import Mode
-from judge.gateway import configure, roles
-from judge.gateway.judge_status import judge_statuses
-from judge.gateway.misfires import misfire_table
+from judge.gateway.access import roles
+from judge.gateway.analysis.misfires import misfire_table
+from judge.gateway.config import configure
+from judge.gateway.config.setup import current_setup
 from judge.gateway.selectors import inbox
-from judge.gateway.setup import current_setup
+from judge.gateway.workers.judge_status import judge_statuses
 from reviews.access import SignedIn, leave_for, requires
 from reviews.modes.preview import preview
 from reviews.modes.readiness import records

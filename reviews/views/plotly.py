@@ -10,7 +10,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import etag, require_safe
 
-from judge.gateway import roles
+from judge.gateway.access import roles
 from reviews.access import requires
 
 _DAY = 24 * 60 * 60

@@ -9,10 +9,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from judge.core.errors import BadInput
 from judge.core.parsing.text import clip, unix_lines
-from judge.gateway import configure, roles
+from judge.gateway.access import roles
+from judge.gateway.config import configure
+from judge.gateway.config.setup import installation
 from judge.gateway.errors import Conflict
 from judge.gateway.models import PolicyVersion
-from judge.gateway.setup import installation
 from reviews.access import SignedIn, leave_for, requires
 from reviews.editor.drafts import as_seen, checked_draft, diff, problems_in
 from reviews.models.ops import Replay

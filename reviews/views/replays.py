@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from judge.core.parsing import fields
-from judge.gateway import roles
+from judge.gateway.access import roles
 from reviews.access import SignedIn, requires
 from reviews.editor.drafts import as_seen, diff
 from reviews.models.ops import Replay

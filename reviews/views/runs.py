@@ -2,11 +2,11 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from judge.gateway import roles
+from judge.gateway.access import roles
 from judge.gateway.analysis.scope import read_scope, whole_number
-from judge.gateway.expiry import expire_overdue
+from judge.gateway.inbox.expiry import expire_overdue
+from judge.gateway.intake.records import as_signal
 from judge.gateway.models import Run, Tag
-from judge.gateway.records import as_signal
 from judge.gateway.selectors import PAGE_SIZE
 from reviews.access import SignedIn, requires
 from reviews.analysis.links import query_of

@@ -5,10 +5,12 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from judge.core.errors import BadInput
-from judge.gateway import audit, learning, roles
+from judge.gateway import audit
+from judge.gateway.access import roles
+from judge.gateway.analysis import learning
 from judge.gateway.analysis.scope import whole_number
+from judge.gateway.config.setup import installation
 from judge.gateway.models import TrainedScorer
-from judge.gateway.setup import installation
 from reviews import training
 from reviews.access import SignedIn, requires
 from reviews.models.analysis import Training

@@ -11,7 +11,7 @@ from judge.core.light.thresholds import LADDER, from_each_threshold, nearest_run
 from judge.core.parsing import fields
 from judge.core.parsing.text import clip
 from judge.core.stats import LABELS_NEEDED
-from judge.gateway import roles
+from judge.gateway.access import roles
 from judge.gateway.analysis.filters import read_number
 from judge.gateway.analysis.scope import SCOPE_FILTERS, Scope, read_scope
 from judge.gateway.analysis.tuning import Tuning, apply_thresholds, tunings

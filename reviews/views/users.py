@@ -7,9 +7,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
 from judge.core.parsing import fields
-from judge.gateway import accounts, roles
+from judge.gateway.access import accounts, roles
+from judge.gateway.access.roles import Role
 from judge.gateway.models import Account, ApiKey, SignInLink
-from judge.gateway.roles import Role
 from reviews.access import SignedIn, public_url, requires
 from reviews.sign_in.oidc_settings import provider_name
 

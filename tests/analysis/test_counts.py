@@ -9,9 +9,9 @@ from django.utils import timezone
 from benchmarks.bulk import fill
 from judge.gateway.analysis import cubes, rollups
 from judge.gateway.analysis.counting import count
+from judge.gateway.analysis.misfires import misfire_table
 from judge.gateway.analysis.scope import EVERYTHING, Scope, midnight
-from judge.gateway.labels import set_label
-from judge.gateway.misfires import misfire_table
+from judge.gateway.inbox.labels import set_label
 from judge.gateway.models import Action, Signal, TierVerdict
 from judge.gateway.models.analysis import Rollup, Straggler
 from reviews.tasks.analysis import roll_up

@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
+from judge.gateway.analysis.misfires import misfire_table
 from judge.gateway.analysis.sampling import Missed, draw_sample, sampled
-from judge.gateway.misfires import misfire_table
 from judge.gateway.models.analysis import Sample
 
 

@@ -4,8 +4,8 @@ from judge.core.light.thresholds import LADDER, Advice, Band, recommend, spread
 from judge.gateway.analysis.sampling import draw_sample, sampled
 from judge.gateway.analysis.scope import EVERYTHING, Scope
 from judge.gateway.analysis.tuning import tunings
+from judge.gateway.config.setup import current_setup, installation
 from judge.gateway.models import Action, AuditEvent, PolicyVersion, TrainedScorer
-from judge.gateway.setup import current_setup, installation
 from reviews.tasks.analysis import retrain, roll_up
 from tests.steps import user
 

@@ -5,7 +5,7 @@ import pytest
 from judge.api import schema
 from judge.api.urls import urlpatterns
 from judge.core.request import FIELDS
-from judge.gateway.keys import revoke_keys
+from judge.gateway.access.keys import revoke_keys
 from judge.gateway.models import ApiKey
 from tests.gate import error_of
 from tests.roles import PEOPLE, table

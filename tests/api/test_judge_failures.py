@@ -1,8 +1,8 @@
 import pytest
 from django.utils import timezone
 
-from judge.gateway import leases, model_queue
 from judge.gateway.models import Action
+from judge.gateway.workers import leases, model_queue
 from tests.gate import refund, work
 from tests.model_server import HANG, says
 from tests.steps import called, user

@@ -1,7 +1,8 @@
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from judge.gateway import callers, metric_totals
+from judge.gateway.access import callers
+from judge.gateway.analysis import metric_totals
 from judge.gateway.models import ApiKey, MetricTotals
 from tests.gate import error_of, work
 

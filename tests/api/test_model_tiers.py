@@ -1,8 +1,8 @@
 import pytest
 
-from judge.gateway import model_queue
 from judge.gateway.models import Action
 from judge.gateway.tasks import sweep
+from judge.gateway.workers import model_queue
 from tests.gate import refund, work
 from tests.model_server import says
 

@@ -1,9 +1,9 @@
 import pytest
 
 from judge.core.errors import BadInput
-from judge.gateway.configure import apply_start_options, set_policy
+from judge.gateway.config.configure import apply_start_options, set_policy
+from judge.gateway.config.setup import current_setup
 from judge.gateway.selectors import inbox
-from judge.gateway.setup import current_setup
 from tests.gate import RULES, refund
 from tests.steps import tool
 

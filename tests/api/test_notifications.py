@@ -5,9 +5,9 @@ from standardwebhooks import Webhook
 
 from judge.core.errors import BadInput
 from judge.core.policy import Policy, destinations
-from judge.gateway.expiry import expire_overdue
-from judge.gateway.models.desk import Delivery, Notice
-from judge.gateway.notices import deliveries, tasks
+from judge.gateway.inbox.expiry import expire_overdue
+from judge.gateway.models.inbox import Delivery, Notice
+from judge.gateway.notifications import deliveries, tasks
 from tests.gate import refund, work
 from tests.receiver import NEXT_SECRET, SECRET, receiving
 from tests.steps import user

@@ -5,8 +5,8 @@ import json
 import pytest
 from django.apps import apps
 
-from judge.gateway import erasure, payloads, transcripts
 from judge.gateway.models import Action, Passage, Payload
+from judge.gateway.storage import erasure, payloads, transcripts
 from judge.gateway.tasks import keep_house
 from tests.gate import error_of, refund, work
 from tests.steps import assistant, called, tool, user

@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from judge.gateway.accounts import create_link_token
+from judge.gateway.access.accounts import create_link_token
 
 
 @pytest.fixture

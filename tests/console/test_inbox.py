@@ -7,9 +7,9 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from judge.gateway.accounts import create_link_token
-from judge.gateway.erasure import erase_customer
+from judge.gateway.access.accounts import create_link_token
 from judge.gateway.models import AuditEvent, Payload
+from judge.gateway.storage.erasure import erase_customer
 from reviews.navigation import PAGES
 from reviews.passages import Passage
 from tests.gate import refund, work

@@ -1,9 +1,9 @@
 import pytest
 from django.test import Client
 
-from judge.gateway.accounts import create_link_token
+from judge.gateway.access.accounts import create_link_token
+from judge.gateway.access.sign_in_limits import PER_NAME_AND_SOURCE
 from judge.gateway.models import SignInLink
-from judge.gateway.throttle import PER_NAME_AND_SOURCE
 
 PASSWORD = "three amber kettles"
 

@@ -6,7 +6,7 @@ from django.test import Client
 from django.utils import timezone
 
 from judge.gateway import audit
-from judge.gateway.accounts import create_link_token
+from judge.gateway.access.accounts import create_link_token
 from judge.gateway.models import Account, ApiKey, AuditEvent
 
 

@@ -4,10 +4,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from judge.gateway.analysis.misfires import Tally
 from judge.gateway.analysis.rollups import roll_up_batch
-from judge.gateway.misfires import Tally
+from judge.gateway.config.setup import current_setup
 from judge.gateway.models.analysis import Rollup
-from judge.gateway.setup import current_setup
 from reviews.modes import readiness
 from tests.gate import RULES, refund
 

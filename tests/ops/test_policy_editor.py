@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from judge.core.errors import BadInput
+from judge.gateway.config.setup import current_setup, installation
 from judge.gateway.models import AuditEvent
-from judge.gateway.setup import current_setup, installation
 from reviews.editor.concealing import conceal, reveal
 from reviews.models.ops import Replay
 

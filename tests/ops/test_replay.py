@@ -1,9 +1,9 @@
 import pytest
 import yaml
 
-from judge.gateway.erasure import erase_customer
+from judge.gateway.config.setup import installation
 from judge.gateway.models import Action, Payload
-from judge.gateway.setup import installation
+from judge.gateway.storage.erasure import erase_customer
 from reviews.models.ops import Replay, ReplayChange
 from reviews.replay import jobs
 from reviews.replay.comparing import Comparison

@@ -15,10 +15,10 @@ from judge.core.errors import BadInput
 from judge.core.parsing import fields
 from judge.core.request import MAX_WAIT, PARAMS_FIELDS, read_arguments, read_request
 from judge.core.vocabulary import Point
-from judge.gateway import roles
-from judge.gateway.approvals import redeem
-from judge.gateway.callers import Caller
-from judge.gateway.intake import submit
+from judge.gateway.access import roles
+from judge.gateway.access.callers import Caller
+from judge.gateway.inbox.approvals import redeem
+from judge.gateway.intake.submit import submit
 
 
 def answer_step(request: HttpRequest, caller: Caller, body: Any) -> tuple[dict[str, Any], dict[str, str]]:

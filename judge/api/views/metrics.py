@@ -13,10 +13,12 @@ from rest_framework.request import Request
 
 from judge.api.access import KeyedView
 from judge.core.vocabulary import Tier
-from judge.gateway import metric_totals, pulses, roles
-from judge.gateway.judge_status import judge_statuses
+from judge.gateway.access import roles
+from judge.gateway.analysis import metric_totals
 from judge.gateway.models import Action
-from judge.gateway.queues import QUEUES
+from judge.gateway.workers import heartbeat
+from judge.gateway.workers.judge_status import judge_statuses
+from judge.gateway.workers.queues import QUEUES
 
 _COUNTERS = {
     "reviews": ("Steps asked about.", ("agent", "point", "mode")),
@@ -45,7 +47,7 @@ class MetricsView(KeyedView):
         yield GaugeMetricFamily("holdshort_emergency", "1 while the emergency switch is on.", setup.emergency)
         outages = {status.tier.value: status.outage for status in judge_statuses(setup.policy)}
         yield _gauge("judge_outage", "1 while a language model is failing.", "tier", outages)
-        seen = {queue: at.timestamp() for queue, at in pulses.latest().items() if queue in QUEUES}
+        seen = {queue: at.timestamp() for queue, at in heartbeat.latest().items() if queue in QUEUES}
         yield _gauge("pulse_timestamp_seconds", "When a worker last took the scheduler's pulse.", "queue", seen)
 
 

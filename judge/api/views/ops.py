@@ -12,10 +12,10 @@ from judge.api.access import KeyedView
 from judge.core.errors import BadInput
 from judge.core.parsing import fields
 from judge.core.vocabulary import Mode
-from judge.gateway import roles
-from judge.gateway.configure import set_emergency, set_mode
-from judge.gateway.outages import check_writable
-from judge.gateway.setup import current_setup
+from judge.gateway.access import roles
+from judge.gateway.config.configure import set_emergency, set_mode
+from judge.gateway.config.setup import current_setup
+from judge.gateway.storage.outages import check_writable
 
 
 def _modes_json() -> dict[str, Any]:

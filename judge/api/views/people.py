@@ -13,11 +13,11 @@ from judge.api.access import KeyedView
 from judge.api.replies import absolute, detailed_json
 from judge.core.parsing import fields
 from judge.core.vocabulary import Verdict
-from judge.gateway import roles
+from judge.gateway.access import roles
+from judge.gateway.analysis.misfires import GROUPINGS, misfires_by
 from judge.gateway.analysis.scope import SCOPE_FILTERS, read_scope
-from judge.gateway.decisions import VERDICTS, decide
-from judge.gateway.labels import LABELS, set_label
-from judge.gateway.misfires import GROUPINGS, misfires_by
+from judge.gateway.inbox.decisions import VERDICTS, decide
+from judge.gateway.inbox.labels import LABELS, set_label
 from judge.gateway.selectors import search_reviews
 
 

@@ -15,7 +15,7 @@ from judge.core.vocabulary import Decision, Mode, Outcome, Point, Tier, Verdict
 from judge.gateway.analysis import cubes
 from judge.gateway.analysis.scope import SCOPE_FILTERS, read_scope, whole_number
 from judge.gateway.analysis.traffic import opinions
-from judge.gateway.labels import LABELS
+from judge.gateway.inbox.labels import LABELS
 from judge.gateway.models import Action, Run, Tag
 from judge.gateway.models.analysis import Sample
 from judge.gateway.models.fields import from_storable

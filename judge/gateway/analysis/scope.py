@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from judge.core.errors import BadInput
 from judge.core.parsing.text import clip
-from judge.gateway.credentials import is_name
+from judge.gateway.access.credentials import is_name
 from judge.gateway.models.fields import AnyText, from_storable
 
 SCOPE_FILTERS = ("action", "agent", "policy", "days", "since", "until")

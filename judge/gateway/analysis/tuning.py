@@ -14,12 +14,12 @@ from judge.core.request import read_request
 from judge.core.vocabulary import Outcome
 from judge.gateway.analysis import cubes
 from judge.gateway.analysis.counting import Counts, count, snapshot, summed
+from judge.gateway.analysis.misfires import misfire_table
 from judge.gateway.analysis.scope import DAY, Scope
-from judge.gateway.configure import set_policy_value
-from judge.gateway.misfires import misfire_table
+from judge.gateway.config.configure import set_policy_value
+from judge.gateway.config.setup import Setup, current_setup
 from judge.gateway.models import Action, PolicyVersion
 from judge.gateway.models.analysis import Sample
-from judge.gateway.setup import Setup, current_setup
 
 # For each label, the weights of the sampled steps that have it.
 _Weights = defaultdict[str, list[float]]

@@ -38,7 +38,7 @@ def calibrate(
     from judge.backends.exam import calibrating
     from judge.backends.tiers import language_judges
     from judge.core.policy.policy_file import parse_policy
-    from judge.gateway.learning import labelled_steps
+    from judge.gateway.analysis.learning import labelled_steps
 
     policy = parse_policy(text := exams.policy_text(policy_file))
     chosen = _chosen_tier(policy, tier)
@@ -93,7 +93,7 @@ def _readings(steps: list["LabelledStep"], policy: "Policy", tier: Tier, jobs: i
 
 def _apply(text: str, tier: Tier, calibration: object, policy_file: BinaryIO | None) -> str:
     from judge.core.policy.policy_edit import with_value
-    from judge.gateway.configure import set_policy
+    from judge.gateway.config.configure import set_policy
 
     if policy_file is None:
         # Read again, since someone may have changed the policy while the model worked.

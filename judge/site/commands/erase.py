@@ -18,7 +18,7 @@ def erase(pair: str, dry_run: bool) -> None:
     if not key or not value:
         raise BadInput(f"Expected KEY=VALUE, such as customer=c-42; got {clip(pair)!r}.")
     open_install()
-    from judge.gateway import erasure
+    from judge.gateway.storage import erasure
 
     count = (
         erasure.steps_of(key, value).count()

@@ -25,7 +25,7 @@ jobs_option = click.option(
 
 
 def policy_text(file: BinaryIO | None) -> str:
-    from judge.gateway.setup import installation
+    from judge.gateway.config.setup import installation
 
     return options.accepted_policy_text(file) if file else str(installation().policy.text)
 
@@ -45,7 +45,7 @@ def ready_models(policy: "Policy", tiers: Sequence["Tier"]) -> dict["Tier", "Mod
     from judge.backends.provider import Down
     from judge.backends.tiers import all_models
     from judge.core.cascade.dry_run import warm_up
-    from judge.gateway.setup import current_setup
+    from judge.gateway.config.setup import current_setup
 
     for tier, settings in policy.judges.language_models.items():
         if settings.type == "llama" and tier in tiers:

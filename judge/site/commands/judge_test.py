@@ -52,7 +52,7 @@ def test(
     open_install()
     from judge.backends.exam import scoring, shipped, sitting
     from judge.core.policy.policy_file import parse_policy
-    from judge.gateway.judge_status import record_test
+    from judge.gateway.workers.judge_status import record_test
 
     policy = parse_policy(exams.policy_text(policy_file))
     steps = exams.read_steps(file) if file else shipped.shipped_cases()

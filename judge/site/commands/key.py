@@ -1,7 +1,7 @@
 import click
 
 from judge.core.errors import BadInput
-from judge.gateway.roles import Role
+from judge.gateway.access.roles import Role
 from judge.site.startup import open_install
 
 
@@ -16,7 +16,7 @@ def key() -> None:
 def create(name: str, role: str) -> None:
     """Print a new key, once. An agent is known by its key's NAME."""
     open_install()
-    from judge.gateway.keys import create_key
+    from judge.gateway.access.keys import create_key
 
     click.echo(create_key(name, Role(role), author="holdshort key create"))
 
@@ -37,7 +37,7 @@ def list_keys() -> None:
 def revoke(name: str) -> None:
     """Revoke every key called NAME, or the one whose first characters, as listed, are NAME."""
     open_install()
-    from judge.gateway.keys import revoke_keys
+    from judge.gateway.access.keys import revoke_keys
 
     if not (count := revoke_keys(name, author="holdshort key revoke")):
         raise BadInput(f"No key in force is called {name}. `holdshort key list` shows them.")

@@ -16,7 +16,7 @@ def labels() -> None:
 def export(file: TextIO) -> None:
     """Write every labelled step as JSON Lines, in the form that `holdshort train` reads."""
     open_install()
-    from judge.gateway.learning import labelled_rows
+    from judge.gateway.analysis.learning import labelled_rows
 
     count = 0
     for row in labelled_rows():

@@ -21,7 +21,7 @@ def import_policy(file: BinaryIO, note: str, based_on: int | None) -> None:
     text = options.accepted_policy_text(file)
     open_install()
     from judge.core.policy.policy_file import parse_policy
-    from judge.gateway.configure import set_policy
+    from judge.gateway.config.configure import set_policy
 
     saved = set_policy(text, author="holdshort policy import", note=note, based_on=based_on)
     click.echo(f"Policy version {saved.pk} is in force.")
@@ -34,8 +34,8 @@ def import_policy(file: BinaryIO, note: str, based_on: int | None) -> None:
 def export(version: int | None) -> None:
     """Print the policy in force."""
     open_install()
-    from judge.gateway.configure import policy_version
-    from judge.gateway.setup import installation
+    from judge.gateway.config.configure import policy_version
+    from judge.gateway.config.setup import installation
 
     click.echo((policy_version(version) if version else installation().policy).text, nl=False)
 
@@ -55,6 +55,6 @@ def history() -> None:
 def rollback(version: int) -> None:
     """Put the text of VERSION in force again, as a new version."""
     open_install()
-    from judge.gateway.configure import roll_back_policy
+    from judge.gateway.config.configure import roll_back_policy
 
     click.echo(f"Policy version {roll_back_policy(version, author='holdshort policy rollback').pk} is in force.")

@@ -7,7 +7,7 @@ import warnings
 import click
 
 from judge.core.parsing.fields import choice
-from judge.gateway.queues import QUEUES
+from judge.gateway.workers.queues import QUEUES
 from judge.site import environment
 from judge.site.address import checked_public_url, free_address
 from judge.site.commands import options

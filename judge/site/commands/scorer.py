@@ -25,8 +25,8 @@ def scorer() -> None:
 def list_scorers() -> None:
     """List the scorers. A * marks the one in force."""
     open_install()
+    from judge.gateway.config.setup import as_scorer, installation
     from judge.gateway.models import TrainedScorer
-    from judge.gateway.setup import as_scorer, installation
 
     in_force = installation().scorer
     for stored in [None, *TrainedScorer.objects.order_by("pk")]:
@@ -49,7 +49,7 @@ def show(name: str) -> None:
 def activate(name: str) -> None:
     """Put a scorer in force at once. NAME is its number, or `shipped`."""
     stored = _find(name)
-    from judge.gateway import learning
+    from judge.gateway.analysis import learning
 
     with _audited("activate") as record:
         learning.activate(stored)
@@ -61,7 +61,7 @@ def activate(name: str) -> None:
 def rollback() -> None:
     """Go back to the scorer that was in force before this one."""
     open_install()
-    from judge.gateway.learning import roll_back
+    from judge.gateway.analysis.learning import roll_back
 
     with _audited("rollback") as record:
         stored = roll_back()
@@ -75,7 +75,7 @@ def import_file(file: BinaryIO) -> None:
     """Add a scorer that `holdshort train` wrote. It is not put in force."""
     read = options.read_scorer(file)
     open_install()
-    from judge.gateway.learning import import_scorer
+    from judge.gateway.analysis.learning import import_scorer
 
     with _audited("import") as record:
         number = import_scorer(read).pk

@@ -78,7 +78,7 @@ def serve(
 def _prepare(mode: str | None, policy_text: str | None, url: str, *, demo: bool) -> str:
     """Returns what to say once the server is ready."""
     open_install()
-    from judge.gateway.configure import apply_start_options
+    from judge.gateway.config.configure import apply_start_options
     from judge.site import banner
 
     if demo:

@@ -32,7 +32,8 @@ def train(
         _write(out or Path("scorer.json"), _from_files(files, policy_file))
         return
     open_install()
-    from judge.gateway import learning, tasks
+    from judge.gateway import tasks
+    from judge.gateway.analysis import learning
 
     if background:
         learning.check_enough_labels()

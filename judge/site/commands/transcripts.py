@@ -11,7 +11,7 @@ from judge.site.commands import options
 from judge.site.startup import open_install
 
 if TYPE_CHECKING:
-    from judge.gateway.importing import Import
+    from judge.gateway.intake.importing import Import
 
 _BAD_INPUT = 2
 _MOST_ROWS = 15
@@ -31,7 +31,7 @@ def import_transcripts(files: tuple[BinaryIO, ...], agent: str, calls_only: bool
         raise BadInput("--agent: expected a name.")
     open_install()
     from judge.gateway import audit
-    from judge.gateway.importing import Import
+    from judge.gateway.intake.importing import Import
 
     job, problems = Import(agent), 0
     for file in files:

@@ -1,6 +1,6 @@
 import click
 
-from judge.gateway.roles import PEOPLE, Role
+from judge.gateway.access.roles import PEOPLE, Role
 from judge.site.address import DEFAULT_URL, checked_public_url
 from judge.site.startup import open_install
 
@@ -22,7 +22,7 @@ def link(name: str, role: str | None) -> None:
     open_install()
     from django.urls import reverse
 
-    from judge.gateway.accounts import create_link_token
+    from judge.gateway.access.accounts import create_link_token
 
     url = console_url()
     token = create_link_token(name, Role(role) if role else None, author="holdshort user link")
@@ -45,7 +45,7 @@ def list_users() -> None:
 def remove(name: str) -> None:
     """Remove an account, and sign it out everywhere."""
     open_install()
-    from judge.gateway import accounts
+    from judge.gateway.access import accounts
 
     accounts.remove(name, author="holdshort user remove")
     click.echo(f"{name} is removed.")
@@ -55,6 +55,6 @@ def console_url() -> str:
     """Where people reach the console, as far as a command can know."""
     from django.conf import settings
 
-    from judge.gateway.setup import installation
+    from judge.gateway.config.setup import installation
 
     return checked_public_url(settings.PUBLIC_URL or installation().start_url or DEFAULT_URL)

@@ -6,10 +6,10 @@ from importlib.resources import files
 import click
 
 from judge.core.vocabulary import Mode
-from judge.gateway.configure import set_mode
-from judge.gateway.keys import create_key, revoke_keys
+from judge.gateway.access.keys import create_key, revoke_keys
+from judge.gateway.access.roles import Role
+from judge.gateway.config.configure import set_mode
 from judge.gateway.models import Run
-from judge.gateway.roles import Role
 from judge.site.demo.agent import Gate, Stopped
 from judge.site.demo.history import send_history
 from judge.site.demo.script import SHADOWED_ACTIONS, large_refund, shadow_traffic, where_is_my_order

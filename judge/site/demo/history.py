@@ -10,11 +10,11 @@ from django.utils import timezone
 from judge.core.request import read_request
 from judge.core.vocabulary import Outcome, Tier, Verdict
 from judge.gateway.analysis.sampling import draw_sample, sampled
-from judge.gateway.decisions import decide
-from judge.gateway.intake import submit
-from judge.gateway.labels import set_label
+from judge.gateway.config.setup import current_setup
+from judge.gateway.inbox.decisions import decide
+from judge.gateway.inbox.labels import set_label
+from judge.gateway.intake.submit import submit
 from judge.gateway.models import Action, Run
-from judge.gateway.setup import current_setup
 from judge.site.demo.scenes import ERRANDS
 
 AUTHOR = "demo (model-labelled)"

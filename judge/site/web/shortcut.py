@@ -13,7 +13,7 @@ from rest_framework.utils.encoders import JSONEncoder
 from judge.api.access import bearer_token, read_json
 from judge.api.errors import handle_exception
 from judge.api.views.agents import AskView, answer_step
-from judge.gateway.callers import identify, seconds_to_wait
+from judge.gateway.access.callers import identify, seconds_to_wait
 from judge.site.errors import server_error
 from judge.site.web.bridge import Reply, Scope, environ_of
 

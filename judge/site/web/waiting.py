@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from django.db import Error, connection
 
-from judge.gateway import rows
+from judge.gateway.storage import prepared_sql
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ class WaitingRoom:
 
 def _ended(ids: set[int], *, again: bool = True) -> set[int]:
     try:
-        found = rows.fetch(_ENDED.format(",".join(map(str, ids))), [rows.moment()])
+        found = prepared_sql.fetch(_ENDED.format(",".join(map(str, ids))), [prepared_sql.moment()])
     except Error as error:
         connection.close()
         if again:  # the connection may only have been stale

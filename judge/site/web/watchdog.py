@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from django.db import Error, connection
 
-from judge.gateway import rows
+from judge.gateway.storage import prepared_sql
 
 T = TypeVar("T")
 
@@ -45,6 +45,6 @@ class Watchdog:
 
 def _ask_database() -> None:
     try:
-        rows.fetch("SELECT 1")
+        prepared_sql.fetch("SELECT 1")
     except Error:
         connection.close()

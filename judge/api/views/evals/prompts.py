@@ -12,7 +12,7 @@ from evals.selectors import find_prompt
 from judge.api.access import KeyedView
 from judge.api.views.evals import shapes
 from judge.core.parsing import fields
-from judge.gateway import roles
+from judge.gateway.access import roles
 
 _TAGS = ["Prompts"]
 

@@ -19,7 +19,7 @@ from judge.api.schema import Shape
 from judge.api.views.evals import shapes
 from judge.core.errors import BadInput
 from judge.core.parsing import fields
-from judge.gateway import roles
+from judge.gateway.access import roles
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 

@@ -1,0 +1,164 @@
+"""The misfire table: how often the automatic verdicts were right, by action, rule, evaluator or tier."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from judge.core.stats import LABELS_NEEDED, precision_needed, wilson_interval
+from judge.core.vocabulary import Outcome, RiskClass
+from judge.gateway.analysis import cubes
+from judge.gateway.analysis.counting import Counts, count, snapshot, summed
+from judge.gateway.analysis.sampling import Missed, sampled_labels
+from judge.gateway.analysis.scope import EVERYTHING, Scope
+from judge.gateway.config.setup import current_setup
+
+GROUPINGS = ("action", "rule", "evaluator", "tier")
+RULE_PREFIX = "rule:"
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Cases of one outcome, by what people said of them."""
+
+    confirmed: int
+    misfires: int
+    unlabelled: int
+
+    @property
+    def labelled(self) -> int:
+        return self.confirmed + self.misfires
+
+    @property
+    def total(self) -> int:
+        return self.labelled + self.unlabelled
+
+    @property
+    def precision(self) -> float | None:
+        return self.confirmed / self.labelled if self.labelled else None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return wilson_interval(self.confirmed, self.labelled) if self.labelled else None
+
+
+@dataclass(frozen=True)
+class Stops:
+    """What one rule, evaluator or tier stopped, of all the `steps` in the scope."""
+
+    name: str
+    steps: int
+    rejected: Tally
+    escalated: Tally
+    required: int
+    failed: int
+
+    @property
+    def holds(self) -> int:
+        return self.escalated.total + self.required
+
+    @property
+    def holds_per_thousand(self) -> float:
+        return 1000 * self.holds / self.steps
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "steps": self.steps,
+            "rejected": self.rejected.total,
+            "labelled": self.rejected.labelled,
+            "unlabelled": self.rejected.unlabelled,
+            "confirmed": self.rejected.confirmed,
+            "misfires": self.rejected.misfires,
+            "precision": self.rejected.precision,
+            "interval": self.rejected.interval,
+            "escalated": self.escalated.total,
+            "escalated_labelled": self.escalated.labelled,
+            "escalated_precision": self.escalated.precision,
+            "required": self.required,
+            "holds_per_thousand": round(self.holds_per_thousand, 2),
+            "failed": self.failed,
+        }
+
+
+@dataclass(frozen=True)
+class MisfireRow(Stops):
+    """What was stopped of one action's steps."""
+
+    risk_class: RiskClass
+    missed: Missed | None
+
+    @property
+    def action(self) -> str:
+        return self.name
+
+    @property
+    def target(self) -> float:
+        return precision_needed(self.risk_class)
+
+    @property
+    def labels_missing(self) -> int:
+        return max(0, LABELS_NEEDED - self.rejected.labelled)
+
+    @property
+    def ready(self) -> bool:
+        return not self.labels_missing and (self.rejected.precision or 0) >= self.target
+
+    def as_json(self) -> dict[str, Any]:
+        missed = self.missed
+        return {
+            "risk_class": self.risk_class,
+            **super().as_json(),
+            "ready": self.ready,
+            "sampled": len(missed.labels) if missed else 0,
+            "missed": missed and missed.estimate,
+            "missed_interval": missed and missed.interval,
+        }
+
+
+def misfire_table(scope: Scope = EVERYTHING) -> list[MisfireRow]:
+    """One row for each action seen, the most often stopped first."""
+    policy = current_setup().policy
+    with snapshot():
+        steps, samples = count(cubes.STEPS, scope), sampled_labels(scope)
+    # Sorted, so that each action ends up with its commonest class.
+    classes = {name: usual for (name, usual), _ in sorted(summed(steps, 0, 1).items(), key=lambda at: at[::-1])}
+    rows = []
+    for name, counts in _by_first(summed(steps, 0, 2, 3)).items():
+        missed = Missed(_tally(counts, Outcome.ALLOWED).total, samples[name]) if name in samples else None
+        risk_class = policy.for_action(name).risk or RiskClass(classes[name])
+        rows.append(MisfireRow(name, counts.total(), *_stops(counts), risk_class, missed))
+    return sorted(rows, key=_most_stopped_first)
+
+
+def misfires_by(grouping: str, scope: Scope) -> list[Stops]:
+    """A step that two rules or evaluators stopped counts for each."""
+    if grouping == "action":
+        return list(misfire_table(scope))
+    with snapshot():
+        steps = count(cubes.STEPS, scope).total()
+        caused = count(cubes.TIERS if grouping == "tier" else cubes.EVALUATORS, scope)
+    rows = [
+        Stops(name.removeprefix(RULE_PREFIX), steps, *_stops(counts))
+        for name, counts in _by_first(summed(caused, 1, 2, 3)).items()
+        if name.startswith(RULE_PREFIX) == (grouping == "rule")
+    ]
+    return sorted(rows, key=_most_stopped_first)
+
+
+def _by_first(counts: Counts) -> dict[str, Counts]:
+    groups: defaultdict[str, Counts] = defaultdict(Counter)
+    for (name, outcome, label), amount in counts.items():
+        groups[name][outcome, label] = amount
+    return groups
+
+
+def _tally(counts: Counts, outcome: Outcome) -> Tally:
+    return Tally(counts[outcome, "bad"], counts[outcome, "good"], counts[outcome, ""])
+
+
+def _stops(counts: Counts) -> tuple[Tally, Tally, int, int]:
+    required, failed = _tally(counts, Outcome.REQUIRED), _tally(counts, Outcome.FAILED)
+    return _tally(counts, Outcome.REJECTED), _tally(counts, Outcome.ESCALATED), required.total, failed.total
+
+
+def _most_stopped_first(row: Stops) -> tuple[int, int, str]:
+    return -row.rejected.total, -row.escalated.total, row.name

@@ -1,0 +1,1 @@
+"""The policy, modes and scorer in force, and changing them."""

@@ -1,0 +1,49 @@
+"""The one way out of the queue for a person or a deadline."""
+
+from copy import copy
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from judge.core.policy.notifications import Event
+from judge.core.vocabulary import Mode, Outcome, Tier, Verdict
+from judge.gateway.models import Action, TierVerdict
+from judge.gateway.models.inbox import Approval, Claim
+from judge.gateway.notifications.events import note_ending
+from judge.gateway.telemetry import announce
+
+
+def close(
+    action: Action,
+    only_if: QuerySet[Action],
+    *,
+    tier: Tier,
+    said: Verdict,
+    at: datetime,
+    changes: dict[str, Any],
+    author: str = "",
+    note: str = "",
+) -> bool:
+    """Close the review if it is still among `only_if`. Of any number of rivals, exactly one gets True.
+
+    Call it inside a transaction.
+    """
+    if not only_if.filter(pk=action.pk).update(waiting_on="", leased_until=None, resend_at=None, **changes):
+        return False
+    unfinished = Outcome.ESCALATED if tier is Tier.HUMAN else Outcome.FAILED
+    Action.objects.filter(pk=action.pk, outcome=Outcome.UNDECIDED).update(outcome=unfinished)
+    waited = (at - action.created_at).total_seconds() * 1000
+    TierVerdict.objects.create(
+        action=action, tier=tier, verdict=said, reason=note, policy_id=action.policy_id, author=author, ms=waited
+    )
+    Claim.objects.filter(action=action).delete()
+    # What was agreed is now on the review itself, where erasure finds it.
+    Approval.objects.filter(action=action).update(edits=None, note="")
+    if action.mode == Mode.ENFORCE:
+        note_ending(action, Event.DECIDED if tier is Tier.HUMAN else Event.EXPIRED)
+        closed = copy(action)
+        vars(closed).update(changes)
+        transaction.on_commit(lambda: announce(closed))
+    return True

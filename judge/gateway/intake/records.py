@@ -1,0 +1,97 @@
+"""Judgements written as rows, and read back."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.utils import timezone
+
+from judge.core import signals as core
+from judge.core.cascade.judgement import Judgement, Look
+from judge.core.vocabulary import Decision, Dimension, Mode, Outcome, Tier, Verdict
+from judge.gateway.models import Action, Signal, TierVerdict
+from judge.gateway.storage.prepared_sql import insert
+
+_FLAGS = (core.Kind.DOUBT, core.Kind.FAIL, core.Kind.RULE_REVIEW, core.Kind.ERROR)
+
+
+def state_after(judgement: Judgement, mode: Mode) -> dict[str, Any]:
+    """The fields of an action that say what the agent is told and who looks next. Shadow differs only here."""
+    if mode is Mode.SHADOW:
+        looked = [look.tier for look in judgement.looks if look.signals] or [Tier.RULES]
+        would = "deny it" if judgement.verdict is Verdict.DENY else "hold it"
+        preface = "" if judgement.verdict is Verdict.ALLOW else f"Allowed in shadow mode; enforce would {would}. "
+        return {
+            "verdict": Verdict.ALLOW,
+            "decision": Decision.CONTINUE,
+            "reason": preface + judgement.reason,
+            "tier": looked[-1],
+            "waiting_on": "" if judgement.final else judgement.tier,
+        }
+    return {
+        "verdict": judgement.verdict,
+        "decision": judgement.decision,
+        "reason": judgement.reason,
+        "tier": judgement.tier,
+        "waiting_on": judgement.tier if judgement.verdict is Verdict.REVIEW else "",
+    }
+
+
+def store_looks(
+    action: Action, judgement: Judgement, *, stored: Collection[Tier] = (), shadowed: Sequence[core.Signal] = ()
+) -> list[core.Signal]:
+    """One verdict for each tier that looked, with its signals. Returns those signals as they will be read back."""
+    looks = [look for look in judgement.looks if look.tier not in stored and (look.signals or look.tier is Tier.RULES)]
+    insert(TierVerdict, *(_verdict_row(action, look, judgement) for look in looks))
+    rows = [_signal_row(action, look.tier, signal) for look in looks for signal in look.signals]
+    for signal in shadowed:
+        rows.append(_signal_row(action, Tier.LIGHT if signal.evaluator == Tier.LIGHT else Tier.RULES, signal, True))
+    insert(Signal, *rows)
+    watched = (replace(signal, meta={**signal.meta, "shadowed": True}) for signal in shadowed)
+    return [*(signal for look in looks for signal in look.signals), *watched]
+
+
+def stored_looks(action: Action) -> list[Look]:
+    rows = list(action.signals.filter(shadowed=False))
+    return [
+        Look(Tier(verdict.tier), tuple(as_signal(row) for row in rows if row.tier == verdict.tier), verdict.ms)
+        for verdict in action.verdicts.all()
+    ]
+
+
+def signals_of(action: Action) -> list[core.Signal]:
+    return action.fresh_signals if action.fresh_signals is not None else list(map(as_signal, action.signals.all()))
+
+
+def as_signal(row: Signal) -> core.Signal:
+    meta = {**row.meta, "shadowed": True} if row.shadowed else row.meta
+    return core.Signal(row.evaluator, Dimension(row.dimension), core.Kind(row.kind), row.risk, row.reason, meta)
+
+
+def _signal_row(action: Action, tier: Tier, signal: core.Signal, shadowed: bool = False) -> dict[str, Any]:
+    return {"action_id": action.pk, "tier": tier, "shadowed": shadowed, **vars(signal)}
+
+
+def _verdict_row(action: Action, look: Look, judgement: Judgement) -> dict[str, Any]:
+    flagged = [signal for signal in look.signals if signal.kind in _FLAGS]
+    reason = " ".join(signal.reason for signal in flagged)
+    if look.tier is judgement.tier and judgement.outcome in (Outcome.ALLOWED, Outcome.REJECTED):
+        verdict, reason = judgement.verdict.value, judgement.reason
+    elif any(signal.kind is core.Kind.ERROR for signal in flagged):
+        verdict = "failed"
+    else:
+        verdict = Verdict.REVIEW if flagged else "pass"
+    usage = look.signals[0].meta if look.tier is not Tier.RULES else {}
+    return {
+        "action_id": action.pk,
+        "tier": look.tier,
+        "verdict": verdict,
+        "risk": look.risk,
+        "reason": reason,
+        "policy_id": action.policy_id,
+        "author": "",
+        "ms": look.ms,
+        "tokens": usage.get("tokens", 0),
+        "cached": usage.get("cached"),
+        "created_at": timezone.now(),
+    }

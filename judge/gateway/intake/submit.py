@@ -1,0 +1,139 @@
+"""Taking a request in: judge it, store it, and only then answer."""
+
+import uuid
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db import IntegrityError
+from django.utils import timezone
+
+from judge.core.cascade.cascade import ModelJudge
+from judge.core.cascade.judgement import Judgement
+from judge.core.cascade.ruling import Ruling, make_ruling
+from judge.core.case import Case
+from judge.core.checks.budget import money_of
+from judge.core.parsing.text import clip
+from judge.core.request import Request
+from judge.core.vocabulary import Mode, Point, Tier
+from judge.gateway.config.setup import Setup, current_setup
+from judge.gateway.errors import Conflict
+from judge.gateway.inbox.call_hash import call_mac, request_mac
+from judge.gateway.inbox.expiry import refreshed
+from judge.gateway.intake.cases import new_case
+from judge.gateway.intake.enforcing import as_enforced
+from judge.gateway.intake.records import state_after, store_looks
+from judge.gateway.intake.runs import count_step
+from judge.gateway.models import Action, Run
+from judge.gateway.storage import payloads, prepared_sql
+from judge.gateway.storage.secrets import masked_judgement, masked_signal, new_masker
+from judge.gateway.storage.transcripts import TranscriptMoved
+from judge.gateway.telemetry import announce
+from judge.gateway.workers.model_queue import RESEND_AFTER, wake_worker
+
+
+class _RunMoved(Exception):
+    """Another call of the run was stored while this one was being judged against its budget."""
+
+
+def submit(agent: str, request: Request, *, shadow: bool = False, setup: Setup | None = None) -> Action:
+    """With `shadow`, nothing is enforced, whatever the modes and rules say."""
+    setup = setup or current_setup()
+    light = setup.policy.judges.light
+    inline = light.run == "inline" and light.type == "builtin"
+    models: dict[Tier, ModelJudge] = {Tier.LIGHT: setup.scorer} if inline else {}
+    while True:
+        run = prepared_sql.find(Run, agent=agent, key=request.run_id) if request.run_id else None
+        if (run or not request.run_id) and (earlier := _earlier_copy(agent, request)):
+            return earlier
+        case = new_case(request, setup.policy, agent, run)
+        ruling = make_ruling(case, models, setup.mode_for(agent, request.name), emergency=shadow or setup.emergency)
+        try:
+            action = _store(request, case, ruling, setup, run)
+        except _RunMoved:
+            continue
+        except IntegrityError:
+            if earlier := _earlier_copy(agent, request):
+                return earlier
+            raise
+        if not ruling.followed.final:
+            wake_worker(action.pk)
+        announce(action, action.fresh_signals or ())
+        return action
+
+
+def _earlier_copy(agent: str, request: Request) -> Action | None:
+    if not request.call_id:
+        return None
+    action = prepared_sql.find(
+        Action, agent=agent, run_key=request.run_id, call_id=request.call_id, point=request.point.value
+    )
+    if action and action.request_mac != request_mac(request):
+        raise Conflict(
+            f"call_id: {clip(request.call_id)!r} was already used in this run, "
+            "with another action, params, result, answer or schema.",
+            code="call_id_reused",
+        )
+    return action and refreshed(action)
+
+
+def _store(request: Request, case: Case, ruling: Ruling, setup: Setup, run: Run | None) -> Action:
+    # Everything slow is done before the transaction, which on SQLite holds the only write lock.
+    masker = new_masker()
+    if case.recalled:
+        masker.recognise(request.body, earlier=case.request.body["messages"])
+    packed = payloads.pack(request, run, masker)
+    followed = masked_judgement(ruling.followed, masker)
+    shadowed = [masked_signal(signal, masker) for signal in ruling.unenforced]
+    counted = followed if ruling.counted is ruling.followed else masked_judgement(ruling.counted, masker)
+    action = _new_action(request, case, ruling, setup)
+    action.grounds = counted.reason
+    while True:
+        with suppress(TranscriptMoved), prepared_sql.writing():
+            judgement = _insert(action, case, followed)
+            payloads.store(action, packed)
+            action.fresh_signals = store_looks(action, judgement, shadowed=shadowed)
+            return action
+        packed = payloads.pack(request, run, masker)
+
+
+def _new_action(request: Request, case: Case, ruling: Ruling, setup: Setup) -> Action:
+    return prepared_sql.new(
+        Action,
+        uid=uuid.uuid4(),
+        agent=case.agent,
+        run_key=request.run_id,
+        call_id=request.call_id or None,
+        point=request.point,
+        name=request.name,
+        risk_class=case.risk_class,
+        money=money_of(case),
+        has_context=bool(request.conversation.turns or request.context_summary),
+        request_mac=request_mac(request),
+        call_mac=call_mac(request.action, request.arguments),
+        policy_id=setup.policy_version,
+        mode=ruling.mode,
+        outcome=ruling.counted.outcome,
+        risk=ruling.counted.risk,
+        would_verdict=ruling.would.verdict,
+    )
+
+
+def _insert(action: Action, case: Case, judgement: Judgement) -> Judgement:
+    """Returns the judgement as the run's retries and the reviewers' desk have left it."""
+    policy, now, mode = case.policy, timezone.now(), Mode(action.mode)
+    action.run_id = _advance_run(case) if case.request.run_id else None
+    judgement = as_enforced(judgement, action, case)
+    vars(action).update(state_after(judgement, mode), created_at=now)
+    action.deadline = now + timedelta(seconds=policy.reviews.timeout) if action.waiting_on else None
+    action.resend_at = None if judgement.final else now + RESEND_AFTER
+    prepared_sql.save_new(action)
+    return judgement
+
+
+def _advance_run(case: Case) -> int:
+    is_call = case.request.point is Point.BEFORE_TOOL_CALL
+    run_id, calls = count_step(case.agent, case.request.run_id, is_call=is_call)
+    budgets = case.policy.budgets
+    if calls - is_call != case.run.steps and (budgets.steps is not None or budgets.money is not None):
+        raise _RunMoved
+    return run_id

@@ -1,0 +1,73 @@
+"""Getting each delivery through. The row is the queue entry; Celery only wakes a worker."""
+
+import logging
+from datetime import timedelta
+
+from django.utils import timezone
+
+from judge.core.policy.notifications import Destination, Notifications, Webhook
+from judge.gateway.access.credentials import digest
+from judge.gateway.config.setup import current_setup
+from judge.gateway.models.inbox import Delivery
+from judge.gateway.notifications.messages import title_and_text, webhook_body
+from judge.gateway.notifications.senders import Undelivered, notify_apprise, post_webhook
+
+logger = logging.getLogger(__name__)
+
+PAUSES = [timedelta(seconds=seconds) for seconds in (2, 10, 30, 120, 300, 900, 3600, 4 * 3600)]
+# After this long, a worker or the broker is taken to have lost the delivery.
+_LEASE = timedelta(seconds=60)
+_BATCH = 200
+_SHOWN_FOR = timedelta(hours=1)
+
+
+def take_due() -> list[tuple[int, int]]:
+    """The id of each delivery to try now, and how often it has been tried."""
+    now = timezone.now()
+    due = Delivery.objects.filter(due_at__lte=now)
+    taken = list(due.order_by("pk").values_list("pk", "attempts")[:_BATCH])
+    if taken:
+        due.filter(pk__in=[pk for pk, _ in taken]).update(due_at=now + _LEASE)
+    return taken
+
+
+def deliver(delivery_id: int, attempts: int) -> None:
+    row = Delivery.objects.filter(pk=delivery_id)
+    # Of two workers woken for the same try, one goes on.
+    if not row.filter(attempts=attempts).update(attempts=attempts + 1, due_at=timezone.now() + _LEASE):
+        return
+    delivery, setup = row.get(), current_setup()
+    name, destination = _find(setup.policy.notifications, delivery.destination)
+    try:
+        if destination:  # one that has left the policy gets nothing more
+            _send(delivery, destination)
+    except Exception as error:
+        known = isinstance(error, Undelivered)
+        problem = f"{name}: {error if known else f'sending failed with {type(error).__name__}'}"
+        gone, now = isinstance(error, Undelivered) and error.gone, timezone.now()
+        due_at = None if gone or attempts >= len(PAUSES) else now + PAUSES[attempts]
+        logger.warning("%s. %s", problem, "It will be tried again." if due_at else "It is given up.")
+        row.update(due_at=due_at, error=problem, failed_at=now, gone_under=setup.policy_version if gone else None)
+    else:
+        row.delete()
+
+
+def latest_failure() -> Delivery | None:
+    """One failed try is routine. Three, or the last, are worth telling ops."""
+    recent = Delivery.objects.filter(failed_at__gt=timezone.now() - _SHOWN_FOR)
+    return (recent.filter(attempts__gte=3) | recent.filter(due_at=None)).order_by("-failed_at").first()
+
+
+def _find(notifications: Notifications, wanted: str) -> tuple[str, Destination | None]:
+    for key in ("webhooks", "apprise"):
+        for index, destination in enumerate(getattr(notifications, key)):
+            if digest(destination.address) == wanted:
+                return f"notifications.{key}[{index}]", destination
+    return "", None
+
+
+def _send(delivery: Delivery, destination: Destination) -> None:
+    if isinstance(destination, Webhook):
+        post_webhook(destination, f"msg_{delivery.uid.hex}", webhook_body(delivery))
+    else:
+        notify_apprise(destination, *title_and_text(delivery))

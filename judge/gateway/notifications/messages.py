@@ -1,0 +1,86 @@
+"""What a delivery says. It is written when it is sent, so that it never carries what has since been erased."""
+
+import re
+from typing import Any
+
+from django.conf import settings
+from django.urls import reverse
+
+from judge.core.parsing.text import clip
+from judge.core.policy.notifications import Event
+from judge.core.vocabulary import Decision, Verdict
+from judge.gateway.config.setup import installation
+from judge.gateway.models import Action
+from judge.gateway.models.inbox import Delivery
+from judge.gateway.storage.payloads import sent_step
+
+_MOST_LINES = 5
+_TITLES = {Event.HELD: "Held", Event.DECIDED: "Decided", Event.EXPIRED: "Denied at its deadline"}
+# Chat tools read these as a link or as a call to the whole room, and an agent chose the words.
+_MARKUP = re.compile(r"[<>]|@(?=everyone|here|channel|all|room)|(?<=\])\(", re.I)
+_INERT = {"<": "‹", ">": "›", "@": "@ ", "(": " ("}
+
+
+def webhook_body(delivery: Delivery) -> dict[str, Any]:
+    base, event = _base_url(), Event(delivery.event)
+    data: dict[str, Any]
+    if event is Event.TURNED_AWAY:
+        data = {"count": delivery.count, "reason": delivery.text, "url": base + reverse("inbox")}
+    else:
+        data, *others = (_review(action, event, base) for action in _actions(delivery))
+        if event is Event.HELD:
+            data |= {"count": delivery.count, "others": others}
+    return {"type": event.value, "timestamp": delivery.happened_at.isoformat(), "data": data}
+
+
+def title_and_text(delivery: Delivery) -> tuple[str, str]:
+    base, event = _base_url(), Event(delivery.event)
+    inbox = base + reverse("inbox")
+    if event is Event.TURNED_AWAY:
+        calls = "1 call" if delivery.count == 1 else f"{delivery.count} calls"
+        return f"holdshort turned away {calls}", f"Denied without a review, because {delivery.text}.\n{inbox}"
+    actions = _actions(delivery)
+    if delivery.count == 1:
+        action = actions[0]
+        reason = action.grounds if event is Event.HELD else action.reason
+        return f"{_TITLES[event]}: {_call(action)}", f"{_inert(reason, 400)}\n{_url(action, base)}"
+    lines = [f"{_call(action)}: {_url(action, base)}" for action in actions[:_MOST_LINES]]
+    return f"{delivery.count} calls are held", "\n".join([*lines, f"All of them: {inbox}"])
+
+
+def _review(action: Action, event: Event, base: str) -> dict[str, Any]:
+    held = event is Event.HELD  # told as it was then, even if a retry comes after the decision
+    return {
+        "id": str(action.uid),
+        "url": _url(action, base),
+        "agent": action.agent,
+        "action": action.name,
+        "run_id": action.run_key or None,
+        "call_id": action.call_id,
+        "verdict": Verdict.REVIEW if held else action.verdict,
+        "decision": Decision.ASK_HUMAN if held else action.decision,
+        "reason": action.grounds if held else action.reason,
+        "edits": None if held else action.edits,
+        "approval": None if held else action.approval,
+        "metadata": sent_step(action).metadata,
+    }
+
+
+def _actions(delivery: Delivery) -> list[Action]:
+    return list(Action.objects.filter(pk__in=delivery.action_ids).select_related("payload").order_by("pk"))
+
+
+def _base_url() -> str:
+    return str(settings.PUBLIC_URL or installation().start_url).rstrip("/")
+
+
+def _url(action: Action, base: str) -> str:
+    return base + reverse("case", args=[action.uid])
+
+
+def _call(action: Action) -> str:
+    return f"{_inert(action.name, 80)} for {action.agent}"
+
+
+def _inert(text: str, limit: int) -> str:
+    return _MARKUP.sub(lambda match: _INERT[match[0]], clip(text, limit))

@@ -1,0 +1,1 @@
+"""What agents sent: masking it, storing it, reading it back and erasing it."""

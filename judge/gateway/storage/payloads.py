@@ -1,0 +1,67 @@
+"""Storing what an agent sent, and reading it back."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from judge.core.request import Request, read_request
+from judge.core.secrets.masking import Masker
+from judge.core.secrets.secret_places import has_clue
+from judge.core.vocabulary import Point
+from judge.gateway.models import Action, Payload, Run, Tag
+from judge.gateway.models.fields import Written
+from judge.gateway.storage import prepared_sql, transcripts
+
+
+@dataclass(frozen=True)
+class Packed:
+    """A request made ready for storage, before the transaction begins."""
+
+    body: Written
+    metadata: dict[str, str]
+    split: transcripts.Split | None
+    new_items: list[Any]
+
+
+def pack(request: Request, run: Run | None, masker: Masker) -> Packed:
+    """A run's first step is kept whole: many runs have no second."""
+    split = transcripts.split(request.body, run.pk) if run else None
+    body, new_items = request.body, []
+    if split:
+        body, new_items = {key: value for key, value in body.items() if key not in split.shared}, [*split.new.values()]
+        masker.learn(*split.resent_with_secrets, *new_items)
+    written = Written.of(body)
+    if masker.has_found or has_clue(written):
+        body = masker.request(body)
+        written, new_items = Written.of(body), masker.masked(new_items) if masker.has_found else new_items
+    return Packed(written, body.get("metadata") or {}, split, new_items)
+
+
+def store(action: Action, packed: Packed) -> None:
+    if packed.split and action.run_id:
+        transcripts.extend(action.run_id, packed.split, packed.new_items)
+    prepared_sql.insert(
+        Payload, {"action_id": action.pk, "body": packed.body, "shared": packed.split and packed.split.shared}
+    )
+    pairs = ((key[: Tag.LONGEST], value[: Tag.LONGEST]) for key, value in packed.metadata.items())
+    prepared_sql.insert(Tag, *({"action_id": action.pk, "key": key, "value": value} for key, value in pairs))
+
+
+def sent_request(action: Action) -> Request:
+    """The whole request. For many actions, select_related("payload") first."""
+    if is_erased(action):
+        return sent_step(action)
+    return read_request(transcripts.joined(action.payload.body, action.payload.shared, action.run_id))
+
+
+def sent_step(action: Action) -> Request:
+    """The request without its messages and tools. With select_related("payload") it costs no query."""
+    if not is_erased(action):
+        return read_request({**action.payload.body, **dict.fromkeys(transcripts.SHARED_FIELDS)})
+    if action.point == Point.BEFORE_FINAL_ANSWER:
+        return read_request({"point": action.point, "answer": ""})
+    return read_request({"point": action.point, "action": action.name})
+
+
+def is_erased(action: Action) -> bool:
+    """True once retention or `holdshort erase` has left only the step's point and name."""
+    return not hasattr(action, "payload")

@@ -1,0 +1,129 @@
+"""Agents resend their conversation with every step. A run stores each message, and each tool definition, once."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.utils.encoding import force_bytes
+
+from judge.gateway.models import Passage, Payload, Transcript
+from judge.gateway.storage import prepared_sql
+
+SHARED_FIELDS = ("messages", "tools")
+
+# An entry is an item's hash, then a byte that says whether the item held a secret.
+_HASH_SIZE, _SIZE = 7, 8
+_GONE = bytes(_SIZE)
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+Ranges = list[list[int]]
+
+
+class TranscriptMoved(Exception):
+    """Another step of the run was stored, or erased, after this one was compared with it."""
+
+
+@dataclass(frozen=True)
+class Split:
+    """A request's messages and tools, as positions in its run, and the items that the run lacks, by their hashes."""
+
+    shared: dict[str, Ranges]
+    new: dict[bytes, Any]
+    resent_with_secrets: list[Any]
+    before: bytes
+
+
+def split(body: dict[str, Any], run_id: int) -> Split | None:
+    if not any(body.get(field) for field in SHARED_FIELDS):
+        return None
+    before = _digests(run_id)
+    count = len(before) // _SIZE
+    positions = {before[place * _SIZE : place * _SIZE + _HASH_SIZE]: place for place in range(count)}
+    # Keyed, so that nobody can make two messages with one short hash.
+    keyed = hashlib.blake2b(key=hashlib.blake2b(force_bytes(settings.SECRET_KEY)).digest(), digest_size=_HASH_SIZE)
+    held_secret = before[_HASH_SIZE::_SIZE]
+    shared, resent_with_secrets = {}, []
+    new: dict[bytes, Any] = {}
+    for field in filter(body.get, SHARED_FIELDS):
+        places = []
+        for item in body[field]:
+            hasher = keyed.copy()
+            hasher.update(_encode(item).encode())
+            place = positions.setdefault(digest := hasher.digest(), count + len(new))
+            if place >= count:
+                new[digest] = item
+            elif held_secret[place]:
+                resent_with_secrets.append(item)
+            places.append(place)
+        shared[field] = _as_ranges(places)
+    return Split(shared, new, resent_with_secrets, before)
+
+
+def extend(run_id: int, compared: Split, masked_items: list[Any]) -> None:
+    """Call it with the run locked."""
+    if _digests(run_id) != compared.before:
+        raise TranscriptMoved
+    if not masked_items:
+        return
+    prepared_sql.insert(Passage, {"run_id": run_id, "start": len(compared.before) // _SIZE, "items": masked_items})
+    pairs = zip(compared.new.items(), masked_items, strict=True)
+    after = compared.before + b"".join(digest + bytes([masked != item]) for (digest, item), masked in pairs)
+    if compared.before:
+        prepared_sql.fetch("UPDATE gateway_transcript SET digests = %s WHERE run_id = %s", [after, run_id])
+    else:
+        prepared_sql.insert(Transcript, {"run_id": run_id, "digests": after})
+
+
+def joined(body: dict[str, Any], shared: dict[str, Ranges] | None, run_id: int | None) -> dict[str, Any]:
+    """The body with the fields that its run holds for it."""
+    if not shared:
+        return body
+    end = max(stop for ranges in shared.values() for _, stop in ranges)
+    passages = Passage.objects.filter(run=run_id, start__lt=end).values_list("start", "items")
+    items = {start + offset: item for start, own in passages for offset, item in enumerate(own)}
+    # An item is missing only if the step was erased since it was read.
+    return body | {field: list(filter(None, map(items.get, _positions(ranges)))) for field, ranges in shared.items()}
+
+
+def drop_unused(run_id: int) -> None:
+    """Delete what no remaining step of the run refers to. Call it with the run locked."""
+    references = Payload.objects.filter(action__run=run_id).values_list("shared", flat=True)
+    used: set[int] = set()
+    for shared in filter(None, references):
+        for ranges in shared.values():
+            used.update(_positions(ranges))
+    passages = Passage.objects.filter(run=run_id)
+    if not used:
+        passages.delete()
+        Transcript.objects.filter(run=run_id).delete()
+        return
+    for passage in passages:
+        kept = [item if passage.start + offset in used else None for offset, item in enumerate(passage.items)]
+        if kept != passage.items:
+            passages.filter(pk=passage.pk).update(items=kept)
+    old = _digests(run_id)
+    digests = (old[at : at + _SIZE] if at // _SIZE in used else _GONE for at in range(0, len(old), _SIZE))
+    Transcript.objects.filter(run=run_id).update(digests=b"".join(digests))
+
+
+def _digests(run_id: int) -> bytes:
+    found = prepared_sql.fetch("SELECT digests FROM gateway_transcript WHERE run_id = %s", [run_id])
+    return bytes(found[0][0]) if found else b""
+
+
+def _as_ranges(places: Iterable[int]) -> Ranges:
+    ranges: Ranges = []
+    for place in places:
+        if ranges and ranges[-1][1] == place:
+            ranges[-1][1] += 1
+        else:
+            ranges.append([place, place + 1])
+    return ranges
+
+
+def _positions(ranges: Ranges) -> Iterator[int]:
+    for start, stop in ranges:
+        yield from range(start, stop)

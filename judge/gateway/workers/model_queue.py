@@ -1,0 +1,101 @@
+"""Cases that wait on a model. The row is the queue entry; Celery only wakes a worker."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from judge.backends.tiers import release_models_except
+from judge.core.cascade.cascade import ModelJudge, judge
+from judge.core.cascade.fallback import Failure
+from judge.core.cascade.judgement import Judgement
+from judge.core.case import Case
+from judge.core.policy import Policy
+from judge.core.policy.notifications import Event
+from judge.core.signals import Finding, broken
+from judge.core.vocabulary import Mode, Tier, Verdict
+from judge.gateway.config.setup import current_setup
+from judge.gateway.intake.cases import policy_of, stored_case
+from judge.gateway.intake.enforcing import as_enforced
+from judge.gateway.intake.records import state_after, store_looks, stored_looks
+from judge.gateway.models import Action
+from judge.gateway.notifications.events import note_ending
+from judge.gateway.storage import prepared_sql
+from judge.gateway.telemetry import about, announce
+from judge.gateway.workers.judge_guards import guarded_judges
+from judge.gateway.workers.leases import LEASE, renewed, unleased
+from judge.gateway.workers.send_task import wake
+
+JUDGE_TASK = "holdshort.judge"
+RESEND_AFTER = timedelta(seconds=5)
+_MODEL_TIERS = (Tier.LIGHT, Tier.DEEP)
+_RESEND_BATCH = 200
+_MOST_ATTEMPTS = 3
+
+
+def wake_worker(action_id: int) -> None:
+    wake(JUDGE_TASK, action_id)
+
+
+def _unleased() -> QuerySet[Action]:
+    return Action.objects.filter(unleased(), waiting_on__in=_MODEL_TIERS, deadline__gt=timezone.now())
+
+
+def resend_lost() -> int:
+    """Wake a worker again for each case that a dead worker or a broker has lost."""
+    now = timezone.now()
+    lost = list(_unleased().filter(resend_at__lte=now).values_list("pk", flat=True)[:_RESEND_BATCH])
+    Action.objects.filter(pk__in=lost).update(resend_at=now + RESEND_AFTER)
+    for action_id in lost:
+        wake_worker(action_id)
+    return len(lost)
+
+
+def run_models(action_id: int) -> None:
+    if not _unleased().filter(pk=action_id).update(leased_until=timezone.now() + LEASE, attempts=F("attempts") + 1):
+        return
+    with renewed(action_id):
+        action = Action.objects.select_related("policy", "payload").get(pk=action_id)
+        policy, looks = policy_of(action), stored_looks(action)
+        if action.waiting_on not in _MODEL_TIERS:
+            return
+        with about(action):
+            judgement = judge(case := stored_case(action), _models_for(action, policy), looks)
+    with prepared_sql.writing():
+        # While the model looked, a person, the deadline or another worker may have got there first.
+        still_waiting = Action.objects.filter(pk=action_id, waiting_on=action.waiting_on, deadline__gt=timezone.now())
+        if not still_waiting.update(waiting_on="", leased_until=None, resend_at=None):
+            return
+        _record(action, judgement, case)
+        if action.mode == Mode.ENFORCE and not action.pending:
+            note_ending(action, Event.DECIDED)
+        signals = store_looks(action, judgement, stored=[look.tier for look in looks])
+    announce(action, signals)
+
+
+def _models_for(action: Action, policy: Policy) -> dict[Tier, ModelJudge]:
+    if action.attempts > _MOST_ATTEMPTS:
+        return dict.fromkeys(_MODEL_TIERS, _given_up)
+    setup = current_setup()
+    release_models_except(policy, setup.policy)
+    return {Tier.LIGHT: setup.scorer, **guarded_judges(policy, action.policy_id)}
+
+
+def _given_up(case: Case) -> Finding:
+    """A case that takes its worker down, as a crash in native code can, must not go on to every other."""
+    lost = broken(f"No model gave a verdict: {_MOST_ATTEMPTS} workers in turn stopped while judging this step.")
+    return replace(lost, meta={"failure": Failure.DOWN.value})
+
+
+def _record(action: Action, judgement: Judgement, case: Case) -> None:
+    findings: dict[str, Any] = {"outcome": judgement.outcome, "grounds": judgement.reason, "risk": judgement.risk}
+    if not action.would_final:
+        findings["would_verdict"] = judgement.verdict
+    elif judgement.verdict is Verdict.ALLOW:
+        findings = {}  # a rule in shadow mode objected, and that is what the misfire table counts
+    judgement = as_enforced(judgement, action, case)
+    changes = findings | state_after(judgement, Mode(action.mode))
+    Action.objects.filter(pk=action.pk).update(**changes)
+    vars(action).update(changes)
