@@ -7,7 +7,7 @@ from django.urls import reverse
 from evals.core.canary import Comparison, Rate
 from evals.core.results import Result
 from evals.models import Evaluation
-from reviews.charts import Chart, Series, bars, lines
+from reviews.pages.charts import Chart, Series, bars, lines
 
 _EVERY_DIMENSION = {"xaxis": {"type": "category", "dtick": 1}, "yaxis": {"range": [0, 104]}}
 

@@ -11,11 +11,12 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 
-from evals import grading, rollout, serving, spot_checks, stages, uploads
+from evals import grading, uploads
 from evals.core.example import write_example
 from evals.core.files import SuiteFile, read_suite
 from evals.core.runner import Plan, drive
 from evals.models import Outcome, Prompt, Stage, Version
+from evals.release import rollout, serving, spot_checks, stages
 from judge.gateway.models import PolicyVersion
 
 _NAME, _AUTHOR = "demo-shop-support", "demo"

@@ -6,11 +6,12 @@ from datetime import timedelta
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from evals import retries, rollout, selectors, spot_checks, stages
+from evals import selectors
 from evals.core.grading import Grader
 from evals.core.health import near_duplicates
 from evals.core.results import Result, conclude, earlier_cases, grade_run
 from evals.models import Attempt, Evaluation, Stage, Status
+from evals.release import retries, rollout, spot_checks, stages
 from judge.core.policy import Policy
 from judge.core.policy.policy_file import parse_policy
 from judge.gateway.workers.leases import unleased

@@ -9,7 +9,7 @@ from evals.core.canary import Comparison, Rate
 from evals.core.health import Age, age_of
 from evals.core.results import Result
 from evals.models import Evaluation, Outcome, Prompt, Stage, Version
-from evals.stages import standing
+from evals.release.stages import standing
 
 _LONGEST_WINDOW = 5
 _LARGEST_ID = 2**31

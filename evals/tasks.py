@@ -1,7 +1,7 @@
 from celery import shared_task
 
 from evals.grading import GRADE_TASK, grade_some, resend_lost
-from evals.rollout import roll_back_regressions
+from evals.release.rollout import roll_back_regressions
 
 
 @shared_task(name=GRADE_TASK)

@@ -11,7 +11,7 @@ from evals.core.runs import MOST_REPEATS, Run
 from evals.core.suite import Slug, Suite
 from evals.grading import wake_worker
 from evals.models import Attempt, Evaluation, Prompt, Version
-from evals.stages import locked
+from evals.release.stages import locked
 from judge.core.errors import BadInput
 from judge.core.parsing.text import clip
 from judge.core.policy.section import Section

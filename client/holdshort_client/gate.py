@@ -8,12 +8,12 @@ from typing import Any, Literal, ParamSpec, TypeVar, overload
 from holdshort_client.asking import Asker, log
 from holdshort_client.errors import HandoffRejectedError, ReviewPending
 from holdshort_client.observing import Observer
-from holdshort_client.registry import Registry
-from holdshort_client.resuming import Resumption
 from holdshort_client.review import Pending, Review
 from holdshort_client.runs import Run
 from holdshort_client.steps import new_step, result_fields, unless_changed
 from holdshort_client.threads import off_loop
+from holdshort_client.tools.registry import Registry
+from holdshort_client.tools.resuming import Resumption
 from holdshort_client.transport import Transport
 
 P = ParamSpec("P")
@@ -93,7 +93,7 @@ class Holdshort:
 
     def guarded_tool(self, function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
         """Makes a function, sync or async, ask before it runs."""
-        from holdshort_client.guarding import Guard, Options
+        from holdshort_client.tools.guarding import Guard, Options
 
         settings = Options(**options)
 

@@ -83,7 +83,7 @@ class Review(NamedTuple):
     @property
     def params(self) -> Json:
         """The arguments to run, with any edits."""
-        from holdshort_client.edits import patched
+        from holdshort_client.values.edits import patched
 
         sent = self.step.get("params") or {}
         values: Json = patched(json.loads(sent.strip() or "{}") if isinstance(sent, str) else sent, self.edits)

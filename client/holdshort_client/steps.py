@@ -5,8 +5,8 @@ from typing import Any
 
 from holdshort_client.ambient import current_run
 from holdshort_client.asking import new_id
-from holdshort_client.encoding import jsonable
 from holdshort_client.review import Json, Review
+from holdshort_client.values.encoding import jsonable
 
 # The server takes 4 MB, and escaping can make a character six bytes.
 _LONGEST_RESULT = 400_000

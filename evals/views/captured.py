@@ -10,8 +10,8 @@ from evals.core.suite import Case
 from evals.models import CapturedCase
 from evals.views.paging import page_of
 from judge.gateway.access import roles
-from reviews.access import SignedIn, requires, review_or_404
-from reviews.views.errors import is_htmx
+from reviews.access.permissions import SignedIn, requires, review_or_404
+from reviews.pages.errors import is_htmx
 
 
 @require_safe

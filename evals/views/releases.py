@@ -7,15 +7,16 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from evals import charts, rollout, selectors, spot_checks, stages
+from evals import charts, selectors
 from evals.core.canary import LEAST_PERCENT, MOST_PERCENT, SAMPLES_NEEDED, overall
 from evals.core.capture import as_yaml
 from evals.models import Prompt, Stage, Status, Version
+from evals.release import rollout, spot_checks, stages
 from evals.views.paging import page_of
 from judge.core.parsing import fields
 from judge.core.parsing.text import printable
 from judge.gateway.access import roles
-from reviews.access import SignedIn, requires
+from reviews.access.permissions import SignedIn, requires
 
 _PERCENTS = [str(percent) for percent in range(LEAST_PERCENT, MOST_PERCENT + 1)]
 

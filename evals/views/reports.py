@@ -11,7 +11,7 @@ from evals.core.capture import as_yaml
 from evals.models import CapturedCase, Evaluation
 from evals.views.paging import page_of
 from judge.gateway.access import roles
-from reviews.access import SignedIn, requires
+from reviews.access.permissions import SignedIn, requires
 
 _TOTALS_CHARTED = 30
 _DOWNLOADS = {"md": (reports.as_markdown, "text/markdown"), "xml": (reports.as_junit, "application/xml")}

@@ -11,8 +11,7 @@ logger = logging.getLogger(__name__)
 _TASKS = [
     "judge.gateway.tasks",
     "judge.gateway.notifications.tasks",
-    "reviews.tasks.analysis",
-    "reviews.tasks.ops",
+    "reviews.tasks",
     "evals.tasks",
 ]
 

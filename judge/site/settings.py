@@ -59,7 +59,7 @@ TEMPLATES = [
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",
-                "reviews.context.console",
+                "reviews.pages.context.console",
             ],
             "builtins": ["django.templatetags.static", "reviews.templatetags.console"],
         },
@@ -100,7 +100,7 @@ AUTH_PASSWORD_VALIDATORS = [
 # Browsers share cookies between ports, so the demo would otherwise sign people out of a real install.
 SESSION_COOKIE_NAME = "holdshort_demo" if DEMO else "holdshort"
 CSRF_COOKIE_NAME = "holdshort_csrf"
-CSRF_FAILURE_VIEW = "reviews.views.errors.stale_form"
+CSRF_FAILURE_VIEW = "reviews.pages.errors.stale_form"
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 if environment.one_of(environment.TLS_PROXY, "0", "1") == "1":

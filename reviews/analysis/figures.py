@@ -9,7 +9,7 @@ from judge.gateway.analysis.scope import Scope
 from judge.gateway.analysis.traffic import Traffic
 from judge.gateway.analysis.tuning import Tuning
 from reviews.analysis.links import scoped
-from reviews.charts import Chart, Series, bars, lines
+from reviews.pages.charts import Chart, Series, bars, lines
 
 _MOST_BARS = 45
 _FEWEST_DAYS = 7

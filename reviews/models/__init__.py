@@ -1,3 +1,3 @@
-from reviews.models import analysis, ops
+from reviews.models import replays, trainings
 
-__all__ = ["analysis", "ops"]
+__all__ = ["replays", "trainings"]

@@ -1,0 +1,1 @@
+"""Judging stored steps again under a draft policy."""

@@ -18,7 +18,7 @@ from judge.gateway.models import Action
 from judge.gateway.storage.payloads import is_erased
 from judge.gateway.workers.leases import unleased
 from judge.gateway.workers.send_task import wake
-from reviews.models.ops import Replay, ReplayChange
+from reviews.models.replays import Replay, ReplayChange
 from reviews.replay.comparing import Comparison
 
 logger = logging.getLogger(__name__)

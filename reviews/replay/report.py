@@ -7,7 +7,7 @@ from django.db.models import Count, Prefetch, QuerySet
 
 from judge.core.vocabulary import Tier
 from judge.gateway.models import TierVerdict
-from reviews.models.ops import Replay, ReplayChange
+from reviews.models.replays import Replay, ReplayChange
 from reviews.replay.comparing import Change
 
 TITLES = {

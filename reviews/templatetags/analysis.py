@@ -9,7 +9,7 @@ from judge.core.parsing.text import HIDDEN
 from judge.gateway.analysis.scope import Scope
 from judge.gateway.models import Action
 from reviews.analysis.links import query_of, scoped
-from reviews.presenting import CaseView
+from reviews.case.presenting import CaseView
 
 register = template.Library()
 

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from judge.core.parsing.text import HIDDEN, clip, escaped
 from judge.gateway.models.fields import to_storable
-from reviews.passages import Passage, Piece
+from reviews.case.passages import Passage, Piece
 
 register = template.Library()
 

@@ -14,7 +14,7 @@ from judge.gateway.analysis.scope import EVERYTHING, Scope, midnight
 from judge.gateway.inbox.labels import set_label
 from judge.gateway.models import Action, Signal, TierVerdict
 from judge.gateway.models.analysis import Rollup, Straggler
-from reviews.tasks.analysis import roll_up
+from reviews.tasks import roll_up
 from tests.gate import error_of
 
 

@@ -4,7 +4,7 @@ from judge.gateway.analysis.filters import filtered
 from judge.gateway.analysis.narrowing import narrowing
 from judge.gateway.models import Action, TierVerdict
 from judge.gateway.selectors import PAGE_SIZE, search_reviews
-from reviews.tasks.analysis import roll_up
+from reviews.tasks import roll_up
 
 FOUND = (
     "outcome=held",

@@ -13,8 +13,8 @@ from judge.gateway.analysis.traffic import Agreement, traffic
 from judge.gateway.models import Action, AuditEvent, Label, Run, TierVerdict
 from judge.site.demo.history import send_history
 from reviews.analysis.spreadsheet import cell
-from reviews.charts import Series, bars
-from reviews.tasks.analysis import roll_up
+from reviews.pages.charts import Series, bars
+from reviews.tasks import roll_up
 from tests.steps import user
 
 MARKUP = "frozen<script>alert(1)</script>\u202e\x00"

@@ -6,7 +6,7 @@ from judge.gateway.analysis.scope import EVERYTHING, Scope
 from judge.gateway.analysis.tuning import tunings
 from judge.gateway.config.setup import current_setup, installation
 from judge.gateway.models import Action, AuditEvent, PolicyVersion, TrainedScorer
-from reviews.tasks.analysis import retrain, roll_up
+from reviews.tasks import retrain, roll_up
 from tests.steps import user
 
 NOW = (0.02, 0.5)

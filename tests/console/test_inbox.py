@@ -10,8 +10,8 @@ from django.urls import reverse
 from judge.gateway.access.accounts import create_link_token
 from judge.gateway.models import AuditEvent, Payload
 from judge.gateway.storage.erasure import erase_customer
-from reviews.navigation import PAGES
-from reviews.passages import Passage
+from reviews.case.passages import Passage
+from reviews.pages.navigation import PAGES
 from tests.gate import refund, work
 from tests.roles import table
 from tests.steps import assistant, called, user

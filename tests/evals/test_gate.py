@@ -2,10 +2,11 @@
 
 import pytest
 
-from evals import grading, serving, uploads
+from evals import grading, uploads
 from evals.core.runs import Run
 from evals.core.suite import Case
 from evals.models import Attempt, Evaluation
+from evals.release import serving
 from evals.tasks import grade_evaluation, sweep_evals
 from judge.api.views.evals import shapes
 from tests.evals.made import SECRET, VERSIONS, answers, called, said, scoring, shop, user

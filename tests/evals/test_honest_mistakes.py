@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from evals import rollout
 from evals.core.agents import AgentFailure
 from evals.core.agents.replies import new_messages
 from evals.core.agents.sources import code_digest
@@ -15,6 +14,7 @@ from evals.core.capture import case_from_step
 from evals.core.files import AgentSpec, read_suite
 from evals.core.grading.outputs import holds, states
 from evals.models import Prompt, Version
+from evals.release import rollout
 from judge.core.policy import Policy
 from judge.core.request import read_request
 from judge.gateway.errors import Conflict

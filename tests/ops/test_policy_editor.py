@@ -6,8 +6,8 @@ import yaml
 from judge.core.errors import BadInput
 from judge.gateway.config.setup import current_setup, installation
 from judge.gateway.models import AuditEvent
-from reviews.editor.concealing import conceal, reveal
-from reviews.models.ops import Replay
+from reviews.models.replays import Replay
+from reviews.policy.concealing import conceal, reveal
 
 RULE = "rules:\n  - {name: no-wires, when: action == 'wire', verdict: deny}\n"
 SECRET = "T0KEN5ecret"

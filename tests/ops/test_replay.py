@@ -4,10 +4,10 @@ import yaml
 from judge.gateway.config.setup import installation
 from judge.gateway.models import Action, Payload
 from judge.gateway.storage.erasure import erase_customer
-from reviews.models.ops import Replay, ReplayChange
+from reviews.models.replays import Replay, ReplayChange
 from reviews.replay import jobs
 from reviews.replay.comparing import Comparison
-from reviews.tasks.ops import sweep_ops
+from reviews.tasks import sweep_ops
 from tests.gate import RULES, refund, work
 
 ASKED = {"context_summary": "The user wants order R-7 refunded."}

@@ -9,8 +9,8 @@ from agents import Agent, AgentHooks, FunctionTool, Handoff, RunContextWrapper
 from holdshort_client.adapters.calls import Context, definition
 from holdshort_client.asking import new_id
 from holdshort_client.chat import from_response_item
-from holdshort_client.encoding import jsonable
 from holdshort_client.review import Review
+from holdshort_client.values.encoding import jsonable
 
 
 @dataclass

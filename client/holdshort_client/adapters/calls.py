@@ -9,10 +9,10 @@ from typing import Any
 
 from holdshort_client.ambient import current_run
 from holdshort_client.asking import new_id
-from holdshort_client.encoding import jsonable, names
 from holdshort_client.errors import HoldshortError, ToolRejected
 from holdshort_client.gate import Holdshort
 from holdshort_client.review import Json, Review
+from holdshort_client.values.encoding import jsonable, names
 
 
 @dataclass(frozen=True)

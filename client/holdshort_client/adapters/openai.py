@@ -7,11 +7,11 @@ from typing import Any
 from holdshort_client.adapters.calls import Call, Calls, Context, as_text, digest, refusal, with_note
 from holdshort_client.asking import log
 from holdshort_client.chat import result_message
-from holdshort_client.encoding import jsonable
 from holdshort_client.errors import ReviewPending, ToolRejected
 from holdshort_client.gate import Holdshort
 from holdshort_client.review import Json, Review
 from holdshort_client.threads import off_loop
+from holdshort_client.values.encoding import jsonable
 
 Tool = Callable[..., Any]
 

@@ -13,9 +13,9 @@ from pydantic_ai.messages import ModelMessage, ToolCallPart, ToolReturn
 from holdshort_client.adapters.calls import Call, Calls, Context, definition, refusal, summary, with_note
 from holdshort_client.adapters.pydantic_arguments import about_to_run, validated
 from holdshort_client.chat import call_message, result_message, text_of
-from holdshort_client.edits import patched
 from holdshort_client.gate import Holdshort
 from holdshort_client.review import Json, Review
+from holdshort_client.values.edits import patched
 
 _ROLES = {"system-prompt": "system", "user-prompt": "user", "text": "assistant"}
 _allowed: ContextVar[list[Review]] = ContextVar("holdshort_allowed")

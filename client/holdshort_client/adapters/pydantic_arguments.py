@@ -6,9 +6,9 @@ from pydantic import ValidationError
 from pydantic_ai import RunContext, ToolDefinition
 from pydantic_ai.messages import ToolCallPart
 
-from holdshort_client.edits import patched
-from holdshort_client.encoding import jsonable
 from holdshort_client.review import Json
+from holdshort_client.values.edits import patched
+from holdshort_client.values.encoding import jsonable
 
 
 def validated(ctx: RunContext[Any], name: str, params: Json) -> Json | None:

@@ -33,5 +33,5 @@ __all__ = [
     "TrainedScorer",
     "Transcript",
     "analysis",
-    "desk",
+    "inbox",
 ]

@@ -12,7 +12,7 @@ from judge.site.commands.user import console_url
 from judge.site.startup import open_install
 
 if TYPE_CHECKING:
-    from reviews.models.ops import Replay
+    from reviews.models.replays import Replay
 
 _AUTHOR = "holdshort policy replay"
 _SHOWN = 10

@@ -5,9 +5,9 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evals import serving
 from evals.core.validation import validated
 from evals.models import Prompt
+from evals.release import serving
 from evals.selectors import find_prompt
 from judge.api.access import KeyedView
 from judge.api.views.evals import shapes

@@ -10,9 +10,10 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evals import rollout, selectors, spot_checks, stages
+from evals import selectors
 from evals.core.canary import Rate
 from evals.models import Stage, Version
+from evals.release import rollout, spot_checks, stages
 from judge.api.access import KeyedView
 from judge.api.replies import absolute
 from judge.api.schema import Shape

@@ -9,8 +9,8 @@ from evals.core.canary import LEAST_PERCENT, MOST_PERCENT
 from evals.core.runs import MOST_REPEATS
 from evals.core.suite import SLUG
 from evals.models import Stage, Status
-from evals.rollout import MOST_INTERNAL_USERS
-from evals.stages import MAX_NOTE
+from evals.release.rollout import MOST_INTERNAL_USERS
+from evals.release.stages import MAX_NOTE
 from judge.api import schema
 from judge.api.schema import Shape
 from judge.core.parsing.fields import MAX_NAME

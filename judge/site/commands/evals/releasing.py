@@ -42,7 +42,8 @@ def _version(prompt: str, name: str) -> "Version":
 
 
 def _show(version: "Version") -> None:
-    from evals import selectors, stages
+    from evals import selectors
+    from evals.release import stages
 
     click.echo(f"{version.prompt.name} {version.name}" + ("" if version.serving == "none" else f" ({version.serving})"))
     for stage, record in stages.standing(version).items():
@@ -76,8 +77,8 @@ def status(prompt: str | None, version: str | None) -> None:
 def skip(prompt: str, version: str, stage: str, reason: str) -> None:
     """Skip a stage that has not failed."""
     found = _version(prompt, version)
-    from evals import stages
     from evals.models import Stage
+    from evals.release import stages
 
     stages.skip(found, Stage(stage), reason=reason, author=_AUTHOR)
     _show(found)
@@ -91,7 +92,7 @@ def skip(prompt: str, version: str, stage: str, reason: str) -> None:
 def canary(prompt: str, version: str, users: tuple[str, ...], auto_rollback: bool) -> None:
     """Give a version to internal users."""
     found = _version(prompt, version)
-    from evals import rollout
+    from evals.release import rollout
 
     rollout.start_canary(found, users=list(users), auto_rollback=auto_rollback, author=_AUTHOR)
     _show(found)
@@ -104,7 +105,7 @@ def canary(prompt: str, version: str, users: tuple[str, ...], auto_rollback: boo
 def widen(prompt: str, version: str, percent: int) -> None:
     """Give the canary to a share of all users."""
     found = _version(prompt, version)
-    from evals import rollout
+    from evals.release import rollout
 
     rollout.widen(found, percent=percent, author=_AUTHOR)
     _show(found)
@@ -116,7 +117,7 @@ def widen(prompt: str, version: str, percent: int) -> None:
 def promote(prompt: str, version: str) -> None:
     """Give a version to all users."""
     found = _version(prompt, version)
-    from evals import rollout
+    from evals.release import rollout
 
     rollout.release(found, author=_AUTHOR)
     _show(found)
@@ -129,7 +130,7 @@ def promote(prompt: str, version: str) -> None:
 def rollback(prompt: str, version: str | None, reason: str) -> None:
     """Withdraw VERSION: by default the canary, or the stable version when there is none."""
     owner = _prompt(prompt)
-    from evals import rollout
+    from evals.release import rollout
 
     found = _version(prompt, version) if version else rollout.to_withdraw(owner)
     rollout.roll_back(found, reason=reason, author=_AUTHOR)

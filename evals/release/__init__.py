@@ -1,0 +1,1 @@
+"""A version's way through the stages to all users, and back."""

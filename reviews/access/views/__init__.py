@@ -1,0 +1,1 @@
+"""The pages for signing in, people, keys and connecting an agent."""

@@ -1,0 +1,42 @@
+"""Connecting an agent: its key, what to run, and word of its first step."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST, require_safe
+
+from judge.core.errors import BadInput
+from judge.gateway.access import roles
+from judge.gateway.access.credentials import is_name
+from judge.gateway.access.keys import create_key
+from judge.gateway.models import Action
+from reviews.access.permissions import SignedIn, public_url, requires
+from reviews.case.presenting import CaseView
+
+
+@require_safe
+@requires(roles.PEOPLE)
+def connect(request: SignedIn) -> HttpResponse:
+    return render(request, "access/connect.html", {"base_url": public_url(request)})
+
+
+@require_POST
+@requires(roles.MAY_CONFIGURE)
+def connect_key(request: SignedIn) -> HttpResponse:
+    name = request.POST.get("name", "").strip()
+    context = {"base_url": public_url(request), "name": name}
+    try:
+        key = create_key(name, roles.Role.AGENT, author=request.user.name, by=request.user.role)
+    except BadInput as error:
+        return render(request, "access/connect.html", context | {"error": str(error)}, status=400)
+    latest = Action.objects.order_by("pk").values_list("pk", flat=True).last()
+    return render(request, "access/connect.html", context | {"key": key, "after": latest})
+
+
+@require_safe
+@requires(roles.PEOPLE)
+def first_step(request: SignedIn) -> HttpResponse:
+    agent, after = request.GET.get("agent", ""), request.GET.get("after", "0")
+    if not (is_name(agent) and after.isdecimal() and len(after) < 19):
+        raise BadInput("agent, after: expected the values that the page gave.")
+    action = Action.objects.filter(pk__gt=int(after), agent=agent).first()
+    return render(request, "access/first_step.html", {"case": CaseView(action)}) if action else HttpResponse(status=204)

@@ -1,0 +1,64 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from judge.core.parsing import fields
+from judge.core.stats import LABELS_NEEDED
+from judge.core.vocabulary import Mode, Point
+from judge.gateway.access import roles
+from judge.gateway.analysis.misfires import GROUPINGS, RULE_PREFIX, MisfireRow, Stops, misfires_by
+from judge.gateway.analysis.scope import SCOPE_FILTERS, Scope, read_scope
+from judge.gateway.config.setup import current_setup
+from reviews.access.permissions import SignedIn, requires
+from reviews.analysis.links import query_of, scoped
+from reviews.analysis.scope_bar import scope_bar
+from reviews.analysis.spreadsheet import csv_response
+
+_ROWS_SHOWN = 200
+
+
+@require_safe
+@requires(roles.PEOPLE)
+def misfires(request: SignedIn) -> HttpResponse:
+    query = query_of(request, "format")
+    fields.only(query, ("by", *SCOPE_FILTERS))
+    by, scope = fields.choice(query.get("by", "action"), "by", GROUPINGS), read_scope(query)
+    rows = misfires_by(by, scope)
+    if request.GET.get("format") == "csv":
+        flat = [{by: row.name, **_flat(row)} for row in rows]
+        return csv_response(f"misfires-by-{by}", list(flat[0]) if flat else [by], (row.values() for row in flat))
+    context = {
+        **scope_bar(scope, query),
+        "by": by,
+        "groupings": GROUPINGS,
+        "rows": [(row, _cases_of(row, by, scope)) for row in rows[:_ROWS_SHOWN]],
+        "not_shown": len(rows[_ROWS_SHOWN:]),
+        "labels_needed": LABELS_NEEDED,
+        # A step without an action goes by its point's name, and has no score to tune.
+        "points": list(Point),
+        "to_enforce": _ready_in_shadow(rows, scope),
+    }
+    return render(request, "analysis/misfires.html", context)
+
+
+def _ready_in_shadow(rows: list[Stops], scope: Scope) -> set[str]:
+    setup = current_setup()
+    ready = (row.name for row in rows if isinstance(row, MisfireRow) and row.ready)
+    return {name for name in ready if setup.mode_for(scope.agent, name) is Mode.SHADOW}
+
+
+def _cases_of(row: Stops, by: str, scope: Scope) -> str:
+    key = {"action": "action", "tier": "flagged_by"}.get(by, "evaluator")
+    return scoped("cases", scope, **{key: RULE_PREFIX + row.name if by == "rule" else row.name})
+
+
+def _flat(row: Stops) -> dict[str, Any]:
+    cells = {}
+    for column, value in row.as_json().items():
+        if column.endswith("interval"):
+            cells[f"{column}_low"], cells[f"{column}_high"] = value or (None, None)
+        else:
+            cells[column] = value
+    return cells

@@ -1,0 +1,53 @@
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from judge.gateway.access import roles
+from judge.gateway.analysis.scope import read_scope, whole_number
+from judge.gateway.inbox.expiry import expire_overdue
+from judge.gateway.intake.records import as_signal
+from judge.gateway.models import Run, Tag
+from judge.gateway.selectors import PAGE_SIZE
+from reviews.access.permissions import SignedIn, requires
+from reviews.analysis.links import query_of
+from reviews.analysis.runs import search_runs, summaries
+from reviews.analysis.scope_bar import scope_bar
+from reviews.case.presenting import CaseView
+
+_OUTCOMES = {"": "All runs", "rejected": "Rejected", "held": "Held", "failed": "Failed"}
+_MOST_TAGS = 12
+
+
+@require_safe
+@requires(roles.PEOPLE)
+def runs(request: SignedIn) -> HttpResponse:
+    query = query_of(request)
+    found, next_before = search_runs(query)
+    context = {**scope_bar(read_scope(query), query), "runs": found, "next_before": next_before, "outcomes": _OUTCOMES}
+    return render(request, "analysis/runs.html", context)
+
+
+@require_safe
+@requires(roles.PEOPLE)
+def run(request: SignedIn, pk: int) -> HttpResponse:
+    if not (found := summaries(list(Run.objects.filter(pk=pk)))):
+        raise Http404
+    expire_overdue()
+    summary, after = found[0], whole_number(request.GET.get("after") or "0", "after")
+    later = summary.run.actions.filter(pk__gt=after).order_by("pk").select_related("payload")
+    actions = list(later.prefetch_related("signals", "verdicts")[: PAGE_SIZE + 1])
+    steps = [
+        {
+            "case": CaseView(action),
+            "offset": (action.created_at - summary.began).total_seconds() * 1000,
+            "signals": [(row, as_signal(row).kind.level) for row in action.signals.all()],
+        }
+        for action in actions[:PAGE_SIZE]
+    ]
+    context = {
+        "summary": summary,
+        "steps": steps,
+        "tags": Tag.objects.filter(action__run=pk).values_list("key", "value").order_by("key").distinct()[:_MOST_TAGS],
+        "next_after": actions[PAGE_SIZE - 1].pk if len(actions) > PAGE_SIZE else None,
+    }
+    return render(request, "analysis/run.html", context)

@@ -1,0 +1,1 @@
+"""One case as a person sees it, and the list of all cases."""

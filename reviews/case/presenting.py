@@ -1,0 +1,277 @@
+"""A stored review, arranged for a person to read."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from judge.core.case import Case
+from judge.core.parsing.merge_patch import apply_patch
+from judge.core.parsing.strict_json import as_text, unwrap
+from judge.core.parsing.text import clip
+from judge.core.request import Request
+from judge.core.signals import Kind
+from judge.core.vocabulary import Mode, Outcome, Point, Tier, Verdict
+from judge.gateway.inbox.approvers import approvers_needed
+from judge.gateway.inbox.capacity import was_left_to_the_keyboard, was_turned_away
+from judge.gateway.intake.cases import policy_of, stored_case
+from judge.gateway.intake.records import as_signal
+from judge.gateway.models import Action, Signal, TierVerdict
+from judge.gateway.models.inbox import Approval
+from judge.gateway.storage.payloads import is_erased, sent_request, sent_step
+from reviews.case.origins import Badge, Line, Source, Tracing
+from reviews.case.passages import BothEnds
+from reviews.case.precedents import Precedents, precedents
+
+_ONE_LINE = 60
+_WOULD = {
+    Outcome.ALLOWED: ("Allowed", "good"),
+    Outcome.REJECTED: ("Would deny", "bad"),
+    Outcome.UNDECIDED: ("A model is looking", "plain"),
+}
+_ENDED = {
+    (Verdict.ALLOW, True): ("Approved", "good"),
+    (Verdict.EDIT, True): ("Approved with edits", "good"),
+    (Verdict.DENY, True): ("Denied by a person", "bad"),
+    (Verdict.ALLOW, False): ("Allowed", "good"),
+    (Verdict.DENY, False): ("Denied", "bad"),
+}
+# When a judge failed and the fallback settled the step: in enforce mode, and in shadow.
+_UNJUDGED: dict[str, tuple[str, str]] = {
+    Verdict.ALLOW: ("Allowed unjudged", "Allowed unjudged"),
+    Verdict.DENY: ("Denied unjudged", "Would deny unjudged"),
+}
+_HEADINGS = {
+    Point.BEFORE_TOOL_CALL: "The agent wants to call",
+    Point.AFTER_TOOL_CALL: "The agent called",
+    Point.HANDOFF: "The agent is handing off from",
+    Point.BEFORE_FINAL_ANSWER: "The agent wants to answer",
+    Point.PROGRESS: "The agent asks whether it is making progress",
+}
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    value: str
+    is_text: bool
+    source: Source | None
+
+    @property
+    def origin(self) -> Badge | None:
+        return self.source.badge if self.source else None
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.value) > _ONE_LINE or "\n" in self.value
+
+
+@dataclass(frozen=True)
+class Change:
+    """One argument that a reviewer changed. None stands for an argument that is absent."""
+
+    name: str
+    before: str | None
+    after: str | None
+
+
+def pretty(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+
+
+def _readable(value: Any) -> str:
+    line = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return line if len(line) <= _ONE_LINE else pretty(value)
+
+
+class CaseView:
+    def __init__(self, action: Action) -> None:
+        self.action = action
+
+    @cached_property
+    def step(self) -> Request:
+        """The request without its conversation, which lists can do without."""
+        return sent_step(self.action)
+
+    @cached_property
+    def request(self) -> Request:
+        sent = sent_request(self.action)
+        return sent if sent.conversation.turns or not self.action.run_key else self._case.request
+
+    @cached_property
+    def _case(self) -> Case:
+        return stored_case(self.action)
+
+    @cached_property
+    def _tracing(self) -> Tracing:
+        return Tracing(self._case)
+
+    @property
+    def erased(self) -> bool:
+        return is_erased(self.action)
+
+    @property
+    def heading(self) -> str:
+        return _HEADINGS[self.step.point]
+
+    @property
+    def latest_request(self) -> str:
+        return next(reversed(self.request.user_texts), "")
+
+    @property
+    def first_request(self) -> str:
+        """How the conversation began, when the latest message may be only a "yes"."""
+        texts = self.request.user_texts
+        return texts[0] if len(texts) > 1 else ""
+
+    @property
+    def asked(self) -> list[BothEnds]:
+        return [BothEnds(text) for text in (self.first_request, self.latest_request) if text]
+
+    @property
+    def question(self) -> str:
+        """What the agent had said, when the user's latest message is a short answer to it."""
+        turns = [turn for turn in self.request.conversation.turns if turn.text and turn.role in ("user", "assistant")]
+        latest = max((index for index, turn in enumerate(turns) if turn.role == "user"), default=0)
+        is_answer = latest and turns[latest - 1].role == "assistant" and len(turns[latest].text) <= _ONE_LINE
+        return turns[latest - 1].text if is_answer else ""
+
+    @property
+    def asked_between(self) -> int:
+        return max(0, len(self.request.user_texts) - 2)
+
+    @property
+    def state(self) -> Badge:
+        action = self.action
+        if was_left_to_the_keyboard(action):
+            return Badge("Left to the keyboard", "plain")
+        if was_turned_away(action):
+            return Badge("Turned away", "bad")
+        if action.outcome == Outcome.FAILED and action.would_verdict in _UNJUDGED and action.tier != Tier.HUMAN:
+            return Badge(_UNJUDGED[action.would_verdict][action.mode == Mode.SHADOW], "warn")
+        if action.mode == Mode.SHADOW:
+            return Badge(*_WOULD.get(Outcome(action.outcome), ("Would hold", "warn")))
+        if action.pending:
+            return Badge("Waiting for a person" if action.tier == Tier.HUMAN else "A model is looking", "warn")
+        if action.tier == Tier.TIMEOUT:
+            return Badge("Timed out", "bad")
+        return Badge(*_ENDED[Verdict(action.verdict), action.tier == Tier.HUMAN])
+
+    @property
+    def why(self) -> str:
+        outcome, shadow = self.action.outcome, self.action.mode == Mode.SHADOW
+        by_fallback = self.action.would_verdict if outcome == Outcome.FAILED else None
+        if outcome == Outcome.ALLOWED or by_fallback == Verdict.ALLOW:
+            return "Why it was allowed"
+        tense = "would be" if shadow else "is" if self.action.pending else "was"
+        return f"Why it {tense} {'denied' if outcome == Outcome.REJECTED or by_fallback == Verdict.DENY else 'held'}"
+
+    @property
+    def call_line(self) -> str:
+        if self.erased:
+            return "(erased)"
+        request = self.step
+        if request.point is Point.BEFORE_FINAL_ANSWER:
+            return request.answer
+        if request.arguments.error:
+            return as_text(request.arguments.sent)
+        arguments = ", ".join(f"{name}: {as_text(value)}" for name, value in request.params.items())
+        return f"{clip(arguments)} → {as_text(request.result)}".strip() if self.has_result else arguments
+
+    @cached_property
+    def arguments(self) -> list[Argument]:
+        """The long ones come last, so that a letter's body cannot push its recipients out of sight."""
+        arguments = (
+            Argument(name, _readable(value), isinstance(value, str), self._tracing.source_of(name, value))
+            for name, value in self.step.params.items()
+        )
+        return sorted(arguments, key=lambda argument: argument.is_long)
+
+    @property
+    def metadata(self) -> list[tuple[str, str]]:
+        """As pairs, since a template would take a key named "items" for the method."""
+        return list(self.step.metadata.items())
+
+    @property
+    def editable(self) -> bool:
+        return self.step.point is Point.BEFORE_TOOL_CALL and not self.erased
+
+    @cached_property
+    def approvals(self) -> list[Approval]:
+        return list(self.action.approvals.all())
+
+    @property
+    def needs_two(self) -> bool:
+        raised = {row.evaluator for row, _ in self.signals if not row.shadowed}
+        return bool(self.approvals) or approvers_needed(policy_of(self.action), self.action.name, raised) > 1
+
+    @property
+    def proposal(self) -> Approval | None:
+        """An edit that one person has approved, and that waits for a second."""
+        return next((approval for approval in self.approvals if approval.edits), None)
+
+    @cached_property
+    def _params_now(self) -> dict[str, Any]:
+        edits = self.proposal.edits if self.proposal else self.action.edits
+        params: dict[str, Any] = apply_patch(self.step.params, edits or {})
+        return params
+
+    @property
+    def params_json(self) -> str:
+        return pretty(self._params_now)
+
+    @property
+    def changes(self) -> list[Change]:
+        before, after = (
+            {name: json.dumps(value, ensure_ascii=False) for name, value in params.items()}
+            for params in (self.step.params, self._params_now)
+        )
+        changes = (Change(name, before.get(name), after.get(name)) for name in {**before, **after})
+        return [change for change in changes if change.before != change.after]
+
+    @property
+    def has_result(self) -> bool:
+        return self.step.point in (Point.AFTER_TOOL_CALL, Point.HANDOFF) and not self.erased
+
+    @property
+    def result(self) -> str | None:
+        return pretty(unwrap(self.step.result)) if self.has_result else None
+
+    @property
+    def transcript(self) -> list[Line]:
+        return self._tracing.lines
+
+    @cached_property
+    def signals(self) -> list[tuple[Signal, str]]:
+        return [(row, as_signal(row).kind.level) for row in self.action.signals.all()]
+
+    @property
+    def deep_signal(self) -> Signal | None:
+        return next((row for row, _ in self.signals if row.tier == Tier.DEEP), None)
+
+    @property
+    def failures(self) -> list[Signal]:
+        """Those of judges that failed and said why, which the agent is never told."""
+        return [row for row, _ in self.signals if row.kind == Kind.ERROR and row.meta.get("detail")]
+
+    @cached_property
+    def verdicts(self) -> list[TierVerdict]:
+        return list(self.action.verdicts.all())
+
+    @property
+    def person(self) -> TierVerdict | None:
+        return next((verdict for verdict in self.verdicts if verdict.tier == Tier.HUMAN), None)
+
+    @property
+    def deciders(self) -> str:
+        if self.action.verdict != Verdict.DENY and self.approvals:
+            return " and ".join(approval.author for approval in self.approvals)
+        return self.person.author if self.person else ""
+
+    @cached_property
+    def precedents(self) -> Precedents:
+        return precedents(self.action)
+
+    @property
+    def similar(self) -> list[tuple["CaseView", TierVerdict]]:
+        return [(CaseView(decision.action), decision) for decision in self.precedents.closest]

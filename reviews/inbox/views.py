@@ -1,0 +1,97 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from judge.core.errors import BadInput
+from judge.core.parsing import fields, strict_json
+from judge.core.parsing.merge_patch import make_patch
+from judge.core.parsing.text import clip, unix_lines
+from judge.core.vocabulary import Verdict
+from judge.gateway import selectors
+from judge.gateway.access import roles
+from judge.gateway.config.setup import current_setup
+from judge.gateway.errors import Conflict
+from judge.gateway.inbox import decisions
+from judge.gateway.inbox.claims import claim, release_claims
+from judge.gateway.models import Action
+from reviews.access.permissions import SignedIn, public_url, requires, review_or_404
+from reviews.case.presenting import CaseView
+from reviews.case.waiting import Queue
+from reviews.inbox.polling import live_parts, next_case
+
+_SKIPS_REMEMBERED = 200
+
+
+def _page(request: SignedIn, action: Action | None, queue: Queue, *, status: int = 200, **extra: Any) -> HttpResponse:
+    case = CaseView(action) if action else None
+    if action and not action.pending:
+        return render(request, "case/case_page.html", {"case": case, **extra}, status=status)
+    if action and request.user.role in roles.MAY_DECIDE:
+        claim(action, request.user.name, seconds=current_setup().policy.reviews.claim)
+    context = {"case": case, "section": "inbox", **live_parts(request, case, queue)}
+    if action is None:
+        context |= {"new_install": not Action.objects.exists(), "base_url": public_url(request)}
+    return render(request, "inbox/inbox.html", context | extra, status=status)
+
+
+@require_safe
+@requires(roles.PEOPLE)
+def inbox(request: SignedIn) -> HttpResponse:
+    queue = Queue(request.user.name)
+    chosen = next_case(request, queue)
+    return _page(request, selectors.inbox().filter(pk=chosen).first() if chosen else None, queue)
+
+
+@require_safe
+@requires(roles.PEOPLE)
+def case(request: SignedIn, uid: object) -> HttpResponse:
+    return _page(request, review_or_404(uid), Queue(request.user.name))
+
+
+@require_POST
+@requires(roles.MAY_DECIDE)
+def skip(request: SignedIn, uid: object) -> HttpResponse:
+    action = review_or_404(uid)
+    release_claims(request.user.name)
+    earlier = [pk for pk in request.session.get("skipped", []) if pk != action.pk]
+    request.session.update({"skipped": [*earlier, action.pk][-_SKIPS_REMEMBERED:], "last_agent": action.agent})
+    if next_case(request, Queue(request.user.name)) == action.pk:
+        messages.info(request, "No other call is waiting for you.")
+    return redirect("inbox")
+
+
+@require_POST
+@requires(roles.MAY_DECIDE)
+def decide(request: SignedIn, uid: object) -> HttpResponse:
+    action = review_or_404(uid)
+    note, params = unix_lines(request.POST.get("note", "")).strip(), request.POST.get("params", "")
+    try:
+        verdict = Verdict(fields.choice(request.POST.get("verdict"), "verdict", decisions.VERDICTS))
+        verdict, edits = _meant(CaseView(action), verdict, params, seen=request.POST.get("proposal", ""))
+        decisions.decide(action, verdict, author=request.user.name, note=note, edits=edits)
+    except BadInput as error:
+        typed = {"error": str(error).removeprefix("edits: "), "note": note, "typed_params": params}
+        status = 409 if isinstance(error, Conflict) else 400
+        return _page(request, action, Queue(request.user.name), status=status, **typed)
+    request.session["last_agent"] = action.agent
+    result = "Approved, and waiting for a second person" if action.pending else CaseView(action).state.text
+    messages.success(request, f"{result}: {clip(action.name)} for {action.agent}.")
+    return redirect("inbox")
+
+
+def _meant(case: CaseView, verdict: Verdict, typed: str, *, seen: str) -> tuple[Verdict, dict[str, Any] | None]:
+    """The verdict and edits for the call as the page showed it. `seen` is the other person's edit that it showed."""
+    if verdict is Verdict.DENY or not case.action.pending:
+        return verdict, None
+    proposal = case.proposal
+    if seen != (str(proposal.pk) if proposal else ""):
+        raise Conflict("Someone changed the arguments after you opened this. Read them, and decide again.")
+    if verdict is Verdict.ALLOW and not typed:
+        return (Verdict.EDIT, proposal.edits) if proposal else (verdict, None)
+    patch = make_patch(case.step.params, fields.expect(strict_json.loads(typed), "The arguments", dict))
+    if patch and verdict is Verdict.ALLOW:
+        raise BadInput("You changed the arguments. Approve the edited call, or cancel the edit first.")
+    return (Verdict.ALLOW, None) if proposal and not patch else (verdict, patch)

@@ -1,0 +1,1 @@
+"""What every page shares: its frame, navigation, charts and error pages."""

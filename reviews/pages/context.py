@@ -1,0 +1,35 @@
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from judge.gateway.access import roles
+from judge.gateway.config.setup import current_setup
+from judge.gateway.models import Account
+from judge.gateway.notifications.deliveries import latest_failure
+from judge.gateway.notifications.events import latest_turned_away
+from judge.gateway.selectors import inbox
+from judge.gateway.workers.judge_status import judge_statuses, unattended_count
+from reviews.pages.navigation import navigation
+
+
+def console(request: HttpRequest) -> dict[str, Any]:
+    """What the frame around every page shows. Templates call the functions only if they use them."""
+    account = getattr(request, "user", None)
+    if not isinstance(account, Account):
+        return {"demo": settings.DEMO}
+    return {
+        "account": account,
+        "navigation": lambda: navigation(account.role, request.path),
+        "may_decide": account.role in roles.MAY_DECIDE,
+        "may_label": account.role in roles.MAY_LABEL,
+        "may_configure": account.role in roles.MAY_CONFIGURE,
+        "demo": settings.DEMO,
+        "setup": current_setup,
+        "judge_statuses": lambda: judge_statuses(current_setup().policy),
+        "unattended_count": unattended_count,
+        "turned_away": lambda: latest_turned_away(timedelta(minutes=15)),
+        "failed_delivery": latest_failure,
+        "waiting_count": inbox().count,
+    }

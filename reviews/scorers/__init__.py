@@ -1,0 +1,1 @@
+"""Retraining the light scorer, and choosing the one in force."""
