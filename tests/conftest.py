@@ -1,14 +1,16 @@
 import os
+import threading
 from datetime import timedelta
 
 import pytest
 from django.core.cache import caches
+from django.test import Client
 from django.utils import timezone
 
 import judge.site.celery  # noqa: F401
-from tests.model_server import ScriptedModel
+from tests.support.model_server import ScriptedModel
 
-pytest.register_assert_rewrite("tests.gate", "tests.live.server")
+pytest.register_assert_rewrite("tests.support.gate", "tests.support.server")
 
 
 def pytest_addoption(parser):
@@ -33,7 +35,7 @@ def pytest_runtest_makereport(item):
 def gate(db, monkeypatch):
     # That thread would meet the test's open transaction.
     monkeypatch.setattr("judge.gateway.workers.leases._start_renewing", lambda: None)
-    from tests.gate import LocalGate
+    from tests.support.gate import LocalGate
 
     caches["verdicts"].clear()
     return LocalGate()
@@ -54,3 +56,25 @@ def later(monkeypatch):
 def model():
     with ScriptedModel() as server:
         yield server
+
+
+@pytest.fixture
+def signed_in(gate):
+    from judge.gateway.access.accounts import create_link_token
+
+    def browser(role="admin", **options):
+        client = Client(**options)
+        assert client.get(f"/sign-in/{create_link_token(role, role)}").status_code == 302
+        return client
+
+    return browser
+
+
+@pytest.fixture
+def past(gate):
+    """The demo's two weeks of traffic, with its labels and its sample, which are the same every time."""
+    from judge.site.demo import DEMO_POLICY
+    from judge.site.demo.history import send_history
+
+    gate.import_policy(DEMO_POLICY)
+    send_history(threading.Event(), runs=60)

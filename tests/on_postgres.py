@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from tests.live.services import Postgres, Redis
+from tests.support.services import Postgres, Redis
 
 if __name__ == "__main__":
     with Postgres() as postgres, Redis() as redis:

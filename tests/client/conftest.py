@@ -6,7 +6,7 @@ import pytest
 
 from holdshort_client import Holdshort
 from tests.client.parts import CLIENT, POLICY, Desk, Inbox
-from tests.live.server import PATIENCE, Server
+from tests.support.server import PATIENCE, Server
 
 
 @pytest.fixture(scope="package")

@@ -30,8 +30,8 @@ from holdshort_client.adapters.langgraph import GuardedToolNode, resume_command
 from holdshort_client.adapters.openai import ToolRunner
 from holdshort_client.adapters.openai_agents import guard_agent, release_decided
 from holdshort_client.adapters.pydantic_ai import HoldshortCapability, resume_results
-from tests.model_server import ScriptedModel as ModelServer
-from tests.model_server import completion
+from tests.support.model_server import ScriptedModel as ModelServer
+from tests.support.model_server import completion
 
 agents.set_tracing_disabled(True)
 pydantic_ai.models.ALLOW_MODEL_REQUESTS = False

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from tests.gate import RULES
-from tests.live.server import eventually
+from tests.support.gate import RULES
+from tests.support.server import eventually
 
 ROOT = Path(__file__).resolve().parents[2]
 CLIENT = ROOT / "client"

@@ -5,7 +5,7 @@ import pytest
 from holdshort_client import Holdshort, ToolRejected
 from tests.client import frameworks
 from tests.client.parts import spy_on
-from tests.live.server import free_port
+from tests.support.server import free_port
 
 
 @pytest.fixture(params=frameworks.ALL, ids=lambda kind: kind.__name__)

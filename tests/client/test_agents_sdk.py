@@ -10,7 +10,7 @@ from agents.testing import ScriptedModel, assistant_message, function_call
 from holdshort_client.adapters.openai_agents import guard_agent
 from tests.client.frameworks import REQUEST
 from tests.client.test_mcp import SHOP
-from tests.live.server import PATIENCE
+from tests.support.server import PATIENCE
 
 
 def script(*calls):

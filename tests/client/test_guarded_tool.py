@@ -15,7 +15,7 @@ import pytest
 
 from holdshort_client import HandoffRejectedError, HoldshortError, Pending, ReviewPending, ToolRejected
 from tests.client.parts import spy_on
-from tests.live.server import eventually
+from tests.support.server import eventually
 
 
 @pytest.fixture

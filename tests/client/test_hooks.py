@@ -8,8 +8,8 @@ import pytest
 
 from holdshort_client.hooks.transcripts import conversation
 from tests.client.hosts import ClaudeCode, Codex
-from tests.live.server import PATIENCE, free_port
-from tests.model_server import HANG
+from tests.support.model_server import HANG
+from tests.support.server import PATIENCE, free_port
 
 COMMAND = [sys.executable, "-m", "holdshort_client"]
 both_hosts = pytest.mark.parametrize("kind", [ClaudeCode, Codex], ids=lambda kind: kind.name)

@@ -21,7 +21,7 @@ from judge.core.policy.policy_file import accept_policy
 from tests import test_docs
 from tests.client import frameworks
 from tests.client.parts import ROOT
-from tests.live.server import PATIENCE
+from tests.support.server import PATIENCE
 
 FOLDER = ROOT / "docs/integrations"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.live.server import PATIENCE
+from tests.support.server import PATIENCE
 
 PROXY = [sys.executable, "-m", "holdshort_client", "mcp"]
 SHOP = [sys.executable, str(Path(__file__).with_name("mcp_shop.py"))]

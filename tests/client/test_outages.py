@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from holdshort_client import ApiError, Holdshort, HoldshortError, ReviewPending, ToolRejected, asking
-from tests.live.server import free_port
-from tests.model_server import HANG, Raw
+from tests.support.model_server import HANG, Raw
+from tests.support.server import free_port
 
 
 def reply(verdict="allow", **more):

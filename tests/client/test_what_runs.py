@@ -22,8 +22,8 @@ from holdshort_client.chat import call_message
 from tests.client.frameworks import REQUEST
 from tests.client.test_agents_sdk import outputs, script
 from tests.client.test_outages import reply
-from tests.live.server import PATIENCE, Server
-from tests.model_server import says
+from tests.support.model_server import says
+from tests.support.server import PATIENCE, Server
 
 
 def handle_of(tool, *args, **kwargs):

@@ -2,7 +2,6 @@ import pytest
 from click.testing import CliRunner
 
 from judge.site.cli import main
-from tests.console.conftest import signed_in  # noqa: F401
 from tests.evals.made import Releases
 from tests.live.conftest import page, server  # noqa: F401
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from holdshort_client import Holdshort, HoldshortError
 from holdshort_client.prompts import Prompts
 from tests.evals.made import user
-from tests.gate import refund
+from tests.support.gate import refund
 
 NAME = "shop-support"
 VERSIONS = f"/v1/prompts/{NAME}/versions"

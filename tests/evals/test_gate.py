@@ -10,7 +10,7 @@ from evals.release import serving
 from evals.tasks import grade_evaluation, sweep_evals
 from judge.api.views.evals import shapes
 from tests.evals.made import SECRET, VERSIONS, answers, called, said, scoring, shop, user
-from tests.gate import error_of
+from tests.support.gate import error_of
 
 
 def faults(result):

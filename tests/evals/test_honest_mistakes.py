@@ -19,7 +19,7 @@ from judge.core.policy import Policy
 from judge.core.request import read_request
 from judge.gateway.errors import Conflict
 from tests.evals.made import SECRET, called, graded, said, shop, user
-from tests.gate import error_of
+from tests.support.gate import error_of
 
 PAYMENT = called("pay", amount=9)
 LANGCHAIN_CALL = {"name": "pay", "args": {"amount": 9}, "id": "1"}

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.evals.made import SECRET
-from tests.live.server import PATIENCE, eventually, running_processes
-from tests.model_server import HANG, completion
+from tests.support.model_server import HANG, completion
+from tests.support.server import PATIENCE, eventually, running_processes
 
 AGENT = """\
 import os, pathlib, sys, time

@@ -4,7 +4,7 @@ from evals.core.canary import is_chosen
 from evals.tasks import sweep_evals
 from judge.gateway.models import AuditEvent
 from tests.evals.made import SECRET
-from tests.gate import error_of
+from tests.support.gate import error_of
 
 
 def test_no_stage_is_skipped_silently(releases):

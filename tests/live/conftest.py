@@ -4,8 +4,8 @@ import os
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.live.server import PATIENCE, Server
-from tests.live.services import Postgres, Redis, program
+from tests.support.server import PATIENCE, Server
+from tests.support.services import Postgres, Redis, program
 
 
 @contextlib.contextmanager

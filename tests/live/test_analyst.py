@@ -5,8 +5,8 @@ import re
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.live.server import eventually
-from tests.steps import called, user
+from tests.support.server import eventually
+from tests.support.steps import called, user
 
 PAGES = ("/dashboard", "/cases", "/runs", "/labelling", "/misfires", "/tuning", "/tuning/scorers")
 

@@ -9,9 +9,9 @@ import httpx
 import psycopg
 import pytest
 
-from tests.gate import refund
 from tests.live.conftest import postgres
-from tests.live.server import Server, eventually
+from tests.support.gate import refund
+from tests.support.server import Server, eventually
 
 ODD = "nul \x00, lone \ud800, escape \ufdd0, tab \t, \\N, \r\n, 汉字 😀"
 

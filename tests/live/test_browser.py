@@ -5,9 +5,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.gate import refund
-from tests.live.server import PATIENCE, Server, eventually
-from tests.steps import user
+from tests.support.gate import refund
+from tests.support.server import PATIENCE, Server, eventually
+from tests.support.steps import user
 
 
 @pytest.fixture(scope="module")

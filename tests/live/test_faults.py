@@ -7,11 +7,11 @@ import signal
 import pytest
 
 from judge.site.address import answers
-from tests.gate import error_of
-from tests.live.server import Server, eventually
-from tests.live.services import Postgres, Redis
-from tests.live.traffic import STEPS, Traffic, fair_judge
-from tests.model_server import HANG
+from tests.support.gate import error_of
+from tests.support.model_server import HANG
+from tests.support.server import Server, eventually
+from tests.support.services import Postgres, Redis
+from tests.support.traffic import STEPS, Traffic, fair_judge
 
 
 def start(server, model):

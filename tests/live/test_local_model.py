@@ -6,9 +6,9 @@ import httpx
 import pytest
 import yaml
 
-from tests.live.server import PATIENCE, eventually
-from tests.live.services import Service
-from tests.llama.prepared import installed, prepared
+from tests.support.local_model import installed, prepared
+from tests.support.server import PATIENCE, eventually
+from tests.support.services import Service
 
 STEP = {
     "action": "create_refund",

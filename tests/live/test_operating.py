@@ -10,7 +10,7 @@ import pytest
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.live.server import Server, eventually
+from tests.support.server import Server, eventually
 
 PRODUCTION = {"HOLDSHORT_TLS_PROXY": "1", "HOLDSHORT_PUBLIC_URL": "https://gate.example.com"}
 

@@ -5,8 +5,8 @@ import yaml
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.gate import RULES, refund
-from tests.identity_provider import IdentityProvider
+from tests.support.gate import RULES, refund
+from tests.support.identity_provider import IdentityProvider
 
 NO_SMALL = {"name": "no-small", "when": 'action == "create_refund" && params.amount < 10', "verdict": "deny"}
 DRAFT = yaml.safe_dump({"rules": [*RULES, NO_SMALL]})

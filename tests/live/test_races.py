@@ -5,9 +5,9 @@ import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.api.test_bad_input import NASTY
-from tests.gate import error_of, refund
-from tests.live.server import eventually
+from tests.judge.api.test_bad_input import NASTY
+from tests.support.gate import error_of, refund
+from tests.support.server import eventually
 
 
 def at_once(act, times=20):

@@ -4,8 +4,8 @@ import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.live.server import eventually
-from tests.steps import user
+from tests.support.server import eventually
+from tests.support.steps import user
 
 _ROLLED_UP = """
 from judge.site.startup import start_django

@@ -2,8 +2,8 @@ import signal
 
 import httpx
 
-from tests.api.test_learning import label_some
-from tests.live.server import eventually
+from tests.judge.gateway.analysis.test_learning import label_some
+from tests.support.server import eventually
 
 
 def test_a_new_install_starts_in_shadow_and_ctrl_c_stops_every_process(server):

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.live.server import Server
+from tests.support.server import Server
 
 ROOT = Path(__file__).resolve().parents[2]
 

@@ -3,8 +3,8 @@ import signal
 
 import redis
 
-from tests.live.server import eventually
-from tests.model_server import HANG, says
+from tests.support.model_server import HANG, says
+from tests.support.server import eventually
 
 STEP = {"action": "send_email", "params": {"text": "Hello"}}
 

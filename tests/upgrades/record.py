@@ -8,9 +8,9 @@ from pathlib import Path
 
 import yaml
 
-from tests.gate import RULES, refund
-from tests.live.server import Server
-from tests.steps import called, user
+from tests.support.gate import RULES, refund
+from tests.support.server import Server
+from tests.support.steps import called, user
 
 SECRET_KEY = "not a secret: it belongs to the recorded databases"
 ROLES = ("agent", "reviewer", "analyst", "ops", "admin")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.live.server import Server
+from tests.support.server import Server
 from tests.upgrades.record import SECRET_KEY
 
 RECORDS = sorted(Path(__file__).with_name("records").iterdir())

@@ -1,1 +1,0 @@
-from tests.console.conftest import signed_in  # noqa: F401

@@ -1,0 +1,17 @@
+from tests.support.roles import PEOPLE
+
+LABELLERS = {"reviewer", "analyst"}
+TUNERS = {"analyst", "ops"}
+
+API = {}
+PAGES = {
+    **{("GET", name): PEOPLE for name in ("cases", "misfires", "tuning", "scorers", "dashboard", "runs", "run")},
+    ("GET", "plotly"): PEOPLE,
+    ("POST", "label"): LABELLERS,
+    ("GET", "label-queue"): LABELLERS,
+    ("POST", "label-queue"): LABELLERS,
+    ("POST", "draw-sample"): LABELLERS,
+    ("POST", "apply-thresholds"): TUNERS,
+    ("POST", "retrain"): TUNERS,
+    ("POST", "activate-scorer"): TUNERS,
+}

@@ -1,0 +1,32 @@
+from tests.support.roles import PEOPLE
+
+API = {}
+PAGES = {
+    ("GET", "modes"): PEOPLE,
+    ("POST", "set-mode"): {"ops"},
+    ("POST", "emergency"): {"ops"},
+    ("GET", "mode-preview"): PEOPLE,
+    ("GET", "policy"): PEOPLE,
+    ("GET", "policy-versions"): PEOPLE,
+    ("GET", "policy-version"): PEOPLE,
+    ("GET", "replays"): PEOPLE,
+    ("GET", "replay"): PEOPLE,
+    ("POST", "policy-check"): {"ops"},
+    ("POST", "policy-save"): {"ops"},
+    ("POST", "policy-replay"): {"ops"},
+    ("POST", "policy-rollback"): {"ops"},
+    ("POST", "set-retention"): {"ops"},
+    ("POST", "replay-cancel"): {"ops"},
+    ("GET", "users"): {"ops"},
+    ("POST", "users"): {"ops"},
+    ("POST", "user-link"): set(),
+    ("POST", "user-role"): set(),
+    ("POST", "user-remove"): {"ops"},
+    ("POST", "user-readmit"): set(),
+    ("GET", "keys"): {"ops"},
+    ("POST", "keys"): {"ops"},
+    ("POST", "revoke-key"): {"ops"},
+    ("GET", "audit"): {"ops"},
+    ("GET", "account"): PEOPLE,
+    ("POST", "account"): PEOPLE,
+}
