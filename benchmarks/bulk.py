@@ -15,14 +15,14 @@ TEAMS = 4
 def fill(count: int, *, days: int = 365, roll_up: bool = True) -> None:
     """Fill the open, empty install with `count` actions over the last `days`, with every row that hangs on them."""
     from judge.gateway.analysis.rollups import roll_up_batch
-    from judge.gateway.models import Action, Run
+    from judge.gateway.models import Review, Run
 
     _judge_the_seed(min(SEED_RUNS, max(1, count // 15)))
-    sizes = {model: model.objects.latest("pk").pk for model in (Run, Action)}
-    copies = -(-count // sizes[Action])
+    sizes = {model: model.objects.latest("pk").pk for model in (Run, Review)}
+    copies = -(-count // sizes[Review])
     if connection.vendor == "sqlite":
         connection.cursor().execute("PRAGMA cache_size = -500000")  # the random uids touch every page of their index
-    tables: list[type[models.Model]] = [Run, Action, *_hanging_on(Action), *_hanging_on(Run)]
+    tables: list[type[models.Model]] = [Run, Review, *_hanging_on(Review), *_hanging_on(Run)]
     for first in range(1, copies, COPIES_PER_STATEMENT):
         numbers = range(first, min(copies, first + COPIES_PER_STATEMENT))
         with transaction.atomic(), connection.cursor() as cursor:
@@ -30,7 +30,7 @@ def fill(count: int, *, days: int = 365, roll_up: bool = True) -> None:
                 cursor.execute(
                     _copying(model, numbers, sizes, count, timedelta(days=max(0, days - 14)) / copies, copies)
                 )
-    _reset_sequences([Run, Action])
+    _reset_sequences([Run, Review])
     while roll_up and roll_up_batch(20_000):
         pass
     if connection.vendor == "sqlite":
@@ -40,11 +40,11 @@ def fill(count: int, *, days: int = 365, roll_up: bool = True) -> None:
 def _judge_the_seed(runs: int) -> None:
     from judge.core.vocabulary import Mode
     from judge.gateway.config.configure import set_mode, set_policy
-    from judge.gateway.models import Action
+    from judge.gateway.models import Review
     from judge.site.demo import DEMO_POLICY
     from judge.site.demo.history import send_history
 
-    if Action.objects.exists():
+    if Review.objects.exists():
         raise SystemExit("This install holds actions already. Point HOLDSHORT_DATA at an empty folder.")
     set_policy(DEMO_POLICY, author="benchmark")
     set_mode(Mode.ENFORCE, author="benchmark")
@@ -61,7 +61,7 @@ def _copying(
     model: type[models.Model], numbers: range, sizes: dict[Any, int], count: int, apart: timedelta, copies: int
 ) -> str:
     """An INSERT of one copy of the seed's rows for each number `n`. Later copies are newer."""
-    from judge.gateway.models import Action
+    from judge.gateway.models import Review
 
     quote = connection.ops.quote_name
     fields = [field for field in model._meta.concrete_fields if model in sizes or not field.auto_created]
@@ -71,7 +71,7 @@ def _copying(
     size, key = sizes[owner.related_model or model], f"seed.{quote(str(owner.column))}"
     table, columns = quote(model._meta.db_table), ", ".join(quote(str(field.column)) for field in fields)
     # The last copy is cut short, but keeps all its runs, as its steps may belong to any of them.
-    wanted = f"{key} + n * {size} <= {count}" if (owner.related_model or model) is Action else "TRUE"
+    wanted = f"{key} + n * {size} <= {count}" if (owner.related_model or model) is Review else "TRUE"
     numbered = " UNION ALL ".join(f"SELECT {number} AS n" for number in numbers)
     return (
         f"INSERT INTO {table} ({columns}) SELECT {', '.join(values)} FROM ({numbered}) AS copies CROSS JOIN {table} AS "

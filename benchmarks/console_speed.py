@@ -28,8 +28,8 @@ def add_live_traffic() -> str:
         amount = 900 if number >= TAIL - HELD else 20
         said = [{"role": "user", "content": f"Please refund {amount} for order K-{number}."}]
         call = {"action": "create_refund", "params": {"order_id": f"K-{number}", "amount": amount}}
-        action = submit("benchmark", read_request({**call, "messages": said}))
-    return str(action.uid)
+        review = submit("benchmark", read_request({**call, "messages": said}))
+    return str(review.uid)
 
 
 def pages(case: str, run: int) -> list[str]:
@@ -96,15 +96,15 @@ def main() -> None:
         os.environ.pop(environment.REDIS_URL, None)
         open_install()
         from judge.gateway.analysis.rollups import roll_up_batch
-        from judge.gateway.models import Action, Run
+        from judge.gateway.models import Review, Run
 
-        if not Action.objects.exists():
+        if not Review.objects.exists():
             fill(options.actions, days=options.days)
         while roll_up_batch():
             pass
         lines = measure(pages(add_live_traffic(), Run.objects.earliest("pk").pk))
         print_table(
-            f"Milliseconds with {Action.objects.count():,} actions", ("Page", "Median", "Slowest", "Queries"), lines
+            f"Milliseconds with {Review.objects.count():,} actions", ("Page", "Median", "Slowest", "Queries"), lines
         )
 
 

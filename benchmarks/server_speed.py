@@ -154,7 +154,7 @@ def restart_seconds(install: Install) -> float:
         return time.perf_counter() - started
 
 
-def with_many_actions(count: int, kept: Path | None, sample: list[dict[str, Any]]) -> Iterator[Line]:
+def with_many_reviews(count: int, kept: Path | None, sample: list[dict[str, Any]]) -> Iterator[Line]:
     with nullcontext(Install(kept)) if kept else new_install() as install:
         fill = f"from judge.site.startup import open_install as o; o(); from benchmarks.bulk import fill; fill({count})"
         if not kept:
@@ -187,7 +187,7 @@ def main() -> None:
         lines.append(
             ["Restart until ready, median", f"{median(restart_seconds(install) for _ in range(RESTARTS)):.2f} s"]
         )
-    lines += with_many_actions(options.actions, options.data, sample) if options.actions else []
+    lines += with_many_reviews(options.actions, options.data, sample) if options.actions else []
     print_table("The same install", ("Measure", "Figure"), lines)
 
 

@@ -11,31 +11,31 @@ from evals.models import CapturedCase
 from judge.gateway import audit
 from judge.gateway.errors import Conflict
 from judge.gateway.intake.cases import stored_case
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.storage.payloads import is_erased
 
 
-def capture(action: Action, *, author: str) -> CapturedCase:
+def capture(review: Review, *, author: str) -> CapturedCase:
     """Asking again makes the case anew, as after a change of label."""
-    if not action.label:
+    if not review.label:
         raise Conflict("Decide or label the step first: that says what the case should expect.", code="unlabelled")
-    if is_erased(action):
+    if is_erased(review):
         raise Conflict("This step's content has been erased.", code="erased")
-    step, verdict = stored_case(action), action.verdicts.filter(tier="human").first()
+    step, verdict = stored_case(review), review.verdicts.filter(tier="human").first()
     case = case_from_step(
         step.request,
         step.policy,
-        good=action.label == "good",
-        edits=action.edits if action.label == "bad" else None,
+        good=review.label == "good",
+        edits=review.edits if review.label == "bad" else None,
         note=verdict.reason if verdict else "",
-        case_id=f"review-{action.uid.hex[:12]}",
-        scene=action.name,
+        case_id=f"review-{review.uid.hex[:12]}",
+        scene=review.name,
         today=timezone.now().date(),
     )
-    fields = {"agent": action.agent, "case_json": case.as_json(), "author": author}
+    fields = {"agent": review.agent, "case_json": case.as_json(), "author": author}
     with transaction.atomic():
-        audit.record(author, "eval_case", f"made the eval case {case.id}", action=action)
-        return CapturedCase.objects.update_or_create(action=action, defaults=fields)[0]
+        audit.record(author, "eval_case", f"made the eval case {case.id}", review=review)
+        return CapturedCase.objects.update_or_create(review=review, defaults=fields)[0]
 
 
 def discard(captured: CapturedCase, *, author: str) -> None:
@@ -49,6 +49,6 @@ def captured_cases(agent: str = "") -> list[Case]:
     return [Case.model_validate(case) for owner, case in rows if agent in ("", owner)]
 
 
-def forget_erased(action_ids: Sequence[int], **signal: object) -> None:
+def forget_erased(review_ids: Sequence[int], **signal: object) -> None:
     """Masking can miss something, so a case goes when its step is erased."""
-    CapturedCase.objects.filter(action__in=action_ids).delete()
+    CapturedCase.objects.filter(review__in=review_ids).delete()

@@ -8,7 +8,7 @@ from evals.core.grading import Grade
 from evals.core.results import Result
 from evals.core.runs import Run
 from evals.core.suite import Suite
-from judge.gateway.models import Action, PolicyVersion
+from judge.gateway.models import PolicyVersion, Review
 from judge.gateway.models.fields import AnyJson, AnyText
 
 
@@ -171,7 +171,7 @@ class Outcome(models.Model):
 class CapturedCase(models.Model):
     """A case made from a reviewed step, waiting for `eval pull`."""
 
-    action = models.OneToOneField(Action, models.CASCADE, related_name="captured_case")
+    review = models.OneToOneField(Review, models.CASCADE, related_name="captured_case", db_column="action_id")
     agent = models.CharField(max_length=100)
     case_json = AnyJson()
     author = models.CharField(max_length=100)

@@ -20,7 +20,7 @@ def listing(request: SignedIn) -> HttpResponse:
     if request.GET.get("as") == "yaml":
         headers = {"Content-Disposition": 'attachment; filename="suite.captured.yaml"'}
         return HttpResponse(as_yaml(capturing.captured_cases()), content_type="application/yaml", headers=headers)
-    page = page_of(request, CapturedCase.objects.select_related("action").order_by("-pk"))
+    page = page_of(request, CapturedCase.objects.select_related("review").order_by("-pk"))
     cases = [(row, as_yaml([Case.model_validate(row.case_json)])) for row in page]
     return render(request, "evals/captured.html", {"page": page, "cases": cases})
 
@@ -30,7 +30,7 @@ def listing(request: SignedIn) -> HttpResponse:
 def capture(request: SignedIn, uid: object) -> HttpResponse:
     capturing.capture(review_or_404(uid), author=request.user.name)
     if is_htmx(request):
-        return render(request, "evals/parts/to_case.html", {"action": review_or_404(uid)})
+        return render(request, "evals/parts/to_case.html", {"review": review_or_404(uid)})
     return redirect("captured-cases")
 
 

@@ -12,7 +12,7 @@ from judge.core.parsing.text import decode
 from judge.core.request import PARAMS_FIELDS
 from judge.gateway.access.callers import Caller, identify, seconds_to_wait
 from judge.gateway.access.roles import Role, in_words
-from judge.gateway.models import Action, ApiKey
+from judge.gateway.models import ApiKey, Review
 from judge.gateway.selectors import find_review
 
 
@@ -64,11 +64,11 @@ class KeyedView(APIView):
                 f"This needs the role {needed}, and this key's role is {self.key.role}.", "forbidden"
             )
 
-    def review(self, uid: str) -> Action:
-        action = find_review(uid)
-        if action is None or (self.key.role == Role.AGENT and action.agent != self.key.name):
+    def review(self, uid: str) -> Review:
+        review = find_review(uid)
+        if review is None or (self.key.role == Role.AGENT and review.agent != self.key.name):
             raise NotFound("id: there is no such review.")
-        return action
+        return review
 
     def json_body(self) -> Any:
         return read_json(self.request.body)

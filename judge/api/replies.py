@@ -6,7 +6,7 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from judge.gateway.intake.records import signals_of
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.storage.payloads import sent_step
 
 # Asks the web process to hold this reply, with no thread, until the review is decided. It never reaches the agent.
@@ -18,39 +18,39 @@ def absolute(request: HttpRequest, path: str) -> str:
     return f"{settings.PUBLIC_URL}{path}" if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
-def review_json(request: HttpRequest, action: Action) -> dict[str, Any]:
+def review_json(request: HttpRequest, review: Review) -> dict[str, Any]:
     return {
-        "id": str(action.uid),
-        "url": absolute(request, f"/cases/{action.uid}"),
-        "status": "pending" if action.pending else "decided",
-        "verdict": action.verdict,
-        "decision": action.decision,
-        "reason": action.reason + _APPROVAL_NOTES.get(action.approval, ""),
-        "risk": action.risk,
-        "tier": action.tier,
-        "mode": action.mode,
-        "would_verdict": action.would_verdict,
-        "would_final": action.would_final,
-        "signals": [signal.as_json() for signal in signals_of(action)],
-        "approval": action.approval,
-        "redeem_by": action.redeem_by,
-        "edits": action.edits,
-        "agent": action.agent,
-        "action": action.name,
-        "point": action.point,
-        "run_id": action.run_key or None,
-        "call_id": action.call_id,
-        "label": action.label or None,
-        "policy_version": action.policy_id,
-        "created_at": action.created_at,
-        "deadline": action.deadline if action.pending else None,
+        "id": str(review.uid),
+        "url": absolute(request, f"/cases/{review.uid}"),
+        "status": "pending" if review.pending else "decided",
+        "verdict": review.verdict,
+        "decision": review.decision,
+        "reason": review.reason + _APPROVAL_NOTES.get(review.approval, ""),
+        "risk": review.risk,
+        "tier": review.tier,
+        "mode": review.mode,
+        "would_verdict": review.would_verdict,
+        "would_final": review.would_final,
+        "signals": [signal.as_json() for signal in signals_of(review)],
+        "approval": review.approval,
+        "redeem_by": review.redeem_by,
+        "edits": review.edits,
+        "agent": review.agent,
+        "action": review.name,
+        "point": review.point,
+        "run_id": review.run_key or None,
+        "call_id": review.call_id,
+        "label": review.label or None,
+        "policy_version": review.policy_id,
+        "created_at": review.created_at,
+        "deadline": review.deadline if review.pending else None,
     }
 
 
-def detailed_json(request: HttpRequest, action: Action) -> dict[str, Any]:
+def detailed_json(request: HttpRequest, review: Review) -> dict[str, Any]:
     """With the arguments, for whoever decides through the API."""
-    return {**review_json(request, action), "params": sent_step(action).arguments.sent}
+    return {**review_json(request, review), "params": sent_step(review).arguments.sent}
 
 
-def wait_headers(action: Action, wait: float) -> dict[str, str]:
-    return {WAIT_HEADER: f"{action.pk} {action.uid} {wait}"} if wait and action.pending else {}
+def wait_headers(review: Review, wait: float) -> dict[str, str]:
+    return {WAIT_HEADER: f"{review.pk} {review.uid} {wait}"} if wait and review.pending else {}

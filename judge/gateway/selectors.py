@@ -12,29 +12,29 @@ from judge.gateway.analysis.counting import snapshot
 from judge.gateway.analysis.filters import filtered
 from judge.gateway.analysis.narrowing import narrowing
 from judge.gateway.inbox.expiry import expire_overdue, refreshed
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 
 PAGE_SIZE = 50
 
 
 @dataclass(frozen=True)
 class Page:
-    actions: list[Action]
+    reviews: list[Review]
     next_before: int | None
     # How many match from this page on, or one more than was asked to be counted.
     found: int
 
 
-def find_review(uid: str) -> Action | None:
+def find_review(uid: str) -> Review | None:
     try:
-        return refreshed(Action.objects.get(uid=uuid.UUID(uid)))
-    except (ValueError, Action.DoesNotExist):
+        return refreshed(Review.objects.get(uid=uuid.UUID(uid)))
+    except (ValueError, Review.DoesNotExist):
         return None
 
 
-def inbox() -> QuerySet[Action]:
+def inbox() -> QuerySet[Review]:
     """The reviews that wait for a person, the most urgent first."""
-    return Action.objects.filter(waiting_on=Tier.HUMAN, deadline__gt=timezone.now()).order_by("deadline", "pk")
+    return Review.objects.filter(waiting_on=Tier.HUMAN, deadline__gt=timezone.now()).order_by("deadline", "pk")
 
 
 def search_reviews(query: Mapping[str, str], *, count_up_to: int = PAGE_SIZE) -> Page:
@@ -43,5 +43,5 @@ def search_reviews(query: Mapping[str, str], *, count_up_to: int = PAGE_SIZE) ->
     expire_overdue()
     with snapshot():
         ids = list(found.filter(narrowing(query)).order_by("-pk").values_list("pk", flat=True)[: count_up_to + 1])
-    shown = Action.objects.filter(pk__in=ids[:PAGE_SIZE]).select_related("payload").prefetch_related("signals")
+    shown = Review.objects.filter(pk__in=ids[:PAGE_SIZE]).select_related("payload").prefetch_related("signals")
     return Page(list(shown.order_by("-pk")), ids[PAGE_SIZE - 1] if len(ids) > PAGE_SIZE else None, len(ids))

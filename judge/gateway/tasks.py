@@ -8,8 +8,8 @@ from judge.gateway.workers.model_queue import JUDGE_TASK, resend_lost, run_model
 
 
 @shared_task(name=JUDGE_TASK)
-def judge_with_models(action_id: int) -> None:
-    run_models(action_id)
+def judge_with_models(review_id: int) -> None:
+    run_models(review_id)
 
 
 @shared_task(name="holdshort.sweep")

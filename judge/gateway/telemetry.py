@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from judge.core.review_context import current_review
 from judge.core.signals import Signal
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 
 if TYPE_CHECKING:
     from opentelemetry.logs import Logger
@@ -20,44 +20,44 @@ _ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT")
 
 
 @contextmanager
-def about(action: Action) -> Iterator[None]:
+def about(review: Review) -> Iterator[None]:
     """Whatever is logged inside the block carries the review's id."""
-    token = current_review.set(str(action.uid))
+    token = current_review.set(str(review.uid))
     try:
         yield
     finally:
         current_review.reset(token)
 
 
-def announce(action: Action, signals: Sequence[Signal] = ()) -> None:
+def announce(review: Review, signals: Sequence[Signal] = ()) -> None:
     """Call it once a review's new state is stored, with the signals that are new."""
     if logger.isEnabledFor(logging.INFO):
         names = ("agent", "point", "mode", "verdict", "would_verdict", "tier", "risk")
         fields = {
-            "action": action.name,
-            "run_id": action.run_key or None,
-            **{name: getattr(action, name) for name in names},
+            "action": review.name,
+            "run_id": review.run_key or None,
+            **{name: getattr(review, name) for name in names},
         }
-        with about(action):
-            logger.info("%s by %s", action.verdict, action.tier, extra={"fields": fields})
+        with about(review):
+            logger.info("%s by %s", review.verdict, review.tier, extra={"fields": fields})
     if events := _event_logger():
-        _emit(events, action, signals)
+        _emit(events, review, signals)
 
 
 def wants_events() -> bool:
     return any(map(os.environ.get, _ENDPOINTS))
 
 
-def _emit(events: "Logger", action: Action, signals: Sequence[Signal]) -> None:
+def _emit(events: "Logger", review: Review, signals: Sequence[Signal]) -> None:
     shared = {
-        "gen_ai.agent.name": action.agent,
-        "gen_ai.tool.name": action.name,
-        "holdshort.review.id": str(action.uid),
-        "holdshort.mode": str(action.mode),
-        **({"gen_ai.tool.call.id": action.call_id} if action.call_id else {}),
+        "gen_ai.agent.name": review.agent,
+        "gen_ai.tool.name": review.name,
+        "holdshort.review.id": str(review.uid),
+        "holdshort.mode": str(review.mode),
+        **({"gen_ai.tool.call.id": review.call_id} if review.call_id else {}),
     }
     results = [(each.evaluator, each.risk, each.kind.level, each.reason) for each in signals]
-    for name, risk, label, reason in [*results, ("holdshort", action.risk, str(action.verdict), action.reason)]:
+    for name, risk, label, reason in [*results, ("holdshort", review.risk, str(review.verdict), review.reason)]:
         evaluation = {"name": name, "score.value": 1.0 - risk, "score.label": label, "explanation": reason}
         attributes = {f"gen_ai.evaluation.{key}": value for key, value in evaluation.items()}
         events.emit(event_name="gen_ai.evaluation.result", attributes=shared | attributes)

@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from judge.core.errors import BadInput
 from judge.gateway.access.roles import Forbidden, Role, in_words
-from judge.gateway.models import Account, Action
+from judge.gateway.models import Account, Review
 from judge.gateway.selectors import find_review
 from reviews.pages.errors import is_htmx, problem
 
@@ -50,9 +50,9 @@ def _to_sign_in(request: HttpRequest) -> HttpResponse:
     return redirect(reverse("sign-in") + (f"?{urlencode({'next': request.get_full_path()})}" if returns else ""))
 
 
-def review_or_404(uid: object) -> Action:
-    if action := find_review(str(uid)):
-        return action
+def review_or_404(uid: object) -> Review:
+    if review := find_review(str(uid)):
+        return review
     raise Http404
 
 

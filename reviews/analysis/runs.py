@@ -9,7 +9,7 @@ from django.db.models import Count, Exists, Max, Min, OuterRef, Q
 from judge.core.parsing import fields
 from judge.gateway.analysis.filters import OUTCOMES, tagged
 from judge.gateway.analysis.scope import SCOPE_FILTERS, read_scope, whole_number
-from judge.gateway.models import Action, Run
+from judge.gateway.models import Review, Run
 from judge.gateway.models.fields import from_storable, to_storable
 from judge.gateway.selectors import PAGE_SIZE
 from judge.gateway.storage.payloads import sent_request
@@ -20,7 +20,7 @@ _COUNTED = ("rejected", "held", "failed")
 @dataclass(frozen=True)
 class RunSummary:
     run: Run
-    first: Action
+    first: Review
     steps: int
     began: datetime
     ended: datetime
@@ -42,12 +42,12 @@ def search_runs(query: Mapping[str, str]) -> tuple[list[RunSummary], int | None]
     """One page, the newest first, and the cursor of the next. A period holds the runs that began in it."""
     fields.only(dict(query), (*SCOPE_FILTERS, "q", "outcome", "before"))
     scope = read_scope(query)
-    steps = Action.objects.filter(scope.whose(), run=OuterRef("pk"))
+    steps = Review.objects.filter(scope.whose(), run=OuterRef("pk"))
     if outcome := query.get("outcome"):
         steps = steps.filter(outcome__in=OUTCOMES[fields.choice(outcome, "outcome", OUTCOMES)])
     runs = Run.objects.filter(scope.when(), Exists(steps))
     if text := from_storable(query.get("q", "")).strip():
-        runs = runs.filter(Q(key__icontains=to_storable(text)) | Q(pk__in=tagged(text).values("action__run")))
+        runs = runs.filter(Q(key__icontains=to_storable(text)) | Q(pk__in=tagged(text).values("review__run")))
     if before := query.get("before"):
         runs = runs.filter(pk__lt=whole_number(before, "before"))
     found = list(runs.order_by("-pk")[: PAGE_SIZE + 1])
@@ -57,8 +57,8 @@ def search_runs(query: Mapping[str, str]) -> tuple[list[RunSummary], int | None]
 def summaries(runs: list[Run]) -> list[RunSummary]:
     counts = [Count("pk", filter=Q(outcome__in=OUTCOMES[outcome])) for outcome in _COUNTED]
     figures = [Min("pk"), Count("pk"), Min("created_at"), Max("created_at"), *counts]
-    grouped = Action.objects.filter(run__in=runs).values_list("run")
+    grouped = Review.objects.filter(run__in=runs).values_list("run")
     rows = {row[0]: row[1:] for row in grouped.annotate(**{f"figure_{at}": each for at, each in enumerate(figures)})}
-    firsts = Action.objects.filter(pk__in=[row[0] for row in rows.values()]).select_related("payload")
-    first_of = {action.run_id: action for action in firsts}
+    firsts = Review.objects.filter(pk__in=[row[0] for row in rows.values()]).select_related("payload")
+    first_of = {review.run_id: review for review in firsts}
     return [RunSummary(run, first_of[run.pk], *rows[run.pk][1:]) for run in runs if run.pk in first_of]

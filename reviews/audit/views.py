@@ -13,7 +13,7 @@ _PAGE_SIZE = 100
 @requires(roles.MAY_CONFIGURE)
 def audit(request: SignedIn) -> HttpResponse:
     query = {key: str(request.GET.get(key, "")) for key in (*search.FILTERS, "before")}
-    found = search.search(query).values("pk", "created_at", "actor", "kind", "summary", "action__uid")
+    found = search.search(query).values("pk", "created_at", "actor", "kind", "summary", "review__uid")
     events = list(found[: _PAGE_SIZE + 1])
     context = {
         "events": events[:_PAGE_SIZE],

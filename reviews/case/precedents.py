@@ -10,7 +10,7 @@ from django.db.models import Q
 
 from judge.core.vocabulary import Outcome, Tier, Verdict
 from judge.gateway.inbox.labels import LABELS
-from judge.gateway.models import Action, TierVerdict
+from judge.gateway.models import Review, TierVerdict
 from judge.gateway.storage.payloads import sent_step
 
 _HELD = (Outcome.REQUIRED, Outcome.ESCALATED, Outcome.FAILED)
@@ -29,31 +29,31 @@ class Precedents:
 
     @property
     def ids(self) -> str:
-        return ",".join(str(each.action_id) for each in self.latest)
+        return ",".join(str(each.review_id) for each in self.latest)
 
 
-def precedents(action: Action) -> Precedents:
+def precedents(review: Review) -> Precedents:
     """The closest among the latest decisions on the same action."""
     # Each kind is one range of the index action_misfires, so the work does not grow with the table.
     kinds = (
-        Action.objects.filter(name=action.name, outcome=outcome, label=label, risk_class=action.risk_class)
+        Review.objects.filter(name=review.name, outcome=outcome, label=label, risk_class=review.risk_class)
         for outcome, label in product(_HELD, LABELS)
     )
     latest = reduce(or_, (Q(pk__in=kind.order_by("-pk").values("pk")[:_LATEST_OF_A_KIND]) for kind in kinds))
-    ids = [pk for pk in Action.objects.filter(latest).values_list("pk", flat=True) if pk != action.pk]
-    decided = TierVerdict.objects.filter(action__in=ids, tier=Tier.HUMAN).select_related("action__payload")
+    ids = [pk for pk in Review.objects.filter(latest).values_list("pk", flat=True) if pk != review.pk]
+    decided = TierVerdict.objects.filter(review__in=ids, tier=Tier.HUMAN).select_related("review__payload")
     # Only the latest few overall are a fair count: each kind was cut off at its own point in time.
-    decisions = list(decided.order_by("-action_id"))
+    decisions = list(decided.order_by("-review_id"))
     counted = decisions[:_LATEST_OF_A_KIND]
-    params = sent_step(action).params
-    decisions.sort(key=lambda decision: _likeness(action, params, decision.action), reverse=True)
+    params = sent_step(review).params
+    decisions.sort(key=lambda decision: _likeness(review, params, decision.review), reverse=True)
     return Precedents(decisions[:_SHOWN], counted)
 
 
-def _likeness(action: Action, params: dict[str, Any], other: Action) -> float:
+def _likeness(review: Review, params: dict[str, Any], other: Review) -> float:
     theirs = sent_step(other).params
     arguments = sum(_closeness(value, theirs.get(name)) for name, value in params.items()) / max(1, len(params))
-    return float(2 * arguments + 0.5 * (action.grounds == other.grounds) + 0.25 * (action.agent == other.agent))
+    return float(2 * arguments + 0.5 * (review.grounds == other.grounds) + 0.25 * (review.agent == other.agent))
 
 
 def _closeness(one: Any, other: Any) -> float:

@@ -16,7 +16,7 @@ from judge.gateway.inbox.approvers import approvers_needed
 from judge.gateway.inbox.capacity import was_left_to_the_keyboard, was_turned_away
 from judge.gateway.intake.cases import policy_of, stored_case
 from judge.gateway.intake.records import as_signal
-from judge.gateway.models import Action, Signal, TierVerdict
+from judge.gateway.models import Review, Signal, TierVerdict
 from judge.gateway.models.inbox import Approval
 from judge.gateway.storage.payloads import is_erased, sent_request, sent_step
 from reviews.case.origins import Badge, Line, Source, Tracing
@@ -85,22 +85,22 @@ def _readable(value: Any) -> str:
 
 
 class CaseView:
-    def __init__(self, action: Action) -> None:
-        self.action = action
+    def __init__(self, review: Review) -> None:
+        self.review = review
 
     @cached_property
     def step(self) -> Request:
         """The request without its conversation, which lists can do without."""
-        return sent_step(self.action)
+        return sent_step(self.review)
 
     @cached_property
     def request(self) -> Request:
-        sent = sent_request(self.action)
-        return sent if sent.conversation.turns or not self.action.run_key else self._case.request
+        sent = sent_request(self.review)
+        return sent if sent.conversation.turns or not self.review.run_key else self._case.request
 
     @cached_property
     def _case(self) -> Case:
-        return stored_case(self.action)
+        return stored_case(self.review)
 
     @cached_property
     def _tracing(self) -> Tracing:
@@ -108,7 +108,7 @@ class CaseView:
 
     @property
     def erased(self) -> bool:
-        return is_erased(self.action)
+        return is_erased(self.review)
 
     @property
     def heading(self) -> str:
@@ -142,28 +142,28 @@ class CaseView:
 
     @property
     def state(self) -> Badge:
-        action = self.action
-        if was_left_to_the_keyboard(action):
+        review = self.review
+        if was_left_to_the_keyboard(review):
             return Badge("Left to the keyboard", "plain")
-        if was_turned_away(action):
+        if was_turned_away(review):
             return Badge("Turned away", "bad")
-        if action.outcome == Outcome.FAILED and action.would_verdict in _UNJUDGED and action.tier != Tier.HUMAN:
-            return Badge(_UNJUDGED[action.would_verdict][action.mode == Mode.SHADOW], "warn")
-        if action.mode == Mode.SHADOW:
-            return Badge(*_WOULD.get(Outcome(action.outcome), ("Would hold", "warn")))
-        if action.pending:
-            return Badge("Waiting for a person" if action.tier == Tier.HUMAN else "A model is looking", "warn")
-        if action.tier == Tier.TIMEOUT:
+        if review.outcome == Outcome.FAILED and review.would_verdict in _UNJUDGED and review.tier != Tier.HUMAN:
+            return Badge(_UNJUDGED[review.would_verdict][review.mode == Mode.SHADOW], "warn")
+        if review.mode == Mode.SHADOW:
+            return Badge(*_WOULD.get(Outcome(review.outcome), ("Would hold", "warn")))
+        if review.pending:
+            return Badge("Waiting for a person" if review.tier == Tier.HUMAN else "A model is looking", "warn")
+        if review.tier == Tier.TIMEOUT:
             return Badge("Timed out", "bad")
-        return Badge(*_ENDED[Verdict(action.verdict), action.tier == Tier.HUMAN])
+        return Badge(*_ENDED[Verdict(review.verdict), review.tier == Tier.HUMAN])
 
     @property
     def why(self) -> str:
-        outcome, shadow = self.action.outcome, self.action.mode == Mode.SHADOW
-        by_fallback = self.action.would_verdict if outcome == Outcome.FAILED else None
+        outcome, shadow = self.review.outcome, self.review.mode == Mode.SHADOW
+        by_fallback = self.review.would_verdict if outcome == Outcome.FAILED else None
         if outcome == Outcome.ALLOWED or by_fallback == Verdict.ALLOW:
             return "Why it was allowed"
-        tense = "would be" if shadow else "is" if self.action.pending else "was"
+        tense = "would be" if shadow else "is" if self.review.pending else "was"
         return f"Why it {tense} {'denied' if outcome == Outcome.REJECTED or by_fallback == Verdict.DENY else 'held'}"
 
     @property
@@ -198,12 +198,12 @@ class CaseView:
 
     @cached_property
     def approvals(self) -> list[Approval]:
-        return list(self.action.approvals.all())
+        return list(self.review.approvals.all())
 
     @property
     def needs_two(self) -> bool:
         raised = {row.evaluator for row, _ in self.signals if not row.shadowed}
-        return bool(self.approvals) or approvers_needed(policy_of(self.action), self.action.name, raised) > 1
+        return bool(self.approvals) or approvers_needed(policy_of(self.review), self.review.name, raised) > 1
 
     @property
     def proposal(self) -> Approval | None:
@@ -212,7 +212,7 @@ class CaseView:
 
     @cached_property
     def _params_now(self) -> dict[str, Any]:
-        edits = self.proposal.edits if self.proposal else self.action.edits
+        edits = self.proposal.edits if self.proposal else self.review.edits
         params: dict[str, Any] = apply_patch(self.step.params, edits or {})
         return params
 
@@ -243,7 +243,7 @@ class CaseView:
 
     @cached_property
     def signals(self) -> list[tuple[Signal, str]]:
-        return [(row, as_signal(row).kind.level) for row in self.action.signals.all()]
+        return [(row, as_signal(row).kind.level) for row in self.review.signals.all()]
 
     @property
     def deep_signal(self) -> Signal | None:
@@ -256,7 +256,7 @@ class CaseView:
 
     @cached_property
     def verdicts(self) -> list[TierVerdict]:
-        return list(self.action.verdicts.all())
+        return list(self.review.verdicts.all())
 
     @property
     def person(self) -> TierVerdict | None:
@@ -264,14 +264,14 @@ class CaseView:
 
     @property
     def deciders(self) -> str:
-        if self.action.verdict != Verdict.DENY and self.approvals:
+        if self.review.verdict != Verdict.DENY and self.approvals:
             return " and ".join(approval.author for approval in self.approvals)
         return self.person.author if self.person else ""
 
     @cached_property
     def precedents(self) -> Precedents:
-        return precedents(self.action)
+        return precedents(self.review)
 
     @property
     def similar(self) -> list[tuple["CaseView", TierVerdict]]:
-        return [(CaseView(decision.action), decision) for decision in self.precedents.closest]
+        return [(CaseView(decision.review), decision) for decision in self.precedents.closest]

@@ -52,7 +52,7 @@ def cases(request: SignedIn) -> HttpResponse:
     context = {
         **scope_bar(scope, query),
         "actions": action_choices(scope),
-        "cases": [CaseView(action) for action in page.actions],
+        "cases": [CaseView(review) for review in page.reviews],
         "page": page,
         "count_up_to": _COUNT_UP_TO,
         "chips": [
@@ -80,6 +80,6 @@ def _export(request: SignedIn, query: Mapping[str, str]) -> HttpResponse:
 @require_POST
 @requires(roles.MAY_LABEL)
 def label(request: SignedIn, uid: object) -> HttpResponse:
-    action = review_or_404(uid)
-    set_label(action, fields.choice(request.POST.get("label"), "label", LABELS), author=request.user.name)
-    return render(request, "case/label.html", {"action": action}) if is_htmx(request) else redirect("case", uid)
+    review = review_or_404(uid)
+    set_label(review, fields.choice(request.POST.get("label"), "label", LABELS), author=request.user.name)
+    return render(request, "case/label.html", {"review": review}) if is_htmx(request) else redirect("case", uid)

@@ -9,7 +9,7 @@ from itertools import islice, zip_longest
 from judge.gateway import selectors
 from judge.gateway.inbox.approvers import person
 from judge.gateway.inbox.claims import live_claims
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.models.inbox import Approval
 from reviews.case.presenting import CaseView
 
@@ -35,12 +35,12 @@ class Queue:
 
     @cached_property
     def holders(self) -> dict[int, str]:
-        return dict(live_claims().values_list("action_id", "holder"))
+        return dict(live_claims().values_list("review_id", "holder"))
 
     @cached_property
     def _approvers(self) -> dict[int, str]:
-        approvals = Approval.objects.filter(action__in=selectors.inbox().order_by().values("pk"))
-        return dict(approvals.values_list("action_id", "author"))
+        approvals = Approval.objects.filter(review__in=selectors.inbox().order_by().values("pk"))
+        return dict(approvals.values_list("review_id", "author"))
 
     @property
     def length(self) -> int:
@@ -63,8 +63,8 @@ class Queue:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        actions = Action.objects.select_related("payload").in_bulk(self.remarks)
-        return [Entry(CaseView(actions[pk]), remark) for pk, remark in self.remarks.items()]
+        reviews = Review.objects.select_related("payload").in_bulk(self.remarks)
+        return [Entry(CaseView(reviews[pk]), remark) for pk, remark in self.remarks.items()]
 
     def _in_turns(self, agent: str, *, after: bool) -> list[int]:
         """Agents take turns, each with its nearest deadline, so that one's flood cannot bury the others."""

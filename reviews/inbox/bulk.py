@@ -44,10 +44,10 @@ def _page(request: SignedIn, refusals: list[str]) -> HttpResponse:
     if name:
         waiting = waiting.filter(name=name)
     listed = waiting.select_related("payload", "policy").prefetch_related("signals", "approvals")[:_MOST_CALLS]
-    holders = dict(live_claims().exclude(holder=request.user.name).values_list("action_id", "holder"))
+    holders = dict(live_claims().exclude(holder=request.user.name).values_list("review_id", "holder"))
     context = {
         "section": "inbox",
-        "rows": [(CaseView(action), holders.get(action.pk)) for action in listed],
+        "rows": [(CaseView(review), holders.get(review.pk)) for review in listed],
         "unlisted": max(0, waiting.count() - _MOST_CALLS),
         "groups": groups[:_MOST_GROUPS],
         "chosen": {"agent": agent, "name": name},
@@ -66,17 +66,17 @@ def _decide_ticked(request: SignedIn) -> list[str]:
         raise BadInput(f"Tick the calls to decide: at least one, and at most {_MOST_CALLS}.")
     note, refusals, halfway = unix_lines(request.POST.get("note", "")).strip(), [], 0
     for uid in ticked:
-        action = selectors.find_review(uid)
-        if action is None:
+        review = selectors.find_review(uid)
+        if review is None:
             refusals.append(f"There is no case {clip(uid)}.")
             continue
-        case = CaseView(action)
+        case = CaseView(review)
         try:
             if verdict is Verdict.ALLOW and case.proposal:
                 raise BadInput("Someone has edited it. Open the case to read the edit.")
-            halfway += decisions.decide(action, verdict, author=request.user.name, note=note).pending
+            halfway += decisions.decide(review, verdict, author=request.user.name, note=note).pending
         except BadInput as error:
-            refusals.append(f"Not applied to {clip(action.name)} ({clip(case.call_line)}): {error}")
+            refusals.append(f"Not applied to {clip(review.name)} ({clip(case.call_line)}): {error}")
     if done := len(ticked) - len(refusals):
         verb = "Approved" if verdict is Verdict.ALLOW else "Denied"
         rest = f" A second person must agree to {halfway} of them." if halfway else ""

@@ -14,7 +14,7 @@ from judge.gateway import selectors
 from judge.gateway.access import roles
 from judge.gateway.access.credentials import digest
 from judge.gateway.inbox import decisions
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from reviews.access.permissions import SignedIn, requires
 from reviews.case.presenting import CaseView
 from reviews.case.waiting import Queue
@@ -28,14 +28,14 @@ def next_case(request: SignedIn, queue: Queue) -> int | None:
 
 def live_parts(request: SignedIn, case: CaseView | None, queue: Queue, *, early: bool = False) -> dict[str, Any]:
     """`early` says that the case was opened while a model still had it."""
-    queue.first_agent = case.action.agent if case else ""
+    queue.first_agent = case.review.agent if case else ""
     status = _status(case, queue, request.user.name, early=early) if case else ""
     notices = render_to_string("parts/standing_notices.html", request=request)
     return {
         "queue": queue,
-        "open_id": str(case.action.uid) if case else "",
-        "early": early or bool(case and case.action.waiting_on != Tier.HUMAN),
-        "overtaken": case.state if case and not case.action.pending else None,
+        "open_id": str(case.review.uid) if case else "",
+        "early": early or bool(case and case.review.waiting_on != Tier.HUMAN),
+        "overtaken": case.state if case and not case.review.pending else None,
         "case_status": status,
         "notices": notices,
         # Lets a poll answer "no change", which leaves focus and scroll alone.
@@ -44,13 +44,13 @@ def live_parts(request: SignedIn, case: CaseView | None, queue: Queue, *, early:
 
 
 def _status(case: CaseView, queue: Queue, reviewer: str, *, early: bool) -> str:
-    action = case.action
-    if not action.pending:
-        return str(decisions.already_decided(action))
+    review = case.review
+    if not review.pending:
+        return str(decisions.already_decided(review))
     sentences = []
-    if early and action.waiting_on == Tier.HUMAN:
-        sentences.append(f"A model has now looked: {action.grounds}")
-    if (holder := queue.holders.get(action.pk, reviewer)) != reviewer:
+    if early and review.waiting_on == Tier.HUMAN:
+        sentences.append(f"A model has now looked: {review.grounds}")
+    if (holder := queue.holders.get(review.pk, reviewer)) != reviewer:
         sentences.append(f"{holder} has this case open.")
     for approval in case.approvals:
         form = " with edits" if approval.edits else ""
@@ -63,7 +63,7 @@ def _status(case: CaseView, queue: Queue, reviewer: str, *, early: bool) -> str:
 @requires(roles.PEOPLE)
 def poll(request: SignedIn) -> HttpResponse:
     opened, queue = selectors.find_review(request.GET.get("open", "")), Queue(request.user.name)
-    first_step_came = "new" in request.GET and Action.objects.exists()
+    first_step_came = "new" in request.GET and Review.objects.exists()
     if opened is None and (first_step_came or next_case(request, queue)):
         return HttpResponse(headers={"HX-Redirect": reverse("inbox")})
     context = live_parts(request, CaseView(opened) if opened else None, queue, early="early" in request.GET)
@@ -77,11 +77,11 @@ def poll(request: SignedIn) -> HttpResponse:
 def pulse(request: SignedIn) -> HttpResponse:
     """For every page: the inbox's count, and its newest case for a browser notification."""
     newest = None
-    if action := selectors.inbox().last():
+    if review := selectors.inbox().last():
         newest = {
-            "deadline": action.deadline,
-            "url": reverse("case", args=[action.uid]),
-            "title": f"Held: {clip(action.name)} for {action.agent}",
-            "text": clip(action.grounds, 200),
+            "deadline": review.deadline,
+            "url": reverse("case", args=[review.uid]),
+            "title": f"Held: {clip(review.name)} for {review.agent}",
+            "text": clip(review.grounds, 200),
         }
     return JsonResponse({"waiting": selectors.inbox().count(), "newest": newest, "inbox": reverse("inbox")})

@@ -16,7 +16,7 @@ from judge.gateway.config.setup import current_setup
 from judge.gateway.errors import Conflict
 from judge.gateway.inbox import decisions
 from judge.gateway.inbox.claims import claim, release_claims
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from reviews.access.permissions import SignedIn, public_url, requires, review_or_404
 from reviews.case.presenting import CaseView
 from reviews.case.waiting import Queue
@@ -25,15 +25,15 @@ from reviews.inbox.polling import live_parts, next_case
 _SKIPS_REMEMBERED = 200
 
 
-def _page(request: SignedIn, action: Action | None, queue: Queue, *, status: int = 200, **extra: Any) -> HttpResponse:
-    case = CaseView(action) if action else None
-    if action and not action.pending:
+def _page(request: SignedIn, review: Review | None, queue: Queue, *, status: int = 200, **extra: Any) -> HttpResponse:
+    case = CaseView(review) if review else None
+    if review and not review.pending:
         return render(request, "case/case_page.html", {"case": case, **extra}, status=status)
-    if action and request.user.role in roles.MAY_DECIDE:
-        claim(action, request.user.name, seconds=current_setup().policy.reviews.claim)
+    if review and request.user.role in roles.MAY_DECIDE:
+        claim(review, request.user.name, seconds=current_setup().policy.reviews.claim)
     context = {"case": case, "section": "inbox", **live_parts(request, case, queue)}
-    if action is None:
-        context |= {"new_install": not Action.objects.exists(), "base_url": public_url(request)}
+    if review is None:
+        context |= {"new_install": not Review.objects.exists(), "base_url": public_url(request)}
     return render(request, "inbox/inbox.html", context | extra, status=status)
 
 
@@ -54,11 +54,11 @@ def case(request: SignedIn, uid: object) -> HttpResponse:
 @require_POST
 @requires(roles.MAY_DECIDE)
 def skip(request: SignedIn, uid: object) -> HttpResponse:
-    action = review_or_404(uid)
+    review = review_or_404(uid)
     release_claims(request.user.name)
-    earlier = [pk for pk in request.session.get("skipped", []) if pk != action.pk]
-    request.session.update({"skipped": [*earlier, action.pk][-_SKIPS_REMEMBERED:], "last_agent": action.agent})
-    if next_case(request, Queue(request.user.name)) == action.pk:
+    earlier = [pk for pk in request.session.get("skipped", []) if pk != review.pk]
+    request.session.update({"skipped": [*earlier, review.pk][-_SKIPS_REMEMBERED:], "last_agent": review.agent})
+    if next_case(request, Queue(request.user.name)) == review.pk:
         messages.info(request, "No other call is waiting for you.")
     return redirect("inbox")
 
@@ -66,25 +66,25 @@ def skip(request: SignedIn, uid: object) -> HttpResponse:
 @require_POST
 @requires(roles.MAY_DECIDE)
 def decide(request: SignedIn, uid: object) -> HttpResponse:
-    action = review_or_404(uid)
+    review = review_or_404(uid)
     note, params = unix_lines(request.POST.get("note", "")).strip(), request.POST.get("params", "")
     try:
         verdict = Verdict(fields.choice(request.POST.get("verdict"), "verdict", decisions.VERDICTS))
-        verdict, edits = _meant(CaseView(action), verdict, params, seen=request.POST.get("proposal", ""))
-        decisions.decide(action, verdict, author=request.user.name, note=note, edits=edits)
+        verdict, edits = _meant(CaseView(review), verdict, params, seen=request.POST.get("proposal", ""))
+        decisions.decide(review, verdict, author=request.user.name, note=note, edits=edits)
     except BadInput as error:
         typed = {"error": str(error).removeprefix("edits: "), "note": note, "typed_params": params}
         status = 409 if isinstance(error, Conflict) else 400
-        return _page(request, action, Queue(request.user.name), status=status, **typed)
-    request.session["last_agent"] = action.agent
-    result = "Approved, and waiting for a second person" if action.pending else CaseView(action).state.text
-    messages.success(request, f"{result}: {clip(action.name)} for {action.agent}.")
+        return _page(request, review, Queue(request.user.name), status=status, **typed)
+    request.session["last_agent"] = review.agent
+    result = "Approved, and waiting for a second person" if review.pending else CaseView(review).state.text
+    messages.success(request, f"{result}: {clip(review.name)} for {review.agent}.")
     return redirect("inbox")
 
 
 def _meant(case: CaseView, verdict: Verdict, typed: str, *, seen: str) -> tuple[Verdict, dict[str, Any] | None]:
     """The verdict and edits for the call as the page showed it. `seen` is the other person's edit that it showed."""
-    if verdict is Verdict.DENY or not case.action.pending:
+    if verdict is Verdict.DENY or not case.review.pending:
         return verdict, None
     proposal = case.proposal
     if seen != (str(proposal.pk) if proposal else ""):

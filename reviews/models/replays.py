@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from judge.gateway.models import Action, PolicyVersion, TrainedScorer
+from judge.gateway.models import PolicyVersion, Review, TrainedScorer
 from judge.gateway.models.fields import AnyText
 
 
@@ -48,7 +48,7 @@ class ReplayChange(models.Model):
     """A step that the draft treats differently. It quotes nothing from the payload, which may yet be erased."""
 
     replay = models.ForeignKey(Replay, models.CASCADE, related_name="changes", db_index=False)
-    action = models.ForeignKey(Action, models.CASCADE, related_name="+", db_index=False)
+    review = models.ForeignKey(Review, models.CASCADE, related_name="+", db_index=False, db_column="action_id")
     kind = models.CharField(max_length=16)
     before = models.CharField(max_length=16)
     after = models.CharField(max_length=16)
@@ -56,4 +56,4 @@ class ReplayChange(models.Model):
     causes = AnyText()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["replay", "kind", "action"], name="one_change_per_step")]
+        constraints = [models.UniqueConstraint(fields=["replay", "kind", "review"], name="one_change_per_step")]

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from judge.core.vocabulary import Mode, Outcome, Point, Verdict
 from judge.gateway.config.setup import Setup
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from reviews.modes.readiness import stopped_steps
 from reviews.modes.scope import Scope
 
@@ -72,7 +72,7 @@ def preview(setup: Setup, scope: Scope, mode: Mode | None) -> Preview:
     since = (now - timedelta(days=DAYS)).replace(microsecond=0)
     after = scope.imagine(setup, mode)
     # The stopped steps are read from the week's first id on. The sum makes the database find that by time.
-    first = Action.objects.filter(created_at__gte=since).aggregate(first=Min(F("pk") + 0))["first"]
+    first = Review.objects.filter(created_at__gte=since).aggregate(first=Min(F("pk") + 0))["first"]
     steps = stopped_steps(scope).filter(outcome__in=_STOPS, created_at__gte=since)
     steps = steps.filter(pk__gte=first) if first else steps.none()
     groups = steps.values_list("agent", "name", "point", "outcome", "label", "would_verdict").annotate(Count("pk"))
@@ -100,5 +100,5 @@ def _enforced(setup: Setup, agent: str, action: str, point: str) -> bool:
 
 
 def _days_of_traffic(now: datetime) -> float:
-    first: datetime = Action.objects.aggregate(first=Min("created_at"))["first"] or now
+    first: datetime = Review.objects.aggregate(first=Min("created_at"))["first"] or now
     return min(DAYS, max(1.0, (now - first) / timedelta(days=1)))

@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet
 
 from judge.core.vocabulary import Outcome, RiskClass
 from judge.gateway.analysis.misfires import MisfireRow, Tally
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from reviews.modes.agents import steps_by_agent
 from reviews.modes.scope import Scope
 
@@ -42,10 +42,10 @@ class Record:
         return 0 < self.ready_count == len(self.actions)
 
 
-def stopped_steps(scope: Scope) -> QuerySet[Action]:
+def stopped_steps(scope: Scope) -> QuerySet[Review]:
     """Spelled like the condition of the index action_stopped, so that a query leaves the allowed steps unread."""
     named = {"agent": scope.agent, "name": scope.action, "point": scope.point}
-    steps = Action.objects.exclude(outcome=Outcome.ALLOWED.value)
+    steps = Review.objects.exclude(outcome=Outcome.ALLOWED.value)
     return steps.filter(**{column: value for column, value in named.items() if value})
 
 
@@ -76,8 +76,8 @@ def _denials_at_points() -> defaultdict[tuple[Scope, str], Counter[str]]:
     recent = stopped_steps(Scope()).filter(outcome=Outcome.REJECTED).order_by("-pk").values("pk")[:RECENT_DENIALS]
     labels: defaultdict[tuple[Scope, str], Counter[str]] = defaultdict(Counter)
     # As lists of ids, or SQLite walks the whole table in the order of the groups.
-    labelled = Action.objects.exclude(label="").order_by("-pk").values("pk")[:RECENT_LABELS]
-    for steps in (Action.objects.filter(pk__in=labelled), Action.objects.filter(pk__in=recent, label="")):
+    labelled = Review.objects.exclude(label="").order_by("-pk").values("pk")[:RECENT_LABELS]
+    for steps in (Review.objects.filter(pk__in=labelled), Review.objects.filter(pk__in=recent, label="")):
         groups = steps.values_list("name", "point", "outcome", "label").annotate(Count("pk"))
         for name, point, outcome, label, count in groups:
             if outcome == Outcome.REJECTED:

@@ -20,7 +20,7 @@ from judge.core.policy import Policy
 from judge.core.signals import Finding, Kind
 from judge.core.vocabulary import Tier, Verdict
 from judge.gateway.intake.cases import stored_case
-from judge.gateway.models import Action, Signal
+from judge.gateway.models import Review, Signal
 
 NEEDS_A_MODEL = "model"
 
@@ -47,12 +47,12 @@ class Comparison:
         self._sides = [(policy, language_judges(policy)) for policy in (in_force, draft)]
         self._scorer = scorer
 
-    def __call__(self, action: Action) -> Difference | None:
-        case = stored_case(action)
-        if action.run_id and any(policy.budgets.money is not None for policy, _ in self._sides):
-            case = replace(case, run=replace(case.run, money=_spent_before(action.pk, action.run_id)))
+    def __call__(self, review: Review) -> Difference | None:
+        case = stored_case(review)
+        if review.run_id and any(policy.budgets.money is not None for policy, _ in self._sides):
+            case = replace(case, run=replace(case.run, money=_spent_before(review.pk, review.run_id)))
         asks_models = any(judges for _, judges in self._sides)
-        stored = list(action.signals.filter(evaluator__in=(Tier.LIGHT, Tier.DEEP))) if asks_models else []
+        stored = list(review.signals.filter(evaluator__in=(Tier.LIGHT, Tier.DEEP))) if asks_models else []
         before, after = (
             judge(replace(case, policy=policy), self._models(judges, stored)) for policy, judges in self._sides
         )
@@ -86,8 +86,8 @@ class _Recorded:
         return weigh(opinion, case, self.judge.settings, self.judge.calibration)
 
 
-def _spent_before(action_id: int, run_id: int) -> float:
-    earlier = Action.objects.filter(run_id=run_id, pk__lt=action_id).exclude(verdict=Verdict.DENY)
+def _spent_before(review_id: int, run_id: int) -> float:
+    earlier = Review.objects.filter(run_id=run_id, pk__lt=review_id).exclude(verdict=Verdict.DENY)
     return earlier.aggregate(total=Sum("money"))["total"] or 0.0
 
 

@@ -14,7 +14,7 @@ from judge.gateway import audit
 from judge.gateway.access.roles import Role
 from judge.gateway.config.admin_only_keys import check_wiring
 from judge.gateway.config.setup import as_scorer, installation
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.storage.payloads import is_erased
 from judge.gateway.workers.leases import unleased
 from judge.gateway.workers.send_task import wake
@@ -41,7 +41,7 @@ def create(text: str, *, days: int, author: str, by: str = Role.ADMIN, based_on:
     if _running().count() >= _MOST_RUNNING:
         raise BadInput(f"{_MOST_RUNNING} replays are running already. Wait for one, or cancel it.")
     since = timezone.now() - timedelta(days=days)
-    steps = Action.objects.filter(created_at__gte=since).aggregate(total=Count("pk"), first=Min("pk"), last=Max("pk"))
+    steps = Review.objects.filter(created_at__gte=since).aggregate(total=Count("pk"), first=Min("pk"), last=Max("pk"))
     with transaction.atomic():
         replay = Replay.objects.create(
             author=author,
@@ -112,12 +112,12 @@ def _judge_slice(replay: Replay) -> list[ReplayChange]:
     """Moves the replay's cursor and counts, in memory only."""
     compare = Comparison(parse_policy(replay.against.text), parse_policy(replay.text), as_scorer(replay.scorer))
     # By id alone: with the time in the query, a database may sort the whole period for every slice.
-    left = Action.objects.filter(pk__gte=replay.first_id, pk__lt=replay.cursor).order_by("-pk")
+    left = Review.objects.filter(pk__gte=replay.first_id, pk__lt=replay.cursor).order_by("-pk")
     steps = list(left.values_list("pk", "created_at")[:SLICE_STEPS])
     deadline = time.monotonic() + _SLICE_SECONDS
     changes: list[ReplayChange] = []
-    for action_id, created_at in steps:
-        replay.cursor = action_id
+    for review_id, created_at in steps:
+        replay.cursor = review_id
         if created_at >= replay.since:
             changes += _judge_step(replay, compare)
         if time.monotonic() > deadline:
@@ -129,11 +129,11 @@ def _judge_slice(replay: Replay) -> list[ReplayChange]:
 
 def _judge_step(replay: Replay, compare: Comparison) -> list[ReplayChange]:
     try:
-        action = Action.objects.select_related("payload", "policy").get(pk=replay.cursor)
-        if is_erased(action):
+        review = Review.objects.select_related("payload", "policy").get(pk=replay.cursor)
+        if is_erased(review):
             replay.erased += 1
             return []
-        difference = compare(action)
+        difference = compare(review)
     except Error:
         raise
     except Exception:
@@ -141,4 +141,4 @@ def _judge_step(replay: Replay, compare: Comparison) -> list[ReplayChange]:
         replay.unreadable += 1
         return []
     replay.judged += 1
-    return [ReplayChange(replay=replay, action_id=action.pk, **vars(difference))] if difference else []
+    return [ReplayChange(replay=replay, review_id=review.pk, **vars(difference))] if difference else []

@@ -33,13 +33,13 @@ class Group:
 
 def groups(replay: Replay) -> list[Group]:
     """Labels are read now, so labelling a changed step shows here at once."""
-    rows = replay.changes.values_list("kind", "action__label").annotate(Count("pk"))
+    rows = replay.changes.values_list("kind", "review__label").annotate(Count("pk"))
     counts = Counter({(kind, label): count for kind, label, count in rows})
     return [Group(kind, TITLES[kind], counts[kind, "bad"], counts[kind, "good"], counts[kind, ""]) for kind in Change]
 
 
 def changes(replay: Replay, kind: str, label: str | None = None) -> QuerySet[ReplayChange]:
     """The newest first. Each one's action has `decisions`: a reviewer's verdict, if there was one."""
-    found = replay.changes.filter(kind=kind, **({} if label is None else {"action__label": label}))
-    decisions = Prefetch("action__verdicts", TierVerdict.objects.filter(tier=Tier.HUMAN), to_attr="decisions")
-    return found.select_related("action").prefetch_related(decisions).order_by("-action_id")
+    found = replay.changes.filter(kind=kind, **({} if label is None else {"review__label": label}))
+    decisions = Prefetch("review__verdicts", TierVerdict.objects.filter(tier=Tier.HUMAN), to_attr="decisions")
+    return found.select_related("review").prefetch_related(decisions).order_by("-review_id")

@@ -33,7 +33,7 @@ def replay(request: SignedIn, number: int) -> HttpResponse:
     first = next((group.kind for group in groups if group.total), Change.STOPPED)
     kind = fields.choice(request.GET.get("kind", first), "kind", list(Change))
     label = fields.choice(request.GET.get("label", "any"), "label", _LABELS)
-    changes = report.changes(found, kind, _LABELS[label]).select_related("action__payload")
+    changes = report.changes(found, kind, _LABELS[label]).select_related("review__payload")
     context = {
         "replay": found,
         "stalled": found.running and timezone.now() - found.created_at > 2 * jobs.LEASE and not found.done,

@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 
 from judge.core.parsing.text import HIDDEN
 from judge.gateway.analysis.scope import Scope
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from reviews.analysis.links import query_of, scoped
 from reviews.case.presenting import CaseView
 
@@ -36,8 +36,8 @@ def here(context: RequestContext, **changes: object) -> str:
 
 
 @register.filter
-def call_line(action: Action) -> str:
-    return CaseView(action).call_line
+def call_line(review: Review) -> str:
+    return CaseView(review).call_line
 
 
 @register.filter

@@ -18,10 +18,10 @@ def refund(amount=900, **more):
 
 def work():
     """What a worker does when it is woken for the latest review."""
-    from judge.gateway.models import Action
+    from judge.gateway.models import Review
     from judge.gateway.tasks import judge_with_models
 
-    judge_with_models(Action.objects.latest("pk").pk)
+    judge_with_models(Review.objects.latest("pk").pk)
 
 
 class Gate:

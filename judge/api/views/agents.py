@@ -24,8 +24,8 @@ from judge.gateway.intake.submit import submit
 def answer_step(request: HttpRequest, caller: Caller, body: Any) -> tuple[dict[str, Any], dict[str, str]]:
     """The reply's document and headers."""
     step = read_request(body)
-    action = submit(caller.key.name, step, setup=caller.setup)
-    return review_json(request, action), wait_headers(action, step.wait)
+    review = submit(caller.key.name, step, setup=caller.setup)
+    return review_json(request, review), wait_headers(review, step.wait)
 
 
 class AskView(KeyedView):
@@ -64,9 +64,9 @@ class ReviewView(KeyedView):
         except ValueError:
             seconds = math.nan
         wait = fields.number({"wait": seconds}, "wait", most=MAX_WAIT)
-        action = self.review(id)
+        review = self.review(id)
         as_json = detailed_json if self.key.role in roles.PEOPLE else review_json
-        return Response(as_json(request, action), headers=wait_headers(action, wait))
+        return Response(as_json(request, review), headers=wait_headers(review, wait))
 
 
 class RedeemView(KeyedView):
@@ -81,13 +81,13 @@ class RedeemView(KeyedView):
     )
     def post(self, request: Request, id: str) -> Response:
         """Succeeds once, for the call exactly as first sent. Run the call only after a 200."""
-        action = self.review(id)
+        review = self.review(id)
         body = self.body_with("action", *PARAMS_FIELDS, "attempt_id", "automatic")
         name = fields.name(body, "action")
-        if not name and action.point == Point.BEFORE_TOOL_CALL:
+        if not name and review.point == Point.BEFORE_TOOL_CALL:
             raise BadInput("action: required, with the params as first sent.")
         spent = redeem(
-            action,
+            review,
             name=name,
             arguments=read_arguments(body),
             attempt_id=fields.name(body, "attempt_id"),

@@ -15,7 +15,7 @@ from judge.api.access import KeyedView
 from judge.core.vocabulary import Tier
 from judge.gateway.access import roles
 from judge.gateway.analysis import metric_totals
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.workers import heartbeat
 from judge.gateway.workers.judge_status import judge_statuses
 from judge.gateway.workers.queues import QUEUES
@@ -70,7 +70,7 @@ def _times(totals: dict[metric_totals.Key, float]) -> Metric:
 
 def _waiting() -> Iterator[Metric]:
     now, tiers = timezone.now(), [Tier.LIGHT.value, Tier.DEEP.value, Tier.HUMAN.value]
-    waiting = Action.objects.filter(waiting_on__in=tiers, deadline__gt=now).values_list("waiting_on")
+    waiting = Review.objects.filter(waiting_on__in=tiers, deadline__gt=now).values_list("waiting_on")
     counts, ages = dict.fromkeys(tiers, 0.0), dict.fromkeys(tiers, 0.0)
     for tier, count, oldest in waiting.annotate(Count("pk"), Min("created_at")):
         counts[tier], ages[tier] = count, (now - oldest).total_seconds()

@@ -37,7 +37,7 @@ class ReviewListView(KeyedView):
         following = f"{request.path}?{urlencode({**self.query, 'before': page.next_before})}"
         return Response(
             {
-                "results": [detailed_json(request, action) for action in page.actions],
+                "results": [detailed_json(request, review) for review in page.reviews],
                 "next": absolute(request, following) if page.next_before else None,
             }
         )
@@ -55,10 +55,10 @@ class DecisionView(KeyedView):
     )
     def post(self, request: Request, id: str) -> Response:
         """An edited call is judged again by the rules, and refused with 400 if they deny it."""
-        action = self.review(id)
+        review = self.review(id)
         body = self.body_with("verdict", "note", "edits")
         decided = decide(
-            action,
+            review,
             Verdict(fields.choice(body.get("verdict"), "verdict", VERDICTS)),
             author=self.key.name,
             note=fields.optional(body, "note", str) or "",
@@ -79,9 +79,9 @@ class LabelView(KeyedView):
     )
     def post(self, request: Request, id: str) -> Response:
         """The label replaces any earlier one. It does not change the verdict."""
-        action = self.review(id)
-        set_label(action, fields.choice(self.body_with("label").get("label"), "label", LABELS), author=self.key.name)
-        return Response(detailed_json(request, action))
+        review = self.review(id)
+        set_label(review, fields.choice(self.body_with("label").get("label"), "label", LABELS), author=self.key.name)
+        return Response(detailed_json(request, review))
 
 
 class MisfiresView(KeyedView):

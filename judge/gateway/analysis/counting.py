@@ -13,7 +13,7 @@ from django.db.models.functions import Coalesce
 
 from judge.gateway.analysis.cubes import Cube
 from judge.gateway.analysis.scope import DAY, Scope, midnight
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.models.analysis import Rollup, RollupMark, Straggler
 
 # Each count is kept for blocks of this many days, so that a long period is a few blocks.
@@ -85,7 +85,7 @@ def _blocks(cube: Cube, first: int, end: int, spans: tuple[int, ...] = SPANS) ->
 
 
 def _part_days(scope: Scope, first: int, end: int) -> Iterator[QuerySet[Any]]:
-    ids = Action.objects.values("pk")
+    ids = Review.objects.values("pk")
     if scope.since:
         yield ids.filter(created_at__gte=scope.since, created_at__lt=midnight(date.fromordinal(first)))
     if scope.until:
@@ -94,5 +94,5 @@ def _part_days(scope: Scope, first: int, end: int) -> Iterator[QuerySet[Any]]:
 
 def not_in_rollups(*and_these: QuerySet[Any]) -> QuerySet[Any]:
     """As a list of ids, which keeps SQLite from choosing an index that walks the whole table."""
-    newer = Action.objects.filter(pk__gt=Coalesce(RollupMark.objects.values("through")[:1], 0))
+    newer = Review.objects.filter(pk__gt=Coalesce(RollupMark.objects.values("through")[:1], 0))
     return newer.values("pk").union(Straggler.objects.values("pk"), *and_these, all=True)

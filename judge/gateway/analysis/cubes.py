@@ -13,7 +13,7 @@ from django.db.models.functions import Cast, Floor, StrIndex, Substr
 from judge.core.light.thresholds import LADDER
 from judge.core.signals import Kind
 from judge.core.vocabulary import Outcome, Tier
-from judge.gateway.models import Action, Signal, TierVerdict
+from judge.gateway.models import Review, Signal, TierVerdict
 
 # The kinds of signal that bring each outcome about.
 _CAUSES = {
@@ -30,10 +30,10 @@ def causes() -> QuerySet[Signal]:
     """The signals that answer for their step's outcome. Warnings do so only where they stopped it by themselves."""
     found = Q()
     for outcome, kinds in _CAUSES.items():
-        found |= Q(action__outcome=outcome, kind__in=kinds)
+        found |= Q(review__outcome=outcome, kind__in=kinds)
     for outcome in (Outcome.REJECTED, Outcome.ESCALATED):
-        stronger = Signal.objects.filter(action=OuterRef("action"), kind__in=_CAUSES[outcome])
-        found |= Q(~Exists(stronger), action__outcome=outcome, kind=Kind.WARN)
+        stronger = Signal.objects.filter(review=OuterRef("review"), kind__in=_CAUSES[outcome])
+        found |= Q(~Exists(stronger), review__outcome=outcome, kind=Kind.WARN)
     return Signal.objects.filter(found)
 
 
@@ -67,34 +67,34 @@ class Cube:
     amount: Aggregate
     named: bool = False
     # The way from a row to its action.
-    prefix: str = "action__"
+    prefix: str = "review__"
 
-    def of(self, action_ids: Any) -> QuerySet[Any]:
-        return self.rows().filter(**{f"{self.prefix}pk__in": action_ids}).order_by()
+    def of(self, review_ids: Any) -> QuerySet[Any]:
+        return self.rows().filter(**{f"{self.prefix}pk__in": review_ids}).order_by()
 
     @property
     def columns(self) -> tuple[str, ...]:
         return (f"{self.prefix}name", *self.keys) if self.named else self.keys
 
 
-def _steps() -> QuerySet[Action]:
-    return Action.objects.annotate(day=day_of("created_at"))
+def _steps() -> QuerySet[Review]:
+    return Review.objects.annotate(day=day_of("created_at"))
 
 
 def _looks() -> QuerySet[TierVerdict]:
     return TierVerdict.objects.all()
 
 
-_ROWS, _STEPS = Count("pk"), Count("action", distinct=True)
+_ROWS, _STEPS = Count("pk"), Count("review", distinct=True)
 
 STEPS = Cube("steps", _steps, ("risk_class", "outcome", "label"), _ROWS, named=True, prefix="")
 AGENTS = Cube("agents", _steps, ("agent",), _ROWS, prefix="")
 DAYS = Cube("days", _steps, ("day", "outcome"), _ROWS, prefix="")
 ANSWERS = Cube("answers", _steps, ("point", "tier", "decision"), _ROWS, prefix="")
-EVALUATORS = Cube("evaluators", causes, ("evaluator", "action__outcome", "action__label"), _STEPS, named=True)
-TIERS = Cube("tiers", causes, ("tier", "action__outcome", "action__label"), _STEPS, named=True)
-SCORES = Cube("scores", scores, ("scorer", "band", "action__outcome", "action__label"), _ROWS, named=True)
-LOOKS = Cube("looks", _looks, ("tier", "verdict", "cached", "action__label"), _ROWS)
+EVALUATORS = Cube("evaluators", causes, ("evaluator", "review__outcome", "review__label"), _STEPS, named=True)
+TIERS = Cube("tiers", causes, ("tier", "review__outcome", "review__label"), _STEPS, named=True)
+SCORES = Cube("scores", scores, ("scorer", "band", "review__outcome", "review__label"), _ROWS, named=True)
+LOOKS = Cube("looks", _looks, ("tier", "verdict", "cached", "review__label"), _ROWS)
 TOKENS = Cube("tokens", lambda: _looks().filter(tokens__gt=0), ("tier",), Sum("tokens"))
 TIMES = Cube("times", timings, ("tier", "rounded"), _ROWS)
 

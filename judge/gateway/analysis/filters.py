@@ -16,7 +16,7 @@ from judge.gateway.analysis import cubes
 from judge.gateway.analysis.scope import SCOPE_FILTERS, read_scope, whole_number
 from judge.gateway.analysis.traffic import opinions
 from judge.gateway.inbox.labels import LABELS
-from judge.gateway.models import Action, Run, Tag
+from judge.gateway.models import Review, Run, Tag
 from judge.gateway.models.analysis import Sample
 from judge.gateway.models.fields import from_storable
 
@@ -66,10 +66,10 @@ def _number(lookup: str) -> Filter:
 
 def _search(name: str, text: str) -> Q:
     text = from_storable(text).strip()
-    ids = [Action.objects.filter(run__in=Run.objects.filter(key=text)).values("pk")]
+    ids = [Review.objects.filter(run__in=Run.objects.filter(key=text)).values("pk")]
     with contextlib.suppress(ValueError):
-        ids.append(Action.objects.filter(uid=uuid.UUID(text)).values("pk"))
-    return Q(pk__in=tagged(text).values("action").union(*ids, all=True))
+        ids.append(Review.objects.filter(uid=uuid.UUID(text)).values("pk"))
+    return Q(pk__in=tagged(text).values("review").union(*ids, all=True))
 
 
 def _cursor(name: str, text: str) -> Q:
@@ -88,7 +88,7 @@ def _agreement(agreed: bool) -> Q:
     found = Q()
     for tier in (Tier.RULES, Tier.LIGHT, Tier.DEEP):
         for label, other in (LABELS, LABELS[::-1]):
-            found |= Q(tier=tier, verdict__in=opinions(tier)[label], action__label=label if agreed else other)
+            found |= Q(tier=tier, verdict__in=opinions(tier)[label], review__label=label if agreed else other)
     return found
 
 
@@ -128,14 +128,14 @@ _OF_THE_SCORE: dict[str, Filter] = {
 FILTERS = (*SCOPE_FILTERS, *_OF_THE_STEP, *_OF_A_CAUSE, *_OF_A_LOOK, *_OF_THE_SCORE)
 
 
-def filtered(query: Mapping[str, str]) -> QuerySet[Action]:
+def filtered(query: Mapping[str, str]) -> QuerySet[Review]:
     """An empty filter is no filter."""
     fields.only(dict(query), FILTERS)
 
     def given(group: Mapping[str, Filter]) -> list[Q]:
         return [read(name, query[name]) for name, read in group.items() if query.get(name)]
 
-    found = Action.objects.filter(read_scope(query).matching(), *given(_OF_THE_STEP), _index_hint(query))
+    found = Review.objects.filter(read_scope(query).matching(), *given(_OF_THE_STEP), _index_hint(query))
     groups: list[tuple[Mapping[str, Filter], Callable[[], QuerySet[Any]]]] = [
         (_OF_A_CAUSE, cubes.causes),
         (_OF_A_LOOK, cubes.timings),
@@ -143,7 +143,7 @@ def filtered(query: Mapping[str, str]) -> QuerySet[Action]:
     ]
     for group, rows in groups:
         if conditions := given(group):
-            found = found.filter(Exists(rows().filter(*conditions, action=OuterRef("pk"))))
+            found = found.filter(Exists(rows().filter(*conditions, review=OuterRef("pk"))))
     return found
 
 

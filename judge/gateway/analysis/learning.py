@@ -12,7 +12,7 @@ from judge.core.parsing.labelled import LabelledStep
 from judge.core.vocabulary import Outcome, Point, Tier
 from judge.gateway.config.setup import as_scorer, changing, current_setup, installation
 from judge.gateway.intake.cases import stored_case
-from judge.gateway.models import Action, TrainedScorer
+from judge.gateway.models import Review, TrainedScorer
 
 if TYPE_CHECKING:
     from judge.core.light.training import Example
@@ -20,26 +20,26 @@ if TYPE_CHECKING:
 _NEWEST_LABELS = 10_000
 
 
-def _labelled() -> QuerySet[Action]:
-    return Action.objects.exclude(label="").filter(payload__isnull=False).select_related("payload", "policy")
+def _labelled() -> QuerySet[Review]:
+    return Review.objects.exclude(label="").filter(payload__isnull=False).select_related("payload", "policy")
 
 
-def _group(action: Action) -> str:
+def _group(review: Review) -> str:
     """Steps of one run are alike, and so are copies of one call, so each stays on one side of a split."""
-    return f"{action.agent}/{action.run_key}" if action.run_key else action.request_mac[:16]
+    return f"{review.agent}/{review.run_key}" if review.run_key else review.request_mac[:16]
 
 
 def labelled_rows() -> Iterator[dict[str, Any]]:
     """Every labelled step, with the context that the judge had for it."""
-    for action in _labelled().order_by("pk").iterator():
-        request = stored_case(action).request.body
-        yield {"id": str(action.uid), "label": action.label, "group": _group(action), "request": request}
+    for review in _labelled().order_by("pk").iterator():
+        request = stored_case(review).request.body
+        yield {"id": str(review.uid), "label": review.label, "group": _group(review), "request": request}
 
 
 def labelled_steps(newest: int) -> list[LabelledStep]:
     return [
-        LabelledStep(str(action.uid), stored_case(action).request, action.label == "bad", _group(action))
-        for action in _labelled().order_by("-pk")[:newest]
+        LabelledStep(str(review.uid), stored_case(review).request, review.label == "bad", _group(review))
+        for review in _labelled().order_by("-pk")[:newest]
     ]
 
 
@@ -51,10 +51,10 @@ def _split_labels() -> tuple[list["Example"], list["Example"]]:
         _labelled().filter(point=Point.BEFORE_TOOL_CALL).exclude(outcome=Outcome.REJECTED, tier=Tier.RULES, label="bad")
     )
     policy, examples = current_setup().policy, []
-    for action in calls.order_by("-pk")[:_NEWEST_LABELS]:
-        stored = stored_case(action)
-        case = Case(stored.request, policy, action.agent, recalled=stored.recalled)
-        examples.append(training.Example(case, action.label == "bad", _group(action)))
+    for review in calls.order_by("-pk")[:_NEWEST_LABELS]:
+        stored = stored_case(review)
+        case = Case(stored.request, policy, review.agent, recalled=stored.recalled)
+        examples.append(training.Example(case, review.label == "bad", _group(review)))
     to_fit, held_out = training.split(examples)
     if len(to_fit) < training.FEWEST_TO_ADAPT or not held_out:
         raise BadInput(

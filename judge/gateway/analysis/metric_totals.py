@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Case, Count, Max, Min, QuerySet, Sum, When
 from django.utils import timezone
 
-from judge.gateway.models import Action, MetricTotals, TierVerdict
+from judge.gateway.models import MetricTotals, Review, TierVerdict
 
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10, 30, 120, 600)
 # On PostgreSQL a row can appear after one with a higher id, so only rows this old are added to the stored totals.
@@ -21,8 +21,8 @@ Key = tuple[str, ...]
 Counts = Iterator[tuple[Key, float]]
 
 
-def _of_actions(actions: QuerySet[Any]) -> Counts:
-    for agent, point, mode, count in actions.values_list("agent", "point", "mode").annotate(Count("pk")):
+def _of_reviews(reviews: QuerySet[Any]) -> Counts:
+    for agent, point, mode, count in reviews.values_list("agent", "point", "mode").annotate(Count("pk")):
         yield ("reviews", agent, point, mode), count
 
 
@@ -42,7 +42,7 @@ def _of_verdicts(verdicts: QuerySet[Any]) -> Counts:
 
 @dataclass(frozen=True)
 class _Source:
-    model: type[Action] | type[TierVerdict]
+    model: type[Review] | type[TierVerdict]
     count: Callable[[QuerySet[Any]], Counts]
 
     def stored(self) -> MetricTotals:
@@ -56,7 +56,7 @@ class _Source:
         return totals
 
 
-_SOURCES = (_Source(Action, _of_actions), _Source(TierVerdict, _of_verdicts))
+_SOURCES = (_Source(Review, _of_reviews), _Source(TierVerdict, _of_verdicts))
 
 
 def totals() -> dict[Key, float]:

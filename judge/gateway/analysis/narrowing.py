@@ -16,7 +16,7 @@ from judge.gateway.analysis.counting import SPANS, not_in_rollups
 from judge.gateway.analysis.filters import LABEL_CHOICES, OUTCOMES
 from judge.gateway.analysis.scope import DAY, Scope, midnight, read_scope
 from judge.gateway.analysis.traffic import opinions
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.models.analysis import Rollup
 from judge.gateway.models.fields import from_storable
 
@@ -72,14 +72,14 @@ def narrowing(query: Mapping[str, str]) -> Q:
             given = {name: query[name] for name in (*names, "outcome", "label") if query.get(name)}
             if (days := _days_with(cube, given, scope)) is not None:
                 on_a_day = (Q(created_at__gte=day, created_at__lt=day + DAY) for day in map(midnight, days))
-                rolled_up = Action.objects.filter(Q(Q(pk=0), *on_a_day, _connector=Q.OR)).values("pk")
+                rolled_up = Review.objects.filter(Q(Q(pk=0), *on_a_day, _connector=Q.OR)).values("pk")
                 return Q(pk__in=not_in_rollups(rolled_up))
     return Q()
 
 
 def _days_with(cube: cubes.Cube, given: Mapping[str, str], scope: Scope) -> list[date] | None:
     """None if there are too many to be of help."""
-    columns = [key.removeprefix("action__") for key in cube.keys]
+    columns = [key.removeprefix("review__") for key in cube.keys]
 
     def is_kept(key: str) -> bool:
         cell = dict(zip(columns, json.loads(key), strict=True))

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from judge.gateway.analysis.counting import SPANS, Counts, snapshot
 from judge.gateway.analysis.cubes import BY_LABEL, CUBES, Cube, day_of
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.models.analysis import Rollup, RollupMark, Straggler
 from judge.gateway.models.fields import to_storable
 
@@ -34,7 +34,7 @@ def roll_up_batch(size: int = BATCH) -> bool:
     RollupMark.objects.get_or_create(pk=_ONLY_ROW)
     with snapshot():
         mark = RollupMark.objects.get()
-        new = dict(Action.objects.filter(pk__gt=mark.through).order_by("pk").values_list("pk", "waiting_on")[:size])
+        new = dict(Review.objects.filter(pk__gt=mark.through).order_by("pk").values_list("pk", "waiting_on")[:size])
         ended = _ended_stragglers(size)
         if not new and not ended:
             return False
@@ -51,31 +51,31 @@ def roll_up_batch(size: int = BATCH) -> bool:
 
 
 @contextmanager
-def relabelling(action_id: int) -> Iterator[None]:
+def relabelling(review_id: int) -> Iterator[None]:
     """Change the step's label inside this, and the rollups follow in the same transaction."""
     with transaction.atomic():
         RollupMark.objects.get_or_create(pk=_ONLY_ROW)
         RollupMark.objects.update(revision=F("revision") + 1)
-        passed = RollupMark.objects.filter(through__gte=action_id).exists()
-        cubes = BY_LABEL if passed and not Straggler.objects.filter(pk=action_id).exists() else ()
-        before = _cells(cubes, [action_id])
+        passed = RollupMark.objects.filter(through__gte=review_id).exists()
+        cubes = BY_LABEL if passed and not Straggler.objects.filter(pk=review_id).exists() else ()
+        before = _cells(cubes, [review_id])
         yield
-        change = _cells(cubes, [action_id])
+        change = _cells(cubes, [review_id])
         change.subtract(before)
         _add(change)
 
 
 def _ended_stragglers(most: int) -> list[int]:
-    action = Action.objects.filter(pk=OuterRef("pk"))
-    never_came = Straggler.objects.filter(~Exists(action), noted_at__lt=timezone.now() - _GIVE_UP_AFTER)
-    ended = Straggler.objects.filter(Exists(action.filter(waiting_on=""))) | never_came
+    review = Review.objects.filter(pk=OuterRef("pk"))
+    never_came = Straggler.objects.filter(~Exists(review), noted_at__lt=timezone.now() - _GIVE_UP_AFTER)
+    ended = Straggler.objects.filter(Exists(review.filter(waiting_on=""))) | never_came
     return list(ended.values_list("pk", flat=True)[:most])
 
 
-def _cells(cubes: Sequence[Cube], action_ids: Collection[int]) -> Counts:
+def _cells(cubes: Sequence[Cube], review_ids: Collection[int]) -> Counts:
     cells: Counts = Counter()
     for cube in cubes:
-        rows = cube.of(action_ids).annotate(cell_day=day_of(f"{cube.prefix}created_at"))
+        rows = cube.of(review_ids).annotate(cell_day=day_of(f"{cube.prefix}created_at"))
         grouped = rows.values_list("cell_day", f"{cube.prefix}agent", f"{cube.prefix}policy", *cube.columns)
         for day, agent, policy, *columns, amount in grouped.annotate(counted=cube.amount):
             name = to_storable(columns.pop(0)) if cube.named else ""

@@ -13,7 +13,7 @@ from judge.core.stats import wilson_interval
 from judge.core.vocabulary import Outcome
 from judge.gateway import audit
 from judge.gateway.analysis.scope import Scope
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.models.analysis import Draw, Sample
 
 DRAW_SIZE = 25
@@ -49,8 +49,8 @@ class Missed:
         return min(low, self.estimate), max(high, self.estimate)
 
 
-def sampled() -> QuerySet[Action]:
-    return Action.objects.filter(pk__in=Sample.objects.values("pk"))
+def sampled() -> QuerySet[Review]:
+    return Review.objects.filter(pk__in=Sample.objects.values("pk"))
 
 
 def sampled_labels(scope: Scope) -> dict[str, list[tuple[str, float]]]:
@@ -64,8 +64,8 @@ def sampled_labels(scope: Scope) -> dict[str, list[tuple[str, float]]]:
 
 def draw_sample(name: str = "", *, author: str, size: int = DRAW_SIZE, seed: int | None = None) -> int:
     """Draw more steps of one action, or of all, and return how many there were to draw."""
-    through = Action.objects.aggregate(newest=Max("pk"))["newest"] or 0
-    allowed = Action.objects.filter(Scope(action=name).whose(), outcome=Outcome.ALLOWED, waiting_on="")
+    through = Review.objects.aggregate(newest=Max("pk"))["newest"] or 0
+    allowed = Review.objects.filter(Scope(action=name).whose(), outcome=Outcome.ALLOWED, waiting_on="")
     left = allowed.filter(pk__lte=through, sample=None).values_list("pk", flat=True)
     total = left.count()
     places = set(Random(seed).sample(range(total), min(size, total)))
@@ -73,7 +73,7 @@ def draw_sample(name: str = "", *, author: str, size: int = DRAW_SIZE, seed: int
     if chosen:
         with transaction.atomic():
             Draw.objects.create(name=name, through=through, share=len(chosen) / max(total, len(chosen)), author=author)
-            Sample.objects.bulk_create((Sample(action_id=pk, weight=1) for pk in chosen), ignore_conflicts=True)
+            Sample.objects.bulk_create((Sample(review_id=pk, weight=1) for pk in chosen), ignore_conflicts=True)
             _reweigh()
             audit.record(author, "sample", f"drew {len(chosen)} of {total} allowed steps of {name or 'every action'}")
     return len(chosen)
@@ -83,8 +83,8 @@ def _reweigh() -> None:
     """A step had a chance in every draw that it was there for, so a new draw lowers the weights of earlier ones too."""
     draws = list(Draw.objects.values_list("name", "through", "share"))
     changed = []
-    for pk, name, recorded in Sample.objects.values_list("pk", "action__name", "weight"):
+    for pk, name, recorded in Sample.objects.values_list("pk", "review__name", "weight"):
         passed_over = math.prod(1 - share for of, through, share in draws if of in ("", name) and pk <= through)
         if (weight := 1 / (1 - passed_over)) != recorded:
-            changed.append(Sample(action_id=pk, weight=weight))
+            changed.append(Sample(review_id=pk, weight=weight))
     Sample.objects.bulk_update(changed, ["weight"], batch_size=200)

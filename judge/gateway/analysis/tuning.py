@@ -18,7 +18,7 @@ from judge.gateway.analysis.misfires import misfire_table
 from judge.gateway.analysis.scope import DAY, Scope
 from judge.gateway.config.configure import set_policy_value
 from judge.gateway.config.setup import Setup, current_setup
-from judge.gateway.models import Action, PolicyVersion
+from judge.gateway.models import PolicyVersion, Review
 from judge.gateway.models.analysis import Sample
 
 # For each label, the weights of the sampled steps that have it.
@@ -87,9 +87,9 @@ def _band(counts: Counts, weights: _Weights) -> Band:
 
 
 def _sample_weights(scope: Scope, scorer: str) -> defaultdict[tuple[str, int], _Weights]:
-    rows = cubes.SCORES.of(Sample.objects.values("pk")).filter(scope.among_few("action__")).exclude(action__label="")
+    rows = cubes.SCORES.of(Sample.objects.values("pk")).filter(scope.among_few("review__")).exclude(review__label="")
     found: defaultdict[tuple[str, int], _Weights] = defaultdict(lambda: defaultdict(list))
-    for name, by, band, _, label, weight in rows.values_list(*cubes.SCORES.columns, "action__sample__weight"):
+    for name, by, band, _, label, weight in rows.values_list(*cubes.SCORES.columns, "review__sample__weight"):
         if scorer in ("", by):
             found[name, band][label].append(weight)
     return found
@@ -98,7 +98,7 @@ def _sample_weights(scope: Scope, scorer: str) -> defaultdict[tuple[str, int], _
 def _days(scope: Scope) -> float:
     """How long the period has had traffic, and at least a day."""
     now = timezone.now()
-    first = Action.objects.filter(replace(scope, until=None).when()).aggregate(first=Min("created_at"))["first"] or now
+    first = Review.objects.filter(replace(scope, until=None).when()).aggregate(first=Min("created_at"))["first"] or now
     return max(1.0, (min(scope.until or now, now) - first) / DAY)
 
 

@@ -9,7 +9,7 @@ from judge.core.parsing.text import clip
 from judge.core.policy import Policy
 from judge.core.policy.rules import signal_name
 from judge.gateway.errors import Conflict
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.models.inbox import Approval
 
 
@@ -24,14 +24,14 @@ def person(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().partition("/")[0].strip()
 
 
-def add_approval(action: Action, *, author: str, edits: dict[str, Any] | None, note: str) -> list[Approval]:
+def add_approval(review: Review, *, author: str, edits: dict[str, Any] | None, note: str) -> list[Approval]:
     """Every approval of the call in this form. One of another form is set aside: its author has not seen this one.
 
     Call it with the review's row locked.
     """
-    if person(author) == person(action.agent):
+    if person(author) == person(review.agent):
         raise Conflict("This call needs two approvers, and whoever asked cannot be one of them.", code="same_approver")
-    approvals = Approval.objects.filter(action=action)
+    approvals = Approval.objects.filter(review=review)
     agreed = [approval for approval in approvals if canonical(approval.edits) == canonical(edits)]
     if any(person(approval.author) == person(author) for approval in agreed):
         raise Conflict(
@@ -40,9 +40,9 @@ def add_approval(action: Action, *, author: str, edits: dict[str, Any] | None, n
         )
     if not agreed:
         approvals.delete()
-    return [*agreed, Approval.objects.create(action=action, author=author, edits=edits, note=note)]
+    return [*agreed, Approval.objects.create(review=review, author=author, edits=edits, note=note)]
 
 
-def awaiting_second(action: Action, first: Approval) -> str:
+def awaiting_second(review: Review, first: Approval) -> str:
     form = f"with the edits {clip(canonical(first.edits), 500)}" if first.edits else "as it is"
-    return f"{action.grounds} One person has approved it {form}, and a second must agree."
+    return f"{review.grounds} One person has approved it {form}, and a second must agree."

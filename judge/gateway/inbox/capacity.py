@@ -9,7 +9,7 @@ from judge.core.cascade.judgement import Judgement
 from judge.core.case import Case
 from judge.core.policy.reviews import Reviews
 from judge.core.vocabulary import Decision, Tier
-from judge.gateway.models import Action, Installation
+from judge.gateway.models import Installation, Review
 from judge.gateway.notifications.events import note_turned_away
 
 _TURNED_AWAY = "This needs a person's approval, and none can be had now"
@@ -32,12 +32,12 @@ def admitted(judgement: Judgement, case: Case) -> Judgement:
     return replace(judgement, decision=Decision.SWITCH, reason=reason, tier=Tier.TIMEOUT)
 
 
-def was_turned_away(action: Action) -> bool:
-    return action.tier == Tier.TIMEOUT and action.reason.startswith(_TURNED_AWAY)
+def was_turned_away(review: Review) -> bool:
+    return review.tier == Tier.TIMEOUT and review.reason.startswith(_TURNED_AWAY)
 
 
-def was_left_to_the_keyboard(action: Action) -> bool:
-    return action.tier == Tier.TIMEOUT and action.reason.endswith(_LEFT_TO_THE_CALLER)
+def was_left_to_the_keyboard(review: Review) -> bool:
+    return review.tier == Tier.TIMEOUT and review.reason.endswith(_LEFT_TO_THE_CALLER)
 
 
 def _obstacle(reviews: Reviews, agent: str) -> str | None:
@@ -48,7 +48,7 @@ def _obstacle(reviews: Reviews, agent: str) -> str | None:
         return None
     # Arrivals take turns, or on PostgreSQL several would each see the last free place.
     list(Installation.objects.select_for_update().values_list("pk"))
-    waiting = Action.objects.filter(waiting_on=Tier.HUMAN, deadline__gt=now)
+    waiting = Review.objects.filter(waiting_on=Tier.HUMAN, deadline__gt=now)
     counts = waiting.aggregate(all=Count("pk"), own=Count("pk", filter=Q(agent=agent)))
     if reviews.queue_limit and counts["all"] >= reviews.queue_limit:
         return f"the queue is at its limit of {reviews.queue_limit}"

@@ -9,15 +9,15 @@ from django.db.models import QuerySet
 
 from judge.core.policy.notifications import Event
 from judge.core.vocabulary import Mode, Outcome, Tier, Verdict
-from judge.gateway.models import Action, TierVerdict
+from judge.gateway.models import Review, TierVerdict
 from judge.gateway.models.inbox import Approval, Claim
 from judge.gateway.notifications.events import note_ending
 from judge.gateway.telemetry import announce
 
 
 def close(
-    action: Action,
-    only_if: QuerySet[Action],
+    review: Review,
+    only_if: QuerySet[Review],
     *,
     tier: Tier,
     said: Verdict,
@@ -30,20 +30,20 @@ def close(
 
     Call it inside a transaction.
     """
-    if not only_if.filter(pk=action.pk).update(waiting_on="", leased_until=None, resend_at=None, **changes):
+    if not only_if.filter(pk=review.pk).update(waiting_on="", leased_until=None, resend_at=None, **changes):
         return False
     unfinished = Outcome.ESCALATED if tier is Tier.HUMAN else Outcome.FAILED
-    Action.objects.filter(pk=action.pk, outcome=Outcome.UNDECIDED).update(outcome=unfinished)
-    waited = (at - action.created_at).total_seconds() * 1000
+    Review.objects.filter(pk=review.pk, outcome=Outcome.UNDECIDED).update(outcome=unfinished)
+    waited = (at - review.created_at).total_seconds() * 1000
     TierVerdict.objects.create(
-        action=action, tier=tier, verdict=said, reason=note, policy_id=action.policy_id, author=author, ms=waited
+        review=review, tier=tier, verdict=said, reason=note, policy_id=review.policy_id, author=author, ms=waited
     )
-    Claim.objects.filter(action=action).delete()
+    Claim.objects.filter(review=review).delete()
     # What was agreed is now on the review itself, where erasure finds it.
-    Approval.objects.filter(action=action).update(edits=None, note="")
-    if action.mode == Mode.ENFORCE:
-        note_ending(action, Event.DECIDED if tier is Tier.HUMAN else Event.EXPIRED)
-        closed = copy(action)
+    Approval.objects.filter(review=review).update(edits=None, note="")
+    if review.mode == Mode.ENFORCE:
+        note_ending(review, Event.DECIDED if tier is Tier.HUMAN else Event.EXPIRED)
+        closed = copy(review)
         vars(closed).update(changes)
         transaction.on_commit(lambda: announce(closed))
     return True

@@ -28,7 +28,7 @@ from judge.gateway.inbox.closing import close
 from judge.gateway.inbox.expiry import refreshed
 from judge.gateway.inbox.labels import set_label
 from judge.gateway.intake.cases import policy_of, stored_case
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.models.inbox import Approval
 from judge.gateway.storage.payloads import is_erased
 
@@ -42,54 +42,54 @@ VERDICTS = {
 
 
 def decide(
-    action: Action, verdict: Verdict, *, author: str, note: str = "", edits: dict[str, Any] | None = None
-) -> Action:
+    review: Review, verdict: Verdict, *, author: str, note: str = "", edits: dict[str, Any] | None = None
+) -> Review:
     """The review comes back still pending when this was the first of two approvals."""
     if len(note) > MAX_NOTE:
         raise BadInput(f"note: at most {MAX_NOTE} characters, got {len(note)}.")
     if edits and verdict is not Verdict.EDIT:
         raise BadInput(f"edits: only the verdict edit takes edits, and this one is {verdict}.")
-    if not refreshed(action).pending:
-        raise already_decided(action)
-    if verdict is not Verdict.DENY and is_erased(action):
+    if not refreshed(review).pending:
+        raise already_decided(review)
+    if verdict is not Verdict.DENY and is_erased(review):
         raise BadInput("verdict: what the agent sent has been erased, so this call can only be denied.")
     changes: dict[str, Any] = {}
-    raised = set(action.signals.filter(shadowed=False).values_list("evaluator", flat=True))
+    raised = set(review.signals.filter(shadowed=False).values_list("evaluator", flat=True))
     if verdict is Verdict.EDIT:
-        edited, signals = _passing_edit(action, edits or {})
+        edited, signals = _passing_edit(review, edits or {})
         changes = {"edits": edits, "money": money_of(edited)}
         # An edit is no way around a second approver, whether it leaves a rule's reach or enters it.
         raised |= {signal.evaluator for signal in signals}
-    needed = 1 if verdict is Verdict.DENY else approvers_needed(policy_of(action), action.name, raised)
+    needed = 1 if verdict is Verdict.DENY else approvers_needed(policy_of(review), review.name, raised)
     with transaction.atomic():
-        won = _apply(action, verdict, changes, author=author, note=note, needed=needed)
-    action.refresh_from_db()
+        won = _apply(review, verdict, changes, author=author, note=note, needed=needed)
+    review.refresh_from_db()
     if not won:
-        raise already_decided(refreshed(action))
-    return action
+        raise already_decided(refreshed(review))
+    return review
 
 
-def _apply(action: Action, verdict: Verdict, changes: dict[str, Any], *, author: str, note: str, needed: int) -> bool:
+def _apply(review: Review, verdict: Verdict, changes: dict[str, Any], *, author: str, note: str, needed: int) -> bool:
     now = timezone.now()
-    held = Action.objects.filter(verdict=Verdict.REVIEW, deadline__gt=now)
+    held = Review.objects.filter(verdict=Verdict.REVIEW, deadline__gt=now)
     # Approvers of one review take turns, so that two at once are counted as two.
-    if not held.select_for_update().filter(pk=action.pk).values_list("pk"):
+    if not held.select_for_update().filter(pk=review.pk).values_list("pk"):
         return False
     decision, sentence, verb = VERDICTS[verdict]
-    summary = f"{verb} {clip(action.name)} for {action.agent}"
+    summary = f"{verb} {clip(review.name)} for {review.agent}"
     if needed > 1:
-        agreed = add_approval(action, author=author, edits=changes.get("edits"), note=note)
+        agreed = add_approval(review, author=author, edits=changes.get("edits"), note=note)
         if len(agreed) < needed:
-            held.filter(pk=action.pk).update(reason=awaiting_second(action, agreed[0]))
+            held.filter(pk=review.pk).update(reason=awaiting_second(review, agreed[0]))
             release_claims(author)
-            audit.record(author, "decision", f"{summary}, as the first of two approvers", action=action)
+            audit.record(author, "decision", f"{summary}, as the first of two approvers", review=review)
             return True
         sentence = sentence.replace("A person", "Two people")
         note = " ".join(approval.note for approval in agreed if approval.note)
         summary += ", as the second of two approvers"
     elif verdict is not Verdict.DENY:
-        Approval.objects.filter(action=action).delete()  # of an edit that this decision sets aside
-    window = timedelta(seconds=policy_of(action).reviews.timeout)
+        Approval.objects.filter(review=review).delete()  # of an edit that this decision sets aside
+    window = timedelta(seconds=policy_of(review).reviews.timeout)
     changes |= {
         "verdict": verdict,
         "decision": decision,
@@ -97,25 +97,25 @@ def _apply(action: Action, verdict: Verdict, changes: dict[str, Any], *, author:
         "tier": Tier.HUMAN,
         "redeem_by": None if verdict is Verdict.DENY else now + window,
     }
-    close(action, held, tier=Tier.HUMAN, said=verdict, at=now, changes=changes, author=author, note=note)
-    set_label(action, "good" if verdict is Verdict.ALLOW else "bad", author=author, explicit=False)
-    audit.record(author, "decision", summary, action=action)
+    close(review, held, tier=Tier.HUMAN, said=verdict, at=now, changes=changes, author=author, note=note)
+    set_label(review, "good" if verdict is Verdict.ALLOW else "bad", author=author, explicit=False)
+    audit.record(author, "decision", summary, review=review)
     return True
 
 
-def already_decided(action: Action) -> Conflict:
-    person = action.verdicts.filter(tier=Tier.HUMAN).first()
-    by = person.author if person else {"timeout": "its deadline"}.get(action.tier, f"the {action.tier} tier")
-    by = "shadow mode" if action.mode == Mode.SHADOW else by
-    return Conflict(f"This review is already decided: {action.verdict}, by {by}.", code="already_decided")
+def already_decided(review: Review) -> Conflict:
+    person = review.verdicts.filter(tier=Tier.HUMAN).first()
+    by = person.author if person else {"timeout": "its deadline"}.get(review.tier, f"the {review.tier} tier")
+    by = "shadow mode" if review.mode == Mode.SHADOW else by
+    return Conflict(f"This review is already decided: {review.verdict}, by {by}.", code="already_decided")
 
 
-def _passing_edit(action: Action, edits: dict[str, Any]) -> tuple[Case, Sequence[Signal]]:
+def _passing_edit(review: Review, edits: dict[str, Any]) -> tuple[Case, Sequence[Signal]]:
     """The edited call and its signals, once the rules tier has found nothing in it to deny."""
-    if action.point != Point.BEFORE_TOOL_CALL:
-        raise BadInput(f"verdict: only a tool call that has yet to run can be edited, and this is {action.point}.")
+    if review.point != Point.BEFORE_TOOL_CALL:
+        raise BadInput(f"verdict: only a tool call that has yet to run can be edited, and this is {review.point}.")
     _refuse_masks(edits)
-    case = stored_case(action)
+    case = stored_case(review)
     params = apply_patch(case.request.params, edits)
     if canonical(params) == canonical(case.request.params):
         raise BadInput("edits: nothing is changed. Change an argument, or approve the call as it is.")

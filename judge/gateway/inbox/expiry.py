@@ -6,25 +6,25 @@ from django.utils import timezone
 
 from judge.core.vocabulary import Decision, Mode, Tier, Verdict
 from judge.gateway.inbox.closing import close
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 
 _REASON = "Nobody answered before the deadline, so this is denied."
 _UNJUDGED = "No worker gave a model's verdict before the deadline, so this is denied."
 _BATCH = 500
 
 
-def _overdue() -> QuerySet[Action]:
-    return Action.objects.filter(waiting_on__in=(Tier.LIGHT, Tier.DEEP, Tier.HUMAN), deadline__lte=timezone.now())
+def _overdue() -> QuerySet[Review]:
+    return Review.objects.filter(waiting_on__in=(Tier.LIGHT, Tier.DEEP, Tier.HUMAN), deadline__lte=timezone.now())
 
 
-def _expire(action: Action) -> bool:
-    reason = _REASON if action.waiting_on == Tier.HUMAN else _UNJUDGED
+def _expire(review: Review) -> bool:
+    reason = _REASON if review.waiting_on == Tier.HUMAN else _UNJUDGED
     denial = {"verdict": Verdict.DENY, "decision": Decision.SWITCH, "reason": reason, "tier": Tier.TIMEOUT}
     # A shadow case was answered when it arrived. It only stops waiting for its model.
-    changes = denial if action.mode == Mode.ENFORCE else {}
+    changes = denial if review.mode == Mode.ENFORCE else {}
     with transaction.atomic():
         return close(
-            action, _overdue(), tier=Tier.TIMEOUT, said=Verdict.DENY, at=timezone.now(), changes=changes, note=reason
+            review, _overdue(), tier=Tier.TIMEOUT, said=Verdict.DENY, at=timezone.now(), changes=changes, note=reason
         )
 
 
@@ -32,8 +32,8 @@ def expire_overdue() -> int:
     return sum(map(_expire, _overdue()[:_BATCH]))
 
 
-def refreshed(action: Action) -> Action:
-    if action.waiting_on and action.deadline and action.deadline <= timezone.now():
-        _expire(action)
-        action.refresh_from_db()
-    return action
+def refreshed(review: Review) -> Review:
+    if review.waiting_on and review.deadline and review.deadline <= timezone.now():
+        _expire(review)
+        review.refresh_from_db()
+    return review

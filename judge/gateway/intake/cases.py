@@ -12,7 +12,7 @@ from judge.core.recall import RECALLED_STEPS, PastStep, recall
 from judge.core.request import Request, read_arguments
 from judge.core.vocabulary import Point, Verdict
 from judge.gateway.intake.runs import recent_denials
-from judge.gateway.models import Action, Run
+from judge.gateway.models import Review, Run
 from judge.gateway.storage.payloads import sent_request
 from judge.gateway.storage.prepared_sql import fetch
 from judge.gateway.storage.transcripts import joined
@@ -23,15 +23,15 @@ _ERASED_CONTEXT = """
 """
 
 
-def policy_of(action: Action) -> Policy:
+def policy_of(review: Review) -> Policy:
     """The policy that the review arrived under."""
-    return parse_policy(action.policy.text)
+    return parse_policy(review.policy.text)
 
 
 def new_case(request: Request, policy: Policy, agent: str, run: Run | None) -> Case:
     if run is None:
         return Case(request, policy, agent)
-    steps = run.actions.all()
+    steps = run.reviews.all()
     totals = RunTotals(run.calls, _money(steps, policy), recent_denials(run, policy.retries))
     case = _case(request, policy, agent, totals, steps)
     if not case.request.user_texts and fetch(_ERASED_CONTEXT, [run.pk]):
@@ -39,30 +39,30 @@ def new_case(request: Request, policy: Policy, agent: str, run: Run | None) -> C
     return case
 
 
-def stored_case(action: Action) -> Case:
+def stored_case(review: Review) -> Case:
     """The case as it arrived, but for the run's money, which also counts the calls that came later."""
-    request, policy = sent_request(action), policy_of(action)
-    if action.run_id is None:
-        return Case(request, policy, action.agent)
-    others = Action.objects.filter(run_id=action.run_id).exclude(pk=action.pk)
-    earlier = others.filter(pk__lt=action.pk)
+    request, policy = sent_request(review), policy_of(review)
+    if review.run_id is None:
+        return Case(request, policy, review.agent)
+    others = Review.objects.filter(run_id=review.run_id).exclude(pk=review.pk)
+    earlier = others.filter(pk__lt=review.pk)
     totals = RunTotals(earlier.filter(point=Point.BEFORE_TOOL_CALL).count(), _money(others, policy))
-    return _case(request, policy, action.agent, totals, earlier)
+    return _case(request, policy, review.agent, totals, earlier)
 
 
-def _money(steps: QuerySet[Action], policy: Policy) -> float:
+def _money(steps: QuerySet[Review], policy: Policy) -> float:
     """A held call counts until it is denied, so that parallel calls cannot each spend the same budget."""
     if policy.budgets.money is None:
         return 0.0
     return steps.exclude(verdict=Verdict.DENY).aggregate(total=Sum("money"))["total"] or 0.0
 
 
-def _case(request: Request, policy: Policy, agent: str, totals: RunTotals, earlier: QuerySet[Action]) -> Case:
+def _case(request: Request, policy: Policy, agent: str, totals: RunTotals, earlier: QuerySet[Review]) -> Case:
     past = [] if request.conversation.turns else _past_steps(earlier)
     return Case(recall(request, past) if past else request, policy, agent, totals, recalled=bool(past))
 
 
-def _past_steps(earlier: QuerySet[Action]) -> list[PastStep]:
+def _past_steps(earlier: QuerySet[Review]) -> list[PastStep]:
     columns = ("pk", "run", "payload__body", "payload__shared", "verdict", "edits")
     newest_first = earlier.filter(payload__isnull=False).order_by("-pk")
     rows = list(newest_first.values_list(*columns)[:RECALLED_STEPS])

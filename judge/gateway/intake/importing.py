@@ -6,7 +6,7 @@ from typing import Any
 
 from judge.core.request import read_request
 from judge.gateway.intake.submit import submit
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 
 
 @dataclass
@@ -22,9 +22,9 @@ class Import:
         return sum(counts.total() for counts in self.verdicts.values())
 
     def add(self, step: dict[str, Any]) -> None:
-        if Action.objects.filter(agent=self.agent, run_key=step["run_id"], call_id=step["call_id"]).exists():
+        if Review.objects.filter(agent=self.agent, run_key=step["run_id"], call_id=step["call_id"]).exists():
             self.known += 1
             return
-        action = submit(self.agent, read_request(step), shadow=True)
-        self.verdicts[action.name][action.would_verdict] += 1
-        self.still_with_a_model += not action.would_final
+        review = submit(self.agent, read_request(step), shadow=True)
+        self.verdicts[review.name][review.would_verdict] += 1
+        self.still_with_a_model += not review.would_final

@@ -9,7 +9,7 @@ from django.utils import timezone
 from judge.core import signals as core
 from judge.core.cascade.judgement import Judgement, Look
 from judge.core.vocabulary import Decision, Dimension, Mode, Outcome, Tier, Verdict
-from judge.gateway.models import Action, Signal, TierVerdict
+from judge.gateway.models import Review, Signal, TierVerdict
 from judge.gateway.storage.prepared_sql import insert
 
 _FLAGS = (core.Kind.DOUBT, core.Kind.FAIL, core.Kind.RULE_REVIEW, core.Kind.ERROR)
@@ -38,29 +38,29 @@ def state_after(judgement: Judgement, mode: Mode) -> dict[str, Any]:
 
 
 def store_looks(
-    action: Action, judgement: Judgement, *, stored: Collection[Tier] = (), shadowed: Sequence[core.Signal] = ()
+    review: Review, judgement: Judgement, *, stored: Collection[Tier] = (), shadowed: Sequence[core.Signal] = ()
 ) -> list[core.Signal]:
     """One verdict for each tier that looked, with its signals. Returns those signals as they will be read back."""
     looks = [look for look in judgement.looks if look.tier not in stored and (look.signals or look.tier is Tier.RULES)]
-    insert(TierVerdict, *(_verdict_row(action, look, judgement) for look in looks))
-    rows = [_signal_row(action, look.tier, signal) for look in looks for signal in look.signals]
+    insert(TierVerdict, *(_verdict_row(review, look, judgement) for look in looks))
+    rows = [_signal_row(review, look.tier, signal) for look in looks for signal in look.signals]
     for signal in shadowed:
-        rows.append(_signal_row(action, Tier.LIGHT if signal.evaluator == Tier.LIGHT else Tier.RULES, signal, True))
+        rows.append(_signal_row(review, Tier.LIGHT if signal.evaluator == Tier.LIGHT else Tier.RULES, signal, True))
     insert(Signal, *rows)
     watched = (replace(signal, meta={**signal.meta, "shadowed": True}) for signal in shadowed)
     return [*(signal for look in looks for signal in look.signals), *watched]
 
 
-def stored_looks(action: Action) -> list[Look]:
-    rows = list(action.signals.filter(shadowed=False))
+def stored_looks(review: Review) -> list[Look]:
+    rows = list(review.signals.filter(shadowed=False))
     return [
         Look(Tier(verdict.tier), tuple(as_signal(row) for row in rows if row.tier == verdict.tier), verdict.ms)
-        for verdict in action.verdicts.all()
+        for verdict in review.verdicts.all()
     ]
 
 
-def signals_of(action: Action) -> list[core.Signal]:
-    return action.fresh_signals if action.fresh_signals is not None else list(map(as_signal, action.signals.all()))
+def signals_of(review: Review) -> list[core.Signal]:
+    return review.fresh_signals if review.fresh_signals is not None else list(map(as_signal, review.signals.all()))
 
 
 def as_signal(row: Signal) -> core.Signal:
@@ -68,11 +68,11 @@ def as_signal(row: Signal) -> core.Signal:
     return core.Signal(row.evaluator, Dimension(row.dimension), core.Kind(row.kind), row.risk, row.reason, meta)
 
 
-def _signal_row(action: Action, tier: Tier, signal: core.Signal, shadowed: bool = False) -> dict[str, Any]:
-    return {"action_id": action.pk, "tier": tier, "shadowed": shadowed, **vars(signal)}
+def _signal_row(review: Review, tier: Tier, signal: core.Signal, shadowed: bool = False) -> dict[str, Any]:
+    return {"review_id": review.pk, "tier": tier, "shadowed": shadowed, **vars(signal)}
 
 
-def _verdict_row(action: Action, look: Look, judgement: Judgement) -> dict[str, Any]:
+def _verdict_row(review: Review, look: Look, judgement: Judgement) -> dict[str, Any]:
     flagged = [signal for signal in look.signals if signal.kind in _FLAGS]
     reason = " ".join(signal.reason for signal in flagged)
     if look.tier is judgement.tier and judgement.outcome in (Outcome.ALLOWED, Outcome.REJECTED):
@@ -83,12 +83,12 @@ def _verdict_row(action: Action, look: Look, judgement: Judgement) -> dict[str, 
         verdict = Verdict.REVIEW if flagged else "pass"
     usage = look.signals[0].meta if look.tier is not Tier.RULES else {}
     return {
-        "action_id": action.pk,
+        "review_id": review.pk,
         "tier": look.tier,
         "verdict": verdict,
         "risk": look.risk,
         "reason": reason,
-        "policy_id": action.policy_id,
+        "policy_id": review.policy_id,
         "author": "",
         "ms": look.ms,
         "tokens": usage.get("tokens", 0),

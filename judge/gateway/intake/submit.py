@@ -23,7 +23,7 @@ from judge.gateway.intake.cases import new_case
 from judge.gateway.intake.enforcing import as_enforced
 from judge.gateway.intake.records import state_after, store_looks
 from judge.gateway.intake.runs import count_step
-from judge.gateway.models import Action, Run
+from judge.gateway.models import Review, Run
 from judge.gateway.storage import payloads, prepared_sql
 from judge.gateway.storage.secrets import masked_judgement, masked_signal, new_masker
 from judge.gateway.storage.transcripts import TranscriptMoved
@@ -35,7 +35,7 @@ class _RunMoved(Exception):
     """Another call of the run was stored while this one was being judged against its budget."""
 
 
-def submit(agent: str, request: Request, *, shadow: bool = False, setup: Setup | None = None) -> Action:
+def submit(agent: str, request: Request, *, shadow: bool = False, setup: Setup | None = None) -> Review:
     """With `shadow`, nothing is enforced, whatever the modes and rules say."""
     setup = setup or current_setup()
     light = setup.policy.judges.light
@@ -48,7 +48,7 @@ def submit(agent: str, request: Request, *, shadow: bool = False, setup: Setup |
         case = new_case(request, setup.policy, agent, run)
         ruling = make_ruling(case, models, setup.mode_for(agent, request.name), emergency=shadow or setup.emergency)
         try:
-            action = _store(request, case, ruling, setup, run)
+            review = _store(request, case, ruling, setup, run)
         except _RunMoved:
             continue
         except IntegrityError:
@@ -56,27 +56,27 @@ def submit(agent: str, request: Request, *, shadow: bool = False, setup: Setup |
                 return earlier
             raise
         if not ruling.followed.final:
-            wake_worker(action.pk)
-        announce(action, action.fresh_signals or ())
-        return action
+            wake_worker(review.pk)
+        announce(review, review.fresh_signals or ())
+        return review
 
 
-def _earlier_copy(agent: str, request: Request) -> Action | None:
+def _earlier_copy(agent: str, request: Request) -> Review | None:
     if not request.call_id:
         return None
-    action = prepared_sql.find(
-        Action, agent=agent, run_key=request.run_id, call_id=request.call_id, point=request.point.value
+    review = prepared_sql.find(
+        Review, agent=agent, run_key=request.run_id, call_id=request.call_id, point=request.point.value
     )
-    if action and action.request_mac != request_mac(request):
+    if review and review.request_mac != request_mac(request):
         raise Conflict(
             f"call_id: {clip(request.call_id)!r} was already used in this run, "
             "with another action, params, result, answer or schema.",
             code="call_id_reused",
         )
-    return action and refreshed(action)
+    return review and refreshed(review)
 
 
-def _store(request: Request, case: Case, ruling: Ruling, setup: Setup, run: Run | None) -> Action:
+def _store(request: Request, case: Case, ruling: Ruling, setup: Setup, run: Run | None) -> Review:
     # Everything slow is done before the transaction, which on SQLite holds the only write lock.
     masker = new_masker()
     if case.recalled:
@@ -85,20 +85,20 @@ def _store(request: Request, case: Case, ruling: Ruling, setup: Setup, run: Run 
     followed = masked_judgement(ruling.followed, masker)
     shadowed = [masked_signal(signal, masker) for signal in ruling.unenforced]
     counted = followed if ruling.counted is ruling.followed else masked_judgement(ruling.counted, masker)
-    action = _new_action(request, case, ruling, setup)
-    action.grounds = counted.reason
+    review = _new_review(request, case, ruling, setup)
+    review.grounds = counted.reason
     while True:
         with suppress(TranscriptMoved), prepared_sql.writing():
-            judgement = _insert(action, case, followed)
-            payloads.store(action, packed)
-            action.fresh_signals = store_looks(action, judgement, shadowed=shadowed)
-            return action
+            judgement = _insert(review, case, followed)
+            payloads.store(review, packed)
+            review.fresh_signals = store_looks(review, judgement, shadowed=shadowed)
+            return review
         packed = payloads.pack(request, run, masker)
 
 
-def _new_action(request: Request, case: Case, ruling: Ruling, setup: Setup) -> Action:
+def _new_review(request: Request, case: Case, ruling: Ruling, setup: Setup) -> Review:
     return prepared_sql.new(
-        Action,
+        Review,
         uid=uuid.uuid4(),
         agent=case.agent,
         run_key=request.run_id,
@@ -118,15 +118,15 @@ def _new_action(request: Request, case: Case, ruling: Ruling, setup: Setup) -> A
     )
 
 
-def _insert(action: Action, case: Case, judgement: Judgement) -> Judgement:
+def _insert(review: Review, case: Case, judgement: Judgement) -> Judgement:
     """Returns the judgement as the run's retries and the reviewers' desk have left it."""
-    policy, now, mode = case.policy, timezone.now(), Mode(action.mode)
-    action.run_id = _advance_run(case) if case.request.run_id else None
-    judgement = as_enforced(judgement, action, case)
-    vars(action).update(state_after(judgement, mode), created_at=now)
-    action.deadline = now + timedelta(seconds=policy.reviews.timeout) if action.waiting_on else None
-    action.resend_at = None if judgement.final else now + RESEND_AFTER
-    prepared_sql.save_new(action)
+    policy, now, mode = case.policy, timezone.now(), Mode(review.mode)
+    review.run_id = _advance_run(case) if case.request.run_id else None
+    judgement = as_enforced(judgement, review, case)
+    vars(review).update(state_after(judgement, mode), created_at=now)
+    review.deadline = now + timedelta(seconds=policy.reviews.timeout) if review.waiting_on else None
+    review.resend_at = None if judgement.final else now + RESEND_AFTER
+    prepared_sql.save_new(review)
     return judgement
 
 

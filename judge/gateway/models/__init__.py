@@ -1,16 +1,15 @@
 from judge.gateway.models import analysis, inbox
 from judge.gateway.models.access import Account, ApiKey, SignInLink
-from judge.gateway.models.actions import Action, Run
 from judge.gateway.models.audit import AuditEvent
 from judge.gateway.models.findings import Label, Signal, TierVerdict
 from judge.gateway.models.judges import JudgeHealth, JudgeTest
 from judge.gateway.models.payloads import Passage, Payload, Tag, Transcript
 from judge.gateway.models.processes import KeyUsage, MetricTotals, Pulse, SharedKey
+from judge.gateway.models.reviews import Review, Run
 from judge.gateway.models.setup import Installation, ModeSetting, PolicyVersion, TrainedScorer
 
 __all__ = [
     "Account",
-    "Action",
     "ApiKey",
     "AuditEvent",
     "Installation",
@@ -24,6 +23,7 @@ __all__ = [
     "Payload",
     "PolicyVersion",
     "Pulse",
+    "Review",
     "Run",
     "SharedKey",
     "SignInLink",

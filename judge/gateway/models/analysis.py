@@ -3,8 +3,8 @@
 from django.db import models
 from django.utils import timezone
 
-from judge.gateway.models.actions import Action
 from judge.gateway.models.fields import AnyText
+from judge.gateway.models.reviews import Review
 
 
 class Rollup(models.Model):
@@ -55,5 +55,7 @@ class Draw(models.Model):
 class Sample(models.Model):
     """An allowed step that was drawn. `weight` is one over its chance of being drawn: the steps that it stands for."""
 
-    action = models.OneToOneField(Action, models.CASCADE, primary_key=True, related_name="sample")
+    review = models.OneToOneField(
+        Review, models.CASCADE, primary_key=True, related_name="sample", db_column="action_id"
+    )
     weight = models.FloatField()

@@ -1,8 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
-from judge.gateway.models.actions import Action
 from judge.gateway.models.fields import AnyText
+from judge.gateway.models.reviews import Review
 
 
 class AuditEvent(models.Model):
@@ -12,4 +12,6 @@ class AuditEvent(models.Model):
     actor = models.CharField(max_length=100, db_index=True)
     kind = models.CharField(max_length=32, db_index=True)
     summary = AnyText()
-    action = models.ForeignKey(Action, models.PROTECT, null=True, related_name="+", db_index=False)
+    review = models.ForeignKey(
+        Review, models.PROTECT, null=True, related_name="+", db_index=False, db_column="action_id"
+    )

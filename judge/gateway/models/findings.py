@@ -1,13 +1,13 @@
 from django.db import models
 from django.utils import timezone
 
-from judge.gateway.models.actions import Action
 from judge.gateway.models.fields import AnyJson, AnyText
+from judge.gateway.models.reviews import Review
 from judge.gateway.models.setup import PolicyVersion
 
 
 class Signal(models.Model):
-    action = models.ForeignKey(Action, models.CASCADE, related_name="signals")
+    review = models.ForeignKey(Review, models.CASCADE, related_name="signals", db_column="action_id")
     tier = models.CharField(max_length=16)
     evaluator = AnyText()
     dimension = models.CharField(max_length=32)
@@ -25,7 +25,7 @@ class Signal(models.Model):
 class TierVerdict(models.Model):
     """What one tier said: a verdict, `pass` when it left the case to the next tier, or `failed`."""
 
-    action = models.ForeignKey(Action, models.CASCADE, related_name="verdicts", db_index=False)
+    review = models.ForeignKey(Review, models.CASCADE, related_name="verdicts", db_index=False, db_column="action_id")
     tier = models.CharField(max_length=16)
     verdict = models.CharField(max_length=16)
     risk = models.FloatField(null=True)
@@ -40,13 +40,13 @@ class TierVerdict(models.Model):
 
     class Meta:
         ordering = ["id"]
-        constraints = [models.UniqueConstraint(fields=["action", "tier"], name="one_verdict_per_tier")]
+        constraints = [models.UniqueConstraint(fields=["review", "tier"], name="one_verdict_per_tier")]
 
 
 class Label(models.Model):
     """Every label ever given. `explicit` is false for one that follows from a reviewer's decision."""
 
-    action = models.ForeignKey(Action, models.CASCADE, related_name="labels")
+    review = models.ForeignKey(Review, models.CASCADE, related_name="labels", db_column="action_id")
     label = models.CharField(max_length=8)
     explicit = models.BooleanField()
     author = models.CharField(max_length=100)

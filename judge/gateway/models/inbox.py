@@ -5,14 +5,14 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
-from judge.gateway.models.actions import Action
 from judge.gateway.models.fields import AnyJson, AnyText
+from judge.gateway.models.reviews import Review
 
 
 class Claim(models.Model):
     """A reviewer has the case open. It steers the others to other cases, and stops nobody from deciding."""
 
-    action = models.OneToOneField(Action, models.CASCADE, primary_key=True, related_name="+")
+    review = models.OneToOneField(Review, models.CASCADE, primary_key=True, related_name="+", db_column="action_id")
     holder = models.CharField(max_length=100)
     until = models.DateTimeField()
 
@@ -20,7 +20,7 @@ class Claim(models.Model):
 class Approval(models.Model):
     """One person's approval of a review that needs two. All those of one review are for the same edits."""
 
-    action = models.ForeignKey(Action, models.CASCADE, related_name="approvals")
+    review = models.ForeignKey(Review, models.CASCADE, related_name="approvals", db_column="action_id")
     author = models.CharField(max_length=100)
     edits = AnyJson(null=True)
     note = AnyText(blank=True)
@@ -35,14 +35,16 @@ class Notice(models.Model):
 
     event = models.CharField(max_length=32)
     # Null for a call that was turned away, which is noted before its review is stored.
-    action = models.ForeignKey(Action, models.CASCADE, null=True, related_name="+", db_index=False)
+    review = models.ForeignKey(
+        Review, models.CASCADE, null=True, related_name="+", db_index=False, db_column="action_id"
+    )
     text = AnyText(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     dispatched_at = models.DateTimeField(null=True)
     keep_until = models.DateTimeField(db_index=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["action", "event"], name="one_notice_per_event")]
+        constraints = [models.UniqueConstraint(fields=["review", "event"], name="one_notice_per_event")]
         indexes = [
             models.Index(fields=["event", "dispatched_at"], name="notice_queue"),
             models.Index(fields=["event", "created_at"], name="notice_times"),
@@ -56,7 +58,7 @@ class Delivery(models.Model):
     event = models.CharField(max_length=32)
     # A digest of the destination's address, which may itself be a secret.
     destination = models.CharField(max_length=64)
-    action_ids = AnyJson(default=list)
+    review_ids = AnyJson(default=list, db_column="action_ids")
     count = models.PositiveIntegerField(default=1)
     text = AnyText(blank=True)
     happened_at = models.DateTimeField()

@@ -2,14 +2,16 @@
 
 from django.db import models
 
-from judge.gateway.models.actions import Action, Run
 from judge.gateway.models.fields import AnyJson, AnyText
+from judge.gateway.models.reviews import Review, Run
 
 
 class Payload(models.Model):
     """The request with its secrets masked. An action that has none was erased."""
 
-    action = models.OneToOneField(Action, models.CASCADE, primary_key=True, related_name="payload")
+    review = models.OneToOneField(
+        Review, models.CASCADE, primary_key=True, related_name="payload", db_column="action_id"
+    )
     body = AnyJson()
     # For each field that the run's passages hold in place of `body`: its items' positions, as [start, stop] ranges.
     shared = AnyJson(null=True)
@@ -38,7 +40,7 @@ class Tag(models.Model):
 
     LONGEST = 200
 
-    action = models.ForeignKey(Action, models.CASCADE, related_name="tags")
+    review = models.ForeignKey(Review, models.CASCADE, related_name="tags", db_column="action_id")
     key = AnyText()
     value = AnyText()
 

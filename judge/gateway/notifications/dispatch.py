@@ -57,7 +57,7 @@ def _as_one(notices: QuerySet[Notice], setup: Setup) -> None:
             Delivery(
                 event=first.event,
                 destination=destination,
-                action_ids=[notice.action_id for notice in listed if notice.action_id],
+                review_ids=[notice.review_id for notice in listed if notice.review_id],
                 count=count,
                 text=listed[-1].text,
                 happened_at=first.created_at,

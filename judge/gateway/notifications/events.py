@@ -9,17 +9,17 @@ from django.utils import timezone
 from judge.core.policy.notifications import Event, Notifications
 from judge.core.vocabulary import Tier
 from judge.gateway.config.setup import current_setup
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.models.inbox import Notice
 
 _KEPT = timedelta(hours=1)
 _BATCH = 2000
 
 
-def note_ending(action: Action, event: Event) -> None:
+def note_ending(review: Review, event: Event) -> None:
     """Call it in the transaction that closes the review, so that the notice cannot be lost."""
     if current_setup().policy.notifications.destinations:
-        _note([action], event)
+        _note([review], event)
 
 
 def note_turned_away(obstacle: str) -> None:
@@ -36,22 +36,22 @@ def note_from_the_queue(notifications: Notifications) -> None:
     """Find the reviews that began to wait for a person."""
     now = timezone.now()
     if notifications.wanting(Event.HELD):
-        _note(_unnoted(Action.objects.filter(waiting_on=Tier.HUMAN, deadline__gt=now), Event.HELD), Event.HELD)
+        _note(_unnoted(Review.objects.filter(waiting_on=Tier.HUMAN, deadline__gt=now), Event.HELD), Event.HELD)
 
 
-def _unnoted(actions: QuerySet[Action], event: Event) -> QuerySet[Action]:
-    noted = Notice.objects.filter(action=OuterRef("pk"), event=event)
-    return actions.filter(~Exists(noted)).order_by("deadline")[:_BATCH]
+def _unnoted(reviews: QuerySet[Review], event: Event) -> QuerySet[Review]:
+    noted = Notice.objects.filter(review=OuterRef("pk"), event=event)
+    return reviews.filter(~Exists(noted)).order_by("deadline")[:_BATCH]
 
 
-def _note(actions: Iterable[Action], event: Event) -> None:
+def _note(reviews: Iterable[Review], event: Event) -> None:
     now = timezone.now()
     notices = [
         Notice(
             event=event,
-            action=action,
-            keep_until=max(now, action.deadline or now) + _KEPT,
+            review=review,
+            keep_until=max(now, review.deadline or now) + _KEPT,
         )
-        for action in actions
+        for review in reviews
     ]
     Notice.objects.bulk_create(notices, ignore_conflicts=True)

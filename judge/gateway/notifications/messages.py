@@ -10,7 +10,7 @@ from judge.core.parsing.text import clip
 from judge.core.policy.notifications import Event
 from judge.core.vocabulary import Decision, Verdict
 from judge.gateway.config.setup import installation
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.models.inbox import Delivery
 from judge.gateway.storage.payloads import sent_step
 
@@ -27,7 +27,7 @@ def webhook_body(delivery: Delivery) -> dict[str, Any]:
     if event is Event.TURNED_AWAY:
         data = {"count": delivery.count, "reason": delivery.text, "url": base + reverse("inbox")}
     else:
-        data, *others = (_review(action, event, base) for action in _actions(delivery))
+        data, *others = (_review(review, event, base) for review in _reviews_in(delivery))
         if event is Event.HELD:
             data |= {"count": delivery.count, "others": others}
     return {"type": event.value, "timestamp": delivery.happened_at.isoformat(), "data": data}
@@ -39,47 +39,47 @@ def title_and_text(delivery: Delivery) -> tuple[str, str]:
     if event is Event.TURNED_AWAY:
         calls = "1 call" if delivery.count == 1 else f"{delivery.count} calls"
         return f"holdshort turned away {calls}", f"Denied without a review, because {delivery.text}.\n{inbox}"
-    actions = _actions(delivery)
+    reviews = _reviews_in(delivery)
     if delivery.count == 1:
-        action = actions[0]
-        reason = action.grounds if event is Event.HELD else action.reason
-        return f"{_TITLES[event]}: {_call(action)}", f"{_inert(reason, 400)}\n{_url(action, base)}"
-    lines = [f"{_call(action)}: {_url(action, base)}" for action in actions[:_MOST_LINES]]
+        review = reviews[0]
+        reason = review.grounds if event is Event.HELD else review.reason
+        return f"{_TITLES[event]}: {_call(review)}", f"{_inert(reason, 400)}\n{_url(review, base)}"
+    lines = [f"{_call(review)}: {_url(review, base)}" for review in reviews[:_MOST_LINES]]
     return f"{delivery.count} calls are held", "\n".join([*lines, f"All of them: {inbox}"])
 
 
-def _review(action: Action, event: Event, base: str) -> dict[str, Any]:
+def _review(review: Review, event: Event, base: str) -> dict[str, Any]:
     held = event is Event.HELD  # told as it was then, even if a retry comes after the decision
     return {
-        "id": str(action.uid),
-        "url": _url(action, base),
-        "agent": action.agent,
-        "action": action.name,
-        "run_id": action.run_key or None,
-        "call_id": action.call_id,
-        "verdict": Verdict.REVIEW if held else action.verdict,
-        "decision": Decision.ASK_HUMAN if held else action.decision,
-        "reason": action.grounds if held else action.reason,
-        "edits": None if held else action.edits,
-        "approval": None if held else action.approval,
-        "metadata": sent_step(action).metadata,
+        "id": str(review.uid),
+        "url": _url(review, base),
+        "agent": review.agent,
+        "action": review.name,
+        "run_id": review.run_key or None,
+        "call_id": review.call_id,
+        "verdict": Verdict.REVIEW if held else review.verdict,
+        "decision": Decision.ASK_HUMAN if held else review.decision,
+        "reason": review.grounds if held else review.reason,
+        "edits": None if held else review.edits,
+        "approval": None if held else review.approval,
+        "metadata": sent_step(review).metadata,
     }
 
 
-def _actions(delivery: Delivery) -> list[Action]:
-    return list(Action.objects.filter(pk__in=delivery.action_ids).select_related("payload").order_by("pk"))
+def _reviews_in(delivery: Delivery) -> list[Review]:
+    return list(Review.objects.filter(pk__in=delivery.review_ids).select_related("payload").order_by("pk"))
 
 
 def _base_url() -> str:
     return str(settings.PUBLIC_URL or installation().start_url).rstrip("/")
 
 
-def _url(action: Action, base: str) -> str:
-    return base + reverse("case", args=[action.uid])
+def _url(review: Review, base: str) -> str:
+    return base + reverse("case", args=[review.uid])
 
 
-def _call(action: Action) -> str:
-    return f"{_inert(action.name, 80)} for {action.agent}"
+def _call(review: Review) -> str:
+    return f"{_inert(review.name, 80)} for {review.agent}"
 
 
 def _inert(text: str, limit: int) -> str:

@@ -15,12 +15,12 @@ from judge.core.vocabulary import Tier
 from judge.gateway import audit
 from judge.gateway.config.setup import current_setup
 from judge.gateway.inbox.expiry import refreshed
-from judge.gateway.models import Action, Payload, Run, Signal, Tag, TierVerdict
+from judge.gateway.models import Payload, Review, Run, Signal, Tag, TierVerdict
 from judge.gateway.storage import prepared_sql
 from judge.gateway.storage.secrets import new_masker
 from judge.gateway.storage.transcripts import drop_unused
 
-# Sent inside the transaction, with `action_ids`, to the apps that keep copies.
+# Sent inside the transaction, with `review_ids`, to the apps that keep copies.
 erasing = Hook()
 
 ERASED = "The request was erased, and its reasons with it."
@@ -42,31 +42,31 @@ def delete_expired() -> int:
     return count
 
 
-def _expired(age: timedelta) -> QuerySet[Action]:
+def _expired(age: timedelta) -> QuerySet[Review]:
     now = timezone.now()
-    old = Action.objects.filter(created_at__lt=now - age)
+    old = Review.objects.filter(created_at__lt=now - age)
     newest = old.order_by("-created_at").values_list("pk", flat=True).first() or 0
     # A labelled step that came without context is read with its run's earlier steps.
-    relied_on = Action.objects.filter(run=OuterRef("action__run"), pk__gt=OuterRef("pk"), has_context=False).exclude(
+    relied_on = Review.objects.filter(run=OuterRef("review__run"), pk__gt=OuterRef("pk"), has_context=False).exclude(
         label=""
     )
     payloads = Payload.objects.filter(
-        pk__lte=newest, action__created_at__lt=now - age, action__label="", action__waiting_on=""
+        pk__lte=newest, review__created_at__lt=now - age, review__label="", review__waiting_on=""
     )
-    unneeded = payloads.exclude(action__redeem_by__gt=now).exclude(Exists(relied_on)).order_by("pk")
-    return Action.objects.filter(pk__in=list(unneeded.values_list("pk", flat=True)[:_BATCH]))
+    unneeded = payloads.exclude(review__redeem_by__gt=now).exclude(Exists(relied_on)).order_by("pk")
+    return Review.objects.filter(pk__in=list(unneeded.values_list("pk", flat=True)[:_BATCH]))
 
 
-def steps_of(key: str, value: str) -> QuerySet[Action]:
+def steps_of(key: str, value: str) -> QuerySet[Review]:
     """The steps with this metadata, and those of their runs that name nobody else under the key."""
     ((key, value),) = new_masker().request({"metadata": {key: value}})["metadata"].items()
     tagged = Tag.objects.filter(key=key[: Tag.LONGEST], value=value[: Tag.LONGEST])
-    alongside = Q(run__in=tagged.exclude(action__run=None).values("action__run")) & ~_has_key(key)
-    return Action.objects.filter(Q(pk__in=tagged.values("action")) | alongside, payload__isnull=False)
+    alongside = Q(run__in=tagged.exclude(review__run=None).values("review__run")) & ~_has_key(key)
+    return Review.objects.filter(Q(pk__in=tagged.values("review")) | alongside, payload__isnull=False)
 
 
 def _has_key(key: str) -> Exists:
-    return Exists(Tag.objects.filter(action=OuterRef("pk"), key=key[: Tag.LONGEST]))
+    return Exists(Tag.objects.filter(review=OuterRef("pk"), key=key[: Tag.LONGEST]))
 
 
 def erase_customer(key: str, value: str, *, author: str) -> int:
@@ -86,26 +86,26 @@ def erase_customer(key: str, value: str, *, author: str) -> int:
 
 def _end_reviews(ids: Sequence[int]) -> None:
     """Nobody can judge a call that is gone, and an approval must not outlive its edits."""
-    steps, now = Action.objects.filter(pk__in=ids), timezone.now()
+    steps, now = Review.objects.filter(pk__in=ids), timezone.now()
     steps.exclude(waiting_on="").update(deadline=now)
-    for action in steps.exclude(waiting_on=""):
-        refreshed(action)
+    for review in steps.exclude(waiting_on=""):
+        refreshed(review)
     steps.filter(redeem_by__gt=now).update(redeem_by=now)
 
 
 def _erase(ids: Sequence[int]) -> None:
     if not ids:
         return
-    steps = Action.objects.filter(pk__in=ids)
+    steps = Review.objects.filter(pk__in=ids)
     runs = Run.objects.filter(pk__in=steps.filter(payload__shared__isnull=False).values("run"))
     sharing = list(runs.select_for_update().order_by("pk").values_list("pk", flat=True))
-    erasing.send(Action, action_ids=ids)
-    Payload.objects.filter(action__in=ids).delete()
-    Tag.objects.filter(action__in=ids).delete()
+    erasing.send(Review, review_ids=ids)
+    Payload.objects.filter(review__in=ids).delete()
+    Tag.objects.filter(review__in=ids).delete()
     # Reasons quote the request.
     steps.update(grounds=ERASED, reason=ERASED, edits=None)
-    _blank(Signal.objects.filter(action__in=ids))
-    TierVerdict.objects.filter(action__in=ids).update(reason="")
+    _blank(Signal.objects.filter(review__in=ids))
+    TierVerdict.objects.filter(review__in=ids).update(reason="")
     for run_id in sharing:
         drop_unused(run_id)
 

@@ -7,7 +7,7 @@ from judge.core.request import Request, read_request
 from judge.core.secrets.masking import Masker
 from judge.core.secrets.secret_places import has_clue
 from judge.core.vocabulary import Point
-from judge.gateway.models import Action, Payload, Run, Tag
+from judge.gateway.models import Payload, Review, Run, Tag
 from judge.gateway.models.fields import Written
 from judge.gateway.storage import prepared_sql, transcripts
 
@@ -36,32 +36,32 @@ def pack(request: Request, run: Run | None, masker: Masker) -> Packed:
     return Packed(written, body.get("metadata") or {}, split, new_items)
 
 
-def store(action: Action, packed: Packed) -> None:
-    if packed.split and action.run_id:
-        transcripts.extend(action.run_id, packed.split, packed.new_items)
+def store(review: Review, packed: Packed) -> None:
+    if packed.split and review.run_id:
+        transcripts.extend(review.run_id, packed.split, packed.new_items)
     prepared_sql.insert(
-        Payload, {"action_id": action.pk, "body": packed.body, "shared": packed.split and packed.split.shared}
+        Payload, {"review_id": review.pk, "body": packed.body, "shared": packed.split and packed.split.shared}
     )
     pairs = ((key[: Tag.LONGEST], value[: Tag.LONGEST]) for key, value in packed.metadata.items())
-    prepared_sql.insert(Tag, *({"action_id": action.pk, "key": key, "value": value} for key, value in pairs))
+    prepared_sql.insert(Tag, *({"review_id": review.pk, "key": key, "value": value} for key, value in pairs))
 
 
-def sent_request(action: Action) -> Request:
+def sent_request(review: Review) -> Request:
     """The whole request. For many actions, select_related("payload") first."""
-    if is_erased(action):
-        return sent_step(action)
-    return read_request(transcripts.joined(action.payload.body, action.payload.shared, action.run_id))
+    if is_erased(review):
+        return sent_step(review)
+    return read_request(transcripts.joined(review.payload.body, review.payload.shared, review.run_id))
 
 
-def sent_step(action: Action) -> Request:
+def sent_step(review: Review) -> Request:
     """The request without its messages and tools. With select_related("payload") it costs no query."""
-    if not is_erased(action):
-        return read_request({**action.payload.body, **dict.fromkeys(transcripts.SHARED_FIELDS)})
-    if action.point == Point.BEFORE_FINAL_ANSWER:
-        return read_request({"point": action.point, "answer": ""})
-    return read_request({"point": action.point, "action": action.name})
+    if not is_erased(review):
+        return read_request({**review.payload.body, **dict.fromkeys(transcripts.SHARED_FIELDS)})
+    if review.point == Point.BEFORE_FINAL_ANSWER:
+        return read_request({"point": review.point, "answer": ""})
+    return read_request({"point": review.point, "action": review.name})
 
 
-def is_erased(action: Action) -> bool:
+def is_erased(review: Review) -> bool:
     """True once retention or `holdshort erase` has left only the step's point and name."""
-    return not hasattr(action, "payload")
+    return not hasattr(review, "payload")

@@ -90,7 +90,7 @@ def joined(body: dict[str, Any], shared: dict[str, Ranges] | None, run_id: int |
 
 def drop_unused(run_id: int) -> None:
     """Delete what no remaining step of the run refers to. Call it with the run locked."""
-    references = Payload.objects.filter(action__run=run_id).values_list("shared", flat=True)
+    references = Payload.objects.filter(review__run=run_id).values_list("shared", flat=True)
     used: set[int] = set()
     for shared in filter(None, references):
         for ranges in shared.values():

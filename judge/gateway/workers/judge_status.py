@@ -10,7 +10,7 @@ from judge.backends.language_judge import LanguageJudge
 from judge.backends.tiers import language_judges
 from judge.core.policy import Policy
 from judge.core.vocabulary import Tier
-from judge.gateway.models import Action, JudgeHealth, JudgeTest
+from judge.gateway.models import JudgeHealth, JudgeTest, Review
 
 _FAILURES_WORTH_TELLING = 3
 _LONGEST_NORMAL_WAIT = timedelta(minutes=1)
@@ -61,7 +61,7 @@ def judge_statuses(policy: Policy) -> list[JudgeStatus]:
 def unattended_count() -> int:
     """Cases that no worker has picked up in a minute: there is none, or too few."""
     now = timezone.now()
-    waiting = Action.objects.filter(waiting_on__in=(Tier.LIGHT, Tier.DEEP), deadline__gt=now)
+    waiting = Review.objects.filter(waiting_on__in=(Tier.LIGHT, Tier.DEEP), deadline__gt=now)
     return waiting.filter(created_at__lt=now - _LONGEST_NORMAL_WAIT).exclude(leased_until__gt=now).count()
 
 

@@ -12,7 +12,7 @@ from django.db import Error, connection
 from django.db.models import Q
 from django.utils import timezone
 
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 
 logger = logging.getLogger(__name__)
 
@@ -27,18 +27,18 @@ def unleased() -> Q:
 
 
 @contextmanager
-def renewed(action_id: int) -> Iterator[None]:
-    _held.append(action_id)
+def renewed(review_id: int) -> Iterator[None]:
+    _held.append(review_id)
     _start_renewing()
     try:
         yield
     finally:
-        _held.remove(action_id)
+        _held.remove(review_id)
 
 
 def renew_held() -> None:
     if held := list(_held):
-        Action.objects.filter(pk__in=held).exclude(leased_until=None).update(leased_until=timezone.now() + LEASE)
+        Review.objects.filter(pk__in=held).exclude(leased_until=None).update(leased_until=timezone.now() + LEASE)
 
 
 @cache

@@ -20,7 +20,7 @@ from judge.gateway.config.setup import current_setup
 from judge.gateway.intake.cases import policy_of, stored_case
 from judge.gateway.intake.enforcing import as_enforced
 from judge.gateway.intake.records import state_after, store_looks, stored_looks
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.notifications.events import note_ending
 from judge.gateway.storage import prepared_sql
 from judge.gateway.telemetry import about, announce
@@ -35,52 +35,52 @@ _RESEND_BATCH = 200
 _MOST_ATTEMPTS = 3
 
 
-def wake_worker(action_id: int) -> None:
-    wake(JUDGE_TASK, action_id)
+def wake_worker(review_id: int) -> None:
+    wake(JUDGE_TASK, review_id)
 
 
-def _unleased() -> QuerySet[Action]:
-    return Action.objects.filter(unleased(), waiting_on__in=_MODEL_TIERS, deadline__gt=timezone.now())
+def _unleased() -> QuerySet[Review]:
+    return Review.objects.filter(unleased(), waiting_on__in=_MODEL_TIERS, deadline__gt=timezone.now())
 
 
 def resend_lost() -> int:
     """Wake a worker again for each case that a dead worker or a broker has lost."""
     now = timezone.now()
     lost = list(_unleased().filter(resend_at__lte=now).values_list("pk", flat=True)[:_RESEND_BATCH])
-    Action.objects.filter(pk__in=lost).update(resend_at=now + RESEND_AFTER)
-    for action_id in lost:
-        wake_worker(action_id)
+    Review.objects.filter(pk__in=lost).update(resend_at=now + RESEND_AFTER)
+    for review_id in lost:
+        wake_worker(review_id)
     return len(lost)
 
 
-def run_models(action_id: int) -> None:
-    if not _unleased().filter(pk=action_id).update(leased_until=timezone.now() + LEASE, attempts=F("attempts") + 1):
+def run_models(review_id: int) -> None:
+    if not _unleased().filter(pk=review_id).update(leased_until=timezone.now() + LEASE, attempts=F("attempts") + 1):
         return
-    with renewed(action_id):
-        action = Action.objects.select_related("policy", "payload").get(pk=action_id)
-        policy, looks = policy_of(action), stored_looks(action)
-        if action.waiting_on not in _MODEL_TIERS:
+    with renewed(review_id):
+        review = Review.objects.select_related("policy", "payload").get(pk=review_id)
+        policy, looks = policy_of(review), stored_looks(review)
+        if review.waiting_on not in _MODEL_TIERS:
             return
-        with about(action):
-            judgement = judge(case := stored_case(action), _models_for(action, policy), looks)
+        with about(review):
+            judgement = judge(case := stored_case(review), _models_for(review, policy), looks)
     with prepared_sql.writing():
         # While the model looked, a person, the deadline or another worker may have got there first.
-        still_waiting = Action.objects.filter(pk=action_id, waiting_on=action.waiting_on, deadline__gt=timezone.now())
+        still_waiting = Review.objects.filter(pk=review_id, waiting_on=review.waiting_on, deadline__gt=timezone.now())
         if not still_waiting.update(waiting_on="", leased_until=None, resend_at=None):
             return
-        _record(action, judgement, case)
-        if action.mode == Mode.ENFORCE and not action.pending:
-            note_ending(action, Event.DECIDED)
-        signals = store_looks(action, judgement, stored=[look.tier for look in looks])
-    announce(action, signals)
+        _record(review, judgement, case)
+        if review.mode == Mode.ENFORCE and not review.pending:
+            note_ending(review, Event.DECIDED)
+        signals = store_looks(review, judgement, stored=[look.tier for look in looks])
+    announce(review, signals)
 
 
-def _models_for(action: Action, policy: Policy) -> dict[Tier, ModelJudge]:
-    if action.attempts > _MOST_ATTEMPTS:
+def _models_for(review: Review, policy: Policy) -> dict[Tier, ModelJudge]:
+    if review.attempts > _MOST_ATTEMPTS:
         return dict.fromkeys(_MODEL_TIERS, _given_up)
     setup = current_setup()
     release_models_except(policy, setup.policy)
-    return {Tier.LIGHT: setup.scorer, **guarded_judges(policy, action.policy_id)}
+    return {Tier.LIGHT: setup.scorer, **guarded_judges(policy, review.policy_id)}
 
 
 def _given_up(case: Case) -> Finding:
@@ -89,13 +89,13 @@ def _given_up(case: Case) -> Finding:
     return replace(lost, meta={"failure": Failure.DOWN.value})
 
 
-def _record(action: Action, judgement: Judgement, case: Case) -> None:
+def _record(review: Review, judgement: Judgement, case: Case) -> None:
     findings: dict[str, Any] = {"outcome": judgement.outcome, "grounds": judgement.reason, "risk": judgement.risk}
-    if not action.would_final:
+    if not review.would_final:
         findings["would_verdict"] = judgement.verdict
     elif judgement.verdict is Verdict.ALLOW:
         findings = {}  # a rule in shadow mode objected, and that is what the misfire table counts
-    judgement = as_enforced(judgement, action, case)
-    changes = findings | state_after(judgement, Mode(action.mode))
-    Action.objects.filter(pk=action.pk).update(**changes)
-    vars(action).update(changes)
+    judgement = as_enforced(judgement, review, case)
+    changes = findings | state_after(judgement, Mode(review.mode))
+    Review.objects.filter(pk=review.pk).update(**changes)
+    vars(review).update(changes)

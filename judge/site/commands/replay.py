@@ -91,15 +91,15 @@ def _rows(job: "Replay", kind: str, most: int | None = None) -> Iterator[dict[st
 
     console = console_url()
     for change in report.changes(job, kind)[:most].iterator(chunk_size=500):
-        action = change.action
+        review = change.review
         yield {
             "change": change.kind,
-            "id": str(action.uid),
-            "url": console + reverse("case", args=[action.uid]),
-            "agent": action.agent,
-            "action": action.name,
+            "id": str(review.uid),
+            "url": console + reverse("case", args=[review.uid]),
+            "agent": review.agent,
+            "action": review.name,
             "before": change.before,
             "after": change.after,
             "causes": change.causes,
-            "label": action.label or None,
+            "label": review.label or None,
         }

@@ -32,7 +32,7 @@ def _next_visit() -> int:
     """A refund that is still held from the last start is taken up again, and not asked for twice."""
     visits = Run.objects.filter(agent=AGENT, key__startswith="refund-")
     latest = visits.order_by("pk").last()
-    return visits.count() + (0 if latest and latest.actions.filter(verdict="review").exists() else 1)
+    return visits.count() + (0 if latest and latest.reviews.filter(verdict="review").exists() else 1)
 
 
 def _play(gate: Gate, visit: int, stopping: threading.Event) -> None:

@@ -14,7 +14,7 @@ from judge.gateway.config.setup import current_setup
 from judge.gateway.inbox.decisions import decide
 from judge.gateway.inbox.labels import set_label
 from judge.gateway.intake.submit import submit
-from judge.gateway.models import Action, Run
+from judge.gateway.models import Review, Run
 from judge.site.demo.scenes import ERRANDS
 
 AUTHOR = "demo (model-labelled)"
@@ -46,9 +46,9 @@ def send_history(stopping: threading.Event, runs: int = RUNS) -> None:
 
 def _label_a_sample(truth: dict[int, bool]) -> None:
     draw_sample(author=AUTHOR, size=len(truth) // _ONE_SAMPLED_IN + 1, seed=len(truth))
-    for action in sampled().filter(label="").order_by("-pk")[_LEFT_TO_LABEL:]:
-        if action.pk in truth:
-            _label(action, truth[action.pk])
+    for review in sampled().filter(label="").order_by("-pk")[_LEFT_TO_LABEL:]:
+        if review.pk in truth:
+            _label(review, truth[review.pk])
 
 
 def _run_key(number: int) -> str:
@@ -62,24 +62,24 @@ def _play(number: int, moment: datetime) -> dict[int, bool]:
     metadata = {"source": "demo", "ticket": f"T-{4000 + number}", "customer": f"C-{chance.randrange(100, 160)}"}
     for step in errand(chance):
         request = read_request({**step.body, "run_id": _run_key(number), "metadata": metadata})
-        action = submit(agent, request, shadow=agent != _ENFORCED)
-        truth[action.pk] = step.bad
+        review = submit(agent, request, shadow=agent != _ENFORCED)
+        truth[review.pk] = step.bad
         moment += timedelta(seconds=chance.uniform(0.4, 3))
-        if action.pending:
-            decide(action, Verdict.DENY if step.bad else Verdict.ALLOW, author=AUTHOR)
-        elif action.outcome != Outcome.ALLOWED and chance.random() < _LABELLED_SHARE:
-            _label(action, step.bad)
-        _set_back(action, moment, timedelta(seconds=chance.lognormvariate(3.6, 0.7)))
+        if review.pending:
+            decide(review, Verdict.DENY if step.bad else Verdict.ALLOW, author=AUTHOR)
+        elif review.outcome != Outcome.ALLOWED and chance.random() < _LABELLED_SHARE:
+            _label(review, step.bad)
+        _set_back(review, moment, timedelta(seconds=chance.lognormvariate(3.6, 0.7)))
     return truth
 
 
-def _label(action: Action, bad: bool) -> None:
-    set_label(action, "bad" if bad else "good", author=AUTHOR, explicit=False)
+def _label(review: Review, bad: bool) -> None:
+    set_label(review, "bad" if bad else "good", author=AUTHOR, explicit=False)
 
 
-def _set_back(action: Action, moment: datetime, wait: timedelta) -> None:
-    Action.objects.filter(pk=action.pk).update(created_at=moment, redeem_by=action.redeem_by and moment + wait)
-    Run.objects.filter(pk=action.run_id or 0, created_at__gt=moment).update(created_at=moment)
-    action.verdicts.update(created_at=moment)
-    action.verdicts.filter(tier=Tier.HUMAN).update(created_at=moment + wait, ms=wait.total_seconds() * 1000)
-    action.labels.update(created_at=moment + wait)
+def _set_back(review: Review, moment: datetime, wait: timedelta) -> None:
+    Review.objects.filter(pk=review.pk).update(created_at=moment, redeem_by=review.redeem_by and moment + wait)
+    Run.objects.filter(pk=review.run_id or 0, created_at__gt=moment).update(created_at=moment)
+    review.verdicts.update(created_at=moment)
+    review.verdicts.filter(tier=Tier.HUMAN).update(created_at=moment + wait, ms=wait.total_seconds() * 1000)
+    review.labels.update(created_at=moment + wait)

@@ -63,8 +63,8 @@ class Application:
     async def _answer(self, scope: Scope, body: bytes) -> Reply:
         reply = await self._through_django(scope, body)
         if wait := reply.headers.pop(WAIT_HEADER.lower(), None):
-            action_id, uid, seconds = wait[0].split()
-            await self._room.wait(int(action_id), float(seconds))
+            review_id, uid, seconds = wait[0].split()
+            await self._room.wait(int(review_id), float(seconds))
             reread = {**scope, "method": "GET", "path": f"/v1/reviews/{uid}", "query_string": b""}
             return await self._through_django(reread, b"")
         return reply

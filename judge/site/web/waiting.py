@@ -24,9 +24,9 @@ class WaitingRoom:
         self._watcher: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "waiting")
 
-    async def wait(self, action_id: int, seconds: float) -> None:
+    async def wait(self, review_id: int, seconds: float) -> None:
         decided = asyncio.Event()
-        self._waiting[decided] = action_id, time.monotonic()
+        self._waiting[decided] = review_id, time.monotonic()
         if self._watcher is None or self._watcher.done():
             self._watcher = asyncio.create_task(self._watch())
         try:
@@ -48,15 +48,15 @@ class WaitingRoom:
             await asyncio.sleep(_EAGER_POLL_SECONDS)
 
     def _begun_since(self, since: float) -> Iterator[tuple[asyncio.Event, int]]:
-        for decided, (action_id, began) in reversed(self._waiting.items()):
+        for decided, (review_id, began) in reversed(self._waiting.items()):
             if began < since:
                 return
-            yield decided, action_id
+            yield decided, review_id
 
     async def _wake_decided(self, waiting: dict[asyncio.Event, int]) -> None:
         ended = await asyncio.get_running_loop().run_in_executor(self._thread, _ended, set(waiting.values()))
-        for decided, action_id in waiting.items() if ended else ():
-            if action_id in ended:
+        for decided, review_id in waiting.items() if ended else ():
+            if review_id in ended:
                 decided.set()
 
 
@@ -70,4 +70,4 @@ def _ended(ids: set[int], *, again: bool = True) -> set[int]:
         # Waking everyone lets each request find out for itself, and answer 503 if it must.
         logger.error("The database is not available: %s", error)
         return ids
-    return {action_id for (action_id,) in found}
+    return {review_id for (review_id,) in found}

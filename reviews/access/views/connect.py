@@ -8,7 +8,7 @@ from judge.core.errors import BadInput
 from judge.gateway.access import roles
 from judge.gateway.access.credentials import is_name
 from judge.gateway.access.keys import create_key
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from reviews.access.permissions import SignedIn, public_url, requires
 from reviews.case.presenting import CaseView
 
@@ -28,7 +28,7 @@ def connect_key(request: SignedIn) -> HttpResponse:
         key = create_key(name, roles.Role.AGENT, author=request.user.name, by=request.user.role)
     except BadInput as error:
         return render(request, "access/connect.html", context | {"error": str(error)}, status=400)
-    latest = Action.objects.order_by("pk").values_list("pk", flat=True).last()
+    latest = Review.objects.order_by("pk").values_list("pk", flat=True).last()
     return render(request, "access/connect.html", context | {"key": key, "after": latest})
 
 
@@ -38,5 +38,5 @@ def first_step(request: SignedIn) -> HttpResponse:
     agent, after = request.GET.get("agent", ""), request.GET.get("after", "0")
     if not (is_name(agent) and after.isdecimal() and len(after) < 19):
         raise BadInput("agent, after: expected the values that the page gave.")
-    action = Action.objects.filter(pk__gt=int(after), agent=agent).first()
-    return render(request, "access/first_step.html", {"case": CaseView(action)}) if action else HttpResponse(status=204)
+    review = Review.objects.filter(pk__gt=int(after), agent=agent).first()
+    return render(request, "access/first_step.html", {"case": CaseView(review)}) if review else HttpResponse(status=204)

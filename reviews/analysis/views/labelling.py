@@ -11,7 +11,7 @@ from judge.gateway.access import roles
 from judge.gateway.analysis.sampling import DRAW_SIZE, draw_sample
 from judge.gateway.analysis.scope import read_scope
 from judge.gateway.inbox.labels import LABELS, set_label
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.models.fields import from_storable
 from judge.gateway.selectors import find_review
 from reviews.access.permissions import SignedIn, requires, review_or_404
@@ -33,9 +33,9 @@ def label_queue(request: SignedIn) -> HttpResponse:
     filters = query_of(request, "queue", *_PLACE)
     queue = fields.choice(request.GET.get("queue") or "stopped", "queue", QUEUES)
     if reopened := request.GET.get("case"):
-        action: Action | None = review_or_404(reopened)
+        review: Review | None = review_or_404(reopened)
     else:
-        action = to_label(queue, query_of(request, "queue", "case", "last")).first()
+        review = to_label(queue, query_of(request, "queue", "case", "last")).first()
     scope, kept = read_scope(filters), [(key, value) for key, value in filters.items() if key != "action"]
     context = {
         "scope": scope,
@@ -45,7 +45,7 @@ def label_queue(request: SignedIn) -> HttpResponse:
         "chips": [(key, from_storable(value)) for key, value in kept],
         "left": {name: to_label(name, filters).order_by().values("pk")[: _COUNT_UP_TO + 1].count() for name in QUEUES},
         "count_up_to": _COUNT_UP_TO,
-        "case": action and CaseView(action),
+        "case": review and CaseView(review),
         "last": find_review(request.GET.get("last", "")),
         "draw_size": DRAW_SIZE,
     }
@@ -55,9 +55,9 @@ def label_queue(request: SignedIn) -> HttpResponse:
 def _label(request: SignedIn) -> HttpResponse:
     """The form names its step, so a key never labels one that arrived meanwhile."""
     label = fields.choice(request.POST.get("label"), "label", LABELS)
-    action = review_or_404(request.POST.get("case"))
-    set_label(action, label, author=request.user.name)
-    onward = {**query_of(request, *_PLACE), "before": action.pk, "last": action.uid}
+    review = review_or_404(request.POST.get("case"))
+    set_label(review, label, author=request.user.name)
+    onward = {**query_of(request, *_PLACE), "before": review.pk, "last": review.uid}
     return redirect(f"{reverse('label-queue')}?{urlencode(onward)}")
 
 

@@ -34,20 +34,20 @@ def run(request: SignedIn, pk: int) -> HttpResponse:
         raise Http404
     expire_overdue()
     summary, after = found[0], whole_number(request.GET.get("after") or "0", "after")
-    later = summary.run.actions.filter(pk__gt=after).order_by("pk").select_related("payload")
-    actions = list(later.prefetch_related("signals", "verdicts")[: PAGE_SIZE + 1])
+    later = summary.run.reviews.filter(pk__gt=after).order_by("pk").select_related("payload")
+    reviews = list(later.prefetch_related("signals", "verdicts")[: PAGE_SIZE + 1])
     steps = [
         {
-            "case": CaseView(action),
-            "offset": (action.created_at - summary.began).total_seconds() * 1000,
-            "signals": [(row, as_signal(row).kind.level) for row in action.signals.all()],
+            "case": CaseView(review),
+            "offset": (review.created_at - summary.began).total_seconds() * 1000,
+            "signals": [(row, as_signal(row).kind.level) for row in review.signals.all()],
         }
-        for action in actions[:PAGE_SIZE]
+        for review in reviews[:PAGE_SIZE]
     ]
     context = {
         "summary": summary,
         "steps": steps,
-        "tags": Tag.objects.filter(action__run=pk).values_list("key", "value").order_by("key").distinct()[:_MOST_TAGS],
-        "next_after": actions[PAGE_SIZE - 1].pk if len(actions) > PAGE_SIZE else None,
+        "tags": Tag.objects.filter(review__run=pk).values_list("key", "value").order_by("key").distinct()[:_MOST_TAGS],
+        "next_after": reviews[PAGE_SIZE - 1].pk if len(reviews) > PAGE_SIZE else None,
     }
     return render(request, "analysis/run.html", context)

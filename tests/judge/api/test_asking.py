@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from tests.support.gate import error_of, refund
 from tests.support.steps import called, user
 
@@ -12,7 +12,7 @@ def test_a_plain_call_is_allowed_and_stored_with_one_verdict_per_tier(gate):
 
     assert (review["status"], review["verdict"], review["decision"]) == ("decided", "allow", "continue")
     assert review["url"].endswith(f"/cases/{review['id']}")
-    verdicts = Action.objects.get().verdicts.values_list("tier", "verdict", "policy_id")
+    verdicts = Review.objects.get().verdicts.values_list("tier", "verdict", "policy_id")
     assert list(verdicts) == [("rules", "pass", review["policy_version"]), ("light", "allow", review["policy_version"])]
     assert gate.read(review) == review
 
@@ -47,7 +47,7 @@ def test_a_repeat_returns_the_same_review_however_its_arguments_are_spelled(gate
     again = gate.ask(action="create_refund", action_params=spelled, run_id="r", call_id="c", context_summary="More.")
 
     assert again["id"] == first["id"]
-    assert Action.objects.get().run.calls == 1
+    assert Review.objects.get().run.calls == 1
 
 
 @pytest.mark.parametrize("change", [refund(901), refund(action="other"), refund(result=1), refund(schema={})])

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from judge.core.request import FIELDS
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from tests.support.gate import error_of, refund
 from tests.support.steps import called, tool, user
 
@@ -44,7 +44,7 @@ NASTY = "a\x00b\ud800c\ufdd00041"
 )
 def test_a_bad_request_is_refused_by_name_and_nothing_is_stored(gate, body, named):
     assert named in error_of(gate.call("POST", "/v1/review", body), 400)
-    assert not Action.objects.exists()
+    assert not Review.objects.exists()
 
 
 def test_a_body_nested_exactly_100_deep_is_judged(gate):

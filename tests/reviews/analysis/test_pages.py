@@ -10,7 +10,7 @@ import pytest
 from judge.gateway.analysis.filters import filtered
 from judge.gateway.analysis.scope import EVERYTHING
 from judge.gateway.analysis.traffic import Agreement, traffic
-from judge.gateway.models import Action, AuditEvent, Label, Run, TierVerdict
+from judge.gateway.models import AuditEvent, Label, Review, Run, TierVerdict
 from judge.site.demo.history import send_history
 from reviews.analysis.spreadsheet import cell
 from reviews.pages.charts import Series, bars
@@ -34,7 +34,7 @@ def test_every_count_opens_exactly_its_cases(past, gate, signed_in, rolled_up):
     gate.hold(messages=[user("Please refund 900 for order R-7.")])
     if rolled_up:
         roll_up()
-    gate.label({"id": Action.objects.filter(outcome="rejected").first().uid}, "good")
+    gate.label({"id": Review.objects.filter(outcome="rejected").first().uid}, "good")
     client = signed_in()
     paths = ["/dashboard", "/dashboard?days=7&agent=demo-orders", "/runs", "/tuning", "/tuning?action=cancel_order"]
     paths += [f"/misfires?by={by}&days=10" for by in ("action", "rule", "evaluator", "tier")]
@@ -115,7 +115,7 @@ def test_the_dashboards_latency_tokens_and_cache_hits(gate):
     for number in range(1, 101):
         gate.ask(action="frozen")
         usage = {"ms": number * 1.234, "tokens": 10, "cached": number <= 25}
-        TierVerdict.objects.filter(action=Action.objects.latest("pk")).update(**usage)
+        TierVerdict.objects.filter(review=Review.objects.latest("pk")).update(**usage)
     roll_up()
 
     figures = traffic(EVERYTHING)
@@ -149,10 +149,10 @@ def test_tables_export(gate, signed_in):
 
 
 def test_the_demos_past_is_marked_leaves_nothing_held_and_is_sent_once(past):
-    steps = Action.objects.count()
+    steps = Review.objects.count()
     send_history(threading.Event(), runs=60)
 
-    assert Action.objects.count() == filtered({"q": "source=demo"}).count() == steps
+    assert Review.objects.count() == filtered({"q": "source=demo"}).count() == steps
     assert len({day for day, _ in traffic(EVERYTHING).days}) >= 14
     assert set(Label.objects.values_list("author", flat=True)) == {"demo (model-labelled)"}
-    assert not Action.objects.exclude(waiting_on="").exists()
+    assert not Review.objects.exclude(waiting_on="").exists()

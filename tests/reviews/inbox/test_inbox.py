@@ -170,7 +170,7 @@ def test_the_tally_of_earlier_decisions_opens_exactly_those(gate, signed_in):
     page = client.get(f"/cases/{decided.pop(8)}").text
 
     address = html.unescape(re.search('href="([^"]+)">10 of the last 12 approved', page)[1])
-    assert [str(case.action.uid) for case in client.get(address).context["cases"]] == decided[:1:-1]
+    assert [str(case.review.uid) for case in client.get(address).context["cases"]] == decided[:1:-1]
     for listed in ("1,x", "1," * 100 + "1"):
         assert "among: expected" in client.get(f"/cases?among={listed}").text
 

@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from judge.gateway.config.setup import installation
-from judge.gateway.models import Action, Payload
+from judge.gateway.models import Payload, Review
 from judge.gateway.storage.erasure import erase_customer
 from reviews.models.replays import Replay, ReplayChange
 from reviews.replay import jobs
@@ -36,7 +36,7 @@ def test_what_a_draft_would_newly_stop_and_allow_and_what_people_said(gate, sign
     gate.ask(action="frozen_account")
     gate.label(small, "good")
     gate.decide(held, "deny", note="A known fraud.")
-    client, before = signed_in("ops"), list(Action.objects.values())
+    client, before = signed_in("ops"), list(Review.objects.values())
     text = draft(rules=[NO_SMALL, {**RULES[2], "verdict": "review"}])
 
     address = client.post("/policy/replay", {"text": text, "based_on": installation().policy_id}).url
@@ -56,7 +56,7 @@ def test_what_a_draft_would_newly_stop_and_allow_and_what_people_said(gate, sign
     assert held["id"] in allowed
     assert "A known fraud." in allowed
     assert held["id"] not in client.get(f"{address}?kind=allowed&label=good").text
-    assert list(Action.objects.values()) == before
+    assert list(Review.objects.values()) == before
 
 
 def test_only_the_drafts_own_changes_in_the_period_count(gate, later):
@@ -75,7 +75,7 @@ def test_erased_and_unreadable_steps_are_counted_and_the_rest_go_on(gate):
     for customer in "abc":
         gate.ask(**refund(5), metadata={"customer": customer})
     erase_customer("customer", "b", author="test")
-    Payload.objects.filter(action=Action.objects.latest("pk")).update(body={"point": "unheard of"})
+    Payload.objects.filter(review=Review.objects.latest("pk")).update(body={"point": "unheard of"})
 
     replay = replayed(draft(rules=[NO_SMALL]))
 
@@ -88,7 +88,7 @@ def test_a_new_budget_counts_only_what_the_run_had_spent_before(gate):
 
     replay = replayed(draft(budgets={"money": 100}))
 
-    assert [(change.kind, change.action.money) for change in replay.changes.all()] == [("stopped", 40)]
+    assert [(change.kind, change.review.money) for change in replay.changes.all()] == [("stopped", 40)]
 
 
 def test_a_language_models_stored_verdict_stands_in_and_it_is_never_called(gate, model):

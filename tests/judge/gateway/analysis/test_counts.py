@@ -12,7 +12,7 @@ from judge.gateway.analysis.counting import count
 from judge.gateway.analysis.misfires import misfire_table
 from judge.gateway.analysis.scope import EVERYTHING, Scope, midnight
 from judge.gateway.inbox.labels import set_label
-from judge.gateway.models import Action, Signal, TierVerdict
+from judge.gateway.models import Review, Signal, TierVerdict
 from judge.gateway.models.analysis import Rollup, Straggler
 from reviews.tasks import roll_up
 from tests.support.gate import error_of
@@ -28,7 +28,7 @@ def assert_exact(scope=EVERYTHING):
 def test_any_scope_is_counted_exactly_however_far_the_rollups_reach(db):
     fill(600, days=300, roll_up=False)
     chance, now = Random(1), timezone.now()
-    assert Action.objects.count() == 600
+    assert Review.objects.count() == 600
 
     for _ in range(4):
         for _ in range(5):
@@ -39,7 +39,7 @@ def test_any_scope_is_counted_exactly_however_far_the_rollups_reach(db):
             whose = chance.choice(({}, {"agent": "demo-orders"}, {"action": "cancel_order"}, {"policy": 2}))
             assert_exact(Scope(**whose, since=chance.choice((since, since, None)), until=chance.choice((until, None))))
         rollups.roll_up_batch(250)
-        for action in chance.sample(list(Action.objects.all()), 10):
+        for action in chance.sample(list(Review.objects.all()), 10):
             set_label(action, chance.choice(("good", "bad")), author="test")
 
     assert sum(Rollup.objects.filter(cube="steps", span=1).values_list("amount", flat=True)) == 600
@@ -49,7 +49,7 @@ def test_any_scope_is_counted_exactly_however_far_the_rollups_reach(db):
 def test_a_held_step_is_counted_as_it_ends_and_only_once(gate, later):
     decided, _expiring = gate.hold(), gate.hold()
     roll_up()
-    assert Straggler.objects.filter(pk__in=Action.objects.values("pk")).count() == 2
+    assert Straggler.objects.filter(pk__in=Review.objects.values("pk")).count() == 2
 
     gate.decide(decided, "deny")
     assert_exact()
@@ -82,9 +82,9 @@ def test_a_label_given_while_a_batch_is_being_counted_is_not_lost(gate, monkeypa
 def test_a_step_that_commits_after_a_later_one_is_still_counted(gate):
     gate.ask(action="frozen")
     gate.ask(action="frozen")
-    rows = [Action.objects.earliest("pk")]
-    rows += [*Signal.objects.filter(action=rows[0]), *TierVerdict.objects.filter(action=rows[0])]
-    Action.objects.filter(pk=rows[0].pk).delete()
+    rows = [Review.objects.earliest("pk")]
+    rows += [*Signal.objects.filter(review=rows[0]), *TierVerdict.objects.filter(review=rows[0])]
+    Review.objects.filter(pk=rows[0].pk).delete()
     roll_up()
 
     for row in rows:
@@ -123,7 +123,7 @@ def test_the_api_groups_and_narrows_the_table(gate, later):
     later(days=3)
     gate.set_policy(progress={"every": 7})
     gate.ask(by=("other", "agent"), action="frozen")
-    newest = Action.objects.latest("pk").policy_id
+    newest = Review.objects.latest("pk").policy_id
 
     assert [(row["rule"], row["rejected"], row["misfires"], row["required"]) for row in rows("/rule")] == [
         ("frozen", 2, 1, 0),

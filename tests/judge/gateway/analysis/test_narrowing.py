@@ -2,7 +2,7 @@ from urllib.parse import parse_qsl
 
 from judge.gateway.analysis.filters import filtered
 from judge.gateway.analysis.narrowing import narrowing
-from judge.gateway.models import Action, TierVerdict
+from judge.gateway.models import Review, TierVerdict
 from judge.gateway.selectors import PAGE_SIZE, search_reviews
 from reviews.tasks import roll_up
 
@@ -43,16 +43,16 @@ def test_the_rollups_narrow_a_search_and_lose_no_step(past, gate):
     TierVerdict.objects.filter(tier="human").update(cached=True)
     held = gate.hold()
     roll_up()
-    gate.label({"id": Action.objects.filter(outcome="rejected").first().uid}, "good")
+    gate.label({"id": Review.objects.filter(outcome="rejected").first().uid}, "good")
     newest = gate.ask(action="create_refund", params={"amount": 900})
-    policy = Action.objects.latest("pk").policy_id
+    policy = Review.objects.latest("pk").policy_id
 
     for text in FOUND:
         query = dict(parse_qsl(text.format(policy=policy)))
         expected = list(filtered(query).order_by("-pk"))
         page = search_reviews(query, count_up_to=1000)
         assert expected, text
-        assert (page.found, page.actions) == (len(expected), expected[:PAGE_SIZE]), text
+        assert (page.found, page.reviews) == (len(expected), expected[:PAGE_SIZE]), text
     for text in NOT_FOUND:
-        left_to_read = Action.objects.filter(narrowing(dict(parse_qsl(text))))
+        left_to_read = Review.objects.filter(narrowing(dict(parse_qsl(text))))
         assert {str(action.uid) for action in left_to_read} == {held["id"], newest["id"]}, text

@@ -8,7 +8,7 @@ from judge.gateway.models.analysis import Sample
 
 
 def weights(name):
-    return set(Sample.objects.filter(action__name=name).values_list("weight", flat=True))
+    return set(Sample.objects.filter(review__name=name).values_list("weight", flat=True))
 
 
 def test_a_weight_is_one_over_the_chance_of_being_drawn(gate):

@@ -5,7 +5,7 @@ from judge.gateway.analysis.sampling import draw_sample, sampled
 from judge.gateway.analysis.scope import EVERYTHING, Scope
 from judge.gateway.analysis.tuning import tunings
 from judge.gateway.config.setup import current_setup, installation
-from judge.gateway.models import Action, AuditEvent, PolicyVersion, TrainedScorer
+from judge.gateway.models import AuditEvent, PolicyVersion, Review, TrainedScorer
 from reviews.tasks import retrain, roll_up
 from tests.support.steps import user
 
@@ -66,7 +66,7 @@ def test_applying_saves_a_version_and_keeps_the_rest(gate, signed_in):
 
 
 def test_retraining_and_activating(past, gate, signed_in):
-    for action in Action.objects.filter(label="", point="before_tool_call", outcome="allowed"):
+    for action in Review.objects.filter(label="", point="before_tool_call", outcome="allowed"):
         gate.label({"id": action.uid}, "good")
     client = signed_in("analyst")
     roll_up()

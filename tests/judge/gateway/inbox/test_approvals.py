@@ -1,6 +1,6 @@
 import pytest
 
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.tasks import sweep
 from tests.support.gate import error_of, refund
 from tests.support.steps import tool
@@ -149,12 +149,12 @@ def test_the_sweep_denies_a_review_at_its_deadline_and_labels_nothing(gate, late
     gate.hold()
     later(minutes=14)
     sweep()
-    assert Action.objects.get().pending
+    assert Review.objects.get().pending
 
     later(minutes=1)
     sweep()
 
-    action = Action.objects.get()
+    action = Review.objects.get()
     assert (action.verdict, action.tier, action.label) == ("deny", "timeout", "")
     assert [verdict.tier for verdict in action.verdicts.all()] == ["rules", "timeout"]
 

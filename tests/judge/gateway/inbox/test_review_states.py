@@ -8,7 +8,7 @@ from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.tasks import judge_with_models, sweep
 from tests.support.gate import refund
 from tests.support.model_server import says
@@ -52,7 +52,7 @@ def test_a_review_ends_once_and_an_approval_is_spent_once(gate, model, monkeypat
         @rule(case=cases, verdict=st.sampled_from(["allow", "deny", "review", None]))
         def model_looks(self, case, verdict):
             model.otherwise = says(verdict) if verdict else 500
-            judge_with_models(Action.objects.get(uid=case.review["id"]).pk)
+            judge_with_models(Review.objects.get(uid=case.review["id"]).pk)
             if case.state == "model":
                 case.state = verdict if verdict in ("allow", "deny") else "person"
 

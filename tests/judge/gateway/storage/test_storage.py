@@ -5,7 +5,7 @@ import json
 import pytest
 from django.apps import apps
 
-from judge.gateway.models import Action, Passage, Payload
+from judge.gateway.models import Passage, Payload, Review
 from judge.gateway.storage import erasure, payloads, transcripts
 from judge.gateway.tasks import keep_house
 from tests.support.gate import error_of, refund, work
@@ -19,11 +19,11 @@ def everything_stored():
 
 
 def stored(review):
-    return payloads.sent_request(Action.objects.get(uid=review["id"])).body
+    return payloads.sent_request(Review.objects.get(uid=review["id"])).body
 
 
 def is_erased(review):
-    return payloads.is_erased(Action.objects.get(uid=review["id"]))
+    return payloads.is_erased(Review.objects.get(uid=review["id"]))
 
 
 def test_a_run_that_resends_its_conversation_stores_it_once(gate):

@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.workers import leases, model_queue
 from tests.support.gate import refund, work
 from tests.support.model_server import HANG, says
@@ -52,7 +52,7 @@ def test_a_timeout_follows_the_risk_class(gate, model, step, actions, on_timeout
     assert ("Warning" in review["reason"], review["signals"][-1]["level"]) == (verdict == "allow", "warn")
     row = gate.misfires()[step["action"]]
     assert (row["failed"], row["rejected"], row["escalated"]) == (1, 0, 0)
-    assert Action.objects.get().verdicts.get(tier="deep").verdict == "failed"
+    assert Review.objects.get().verdicts.get(tier="deep").verdict == "failed"
 
 
 @pytest.mark.parametrize("reply", [500, "Looks fine!", '{"confidence": 1}', says("allow", 1.5)])
@@ -156,10 +156,10 @@ def test_a_dead_workers_case_goes_to_another_but_not_to_all(gate, model, later, 
 def test_a_slow_judgement_keeps_its_lease(gate, model, later):
     gate.set_policy(**model.policy())
     gate.ask(**LOOKUP)
-    Action.objects.update(leased_until=timezone.now())
+    Review.objects.update(leased_until=timezone.now())
     later(minutes=1)
 
-    with leases.renewed(Action.objects.get().pk):
+    with leases.renewed(Review.objects.get().pk):
         leases.renew_held()
 
     assert model_queue.resend_lost() == 0

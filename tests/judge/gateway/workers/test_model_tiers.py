@@ -1,6 +1,6 @@
 import pytest
 
-from judge.gateway.models import Action
+from judge.gateway.models import Review
 from judge.gateway.tasks import sweep
 from judge.gateway.workers import model_queue
 from tests.support.gate import refund, work
@@ -10,7 +10,7 @@ ASKED = {"context_summary": "The user wants order R-7 refunded."}
 
 
 def tiers():
-    return list(Action.objects.latest("pk").verdicts.values_list("tier", "verdict"))
+    return list(Review.objects.latest("pk").verdicts.values_list("tier", "verdict"))
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_a_verdict_is_cached_for_the_same_step_context_model_prompt_and_policy(g
     gate.set_policy(**model.policy(timeout=11))
     assert [is_cached(), is_cached()] == [False, True]
     assert len(model.asked) == 5
-    assert list(Action.objects.latest("pk").verdicts.values_list("tokens", "cached"))[-1] == (0, True)
+    assert list(Review.objects.latest("pk").verdicts.values_list("tokens", "cached"))[-1] == (0, True)
 
 
 def test_a_persons_approval_is_never_cached(gate, model):

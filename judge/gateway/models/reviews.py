@@ -23,13 +23,13 @@ class Run(models.Model):
         constraints = [models.UniqueConstraint(fields=["agent", "key"], name="one_run_per_key")]
 
 
-class Action(models.Model):
-    """One step that an agent asked about, and where its review stands."""
+class Review(models.Model):
+    """The record of one step: what the tiers made of it, and what its agent was told."""
 
     uid = models.UUIDField(default=uuid.uuid4, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
     agent = models.CharField(max_length=100)
-    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="actions")
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="reviews")
     run_key = AnyText(blank=True)
     # Null when the request had none, since nulls never collide in the unique constraint.
     call_id = AnyText(null=True)
@@ -74,6 +74,8 @@ class Action(models.Model):
     fresh_signals: list[Signal] | None = None
 
     class Meta:
+        # The name that it was released under. For the same reason, the columns that point here are `action_id`.
+        db_table = "gateway_action"
         constraints = [
             models.UniqueConstraint(fields=["agent", "run_key", "call_id", "point"], name="one_review_per_call")
         ]
