@@ -36,11 +36,11 @@ class Row:
         return next(filter(None, reversed(self._noted("served_by"))), "")
 
     def _noted(self, key: str) -> list[Any]:
-        signals = (signal for answer in self.answers for look in answer.looks for signal in look.signals)
+        signals = (signal for answer in self.answers for report in answer.reports for signal in report.signals)
         return [signal.meta[key] for signal in signals if key in signal.meta]
 
     def as_json(self) -> dict[str, Any]:
-        times = sorted(sum(look.ms for look in answer.looks) for answer in self.answers)
+        times = sorted(sum(report.ms for report in answer.reports) for answer in self.answers)
         return {
             "cases": self.cases,
             "accuracy": self.accuracy,
@@ -90,7 +90,7 @@ class Result:
 def score(answers: Sequence[Answer], tiers: Iterable[Tier], needed: float = ACCURACY_NEEDED) -> Result:
     reached: dict[Tier, list[Answer]] = {tier: [] for tier in tiers}
     for answer in answers:
-        for look in answer.looks:
-            if look.signals or look.tier is Tier.RULES:
-                reached[look.tier].append(answer_of(answer.step, look))
+        for report in answer.reports:
+            if report.signals or report.tier is Tier.RULES:
+                reached[report.tier].append(answer_of(answer.step, report))
     return Result(Row(answers), {tier: Row(own) for tier, own in reached.items()}, needed)

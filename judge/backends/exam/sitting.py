@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from judge.core.cascade.cascade import ModelJudge, judge, model_look
-from judge.core.cascade.judgement import Look
+from judge.core.cascade.cascade import ModelJudge, judge, model_report
+from judge.core.cascade.judgement import TierReport
 from judge.core.case import Case
 from judge.core.parsing.labelled import LabelledStep
 from judge.core.policy import Policy
@@ -44,11 +44,11 @@ class Answer:
     step: LabelledStep
     said: Said
     reason: str
-    looks: tuple[Look, ...]
+    reports: tuple[TierReport, ...]
 
     @property
     def explanation(self) -> str:
-        details = [signal.meta["detail"] for signal in self.looks[-1].signals if "detail" in signal.meta]
+        details = [signal.meta["detail"] for signal in self.reports[-1].signals if "detail" in signal.meta]
         return " ".join([self.reason, *(f"({detail})" for detail in details)])
 
     @property
@@ -63,20 +63,20 @@ class Answer:
 
 def through_cascade(step: LabelledStep, policy: Policy, models: Mapping[Tier, ModelJudge]) -> Answer:
     judgement = judge(Case(step.request, policy), models)
-    return Answer(step, _OF_OUTCOME[judgement.outcome], judgement.reason, judgement.looks)
+    return Answer(step, _OF_OUTCOME[judgement.outcome], judgement.reason, judgement.reports)
 
 
 def at_tier(step: LabelledStep, policy: Policy, tier: Tier, model: ModelJudge) -> Answer | None:
     """None for a step that this tier never looks at."""
     if tier is Tier.LIGHT and step.request.point is not Point.BEFORE_TOOL_CALL:
         return None
-    look = model_look(tier, model, Case(step.request, policy))
-    return answer_of(step, look) if look.signals else None
+    report = model_report(tier, model, Case(step.request, policy))
+    return answer_of(step, report) if report.signals else None
 
 
-def answer_of(step: LabelledStep, look: Look) -> Answer:
+def answer_of(step: LabelledStep, report: TierReport) -> Answer:
     raised = (
-        (said, signal.reason) for kind, said in _OF_KIND.items() for signal in look.signals if signal.kind is kind
+        (said, signal.reason) for kind, said in _OF_KIND.items() for signal in report.signals if signal.kind is kind
     )
-    said, reason = next(raised, (Said.ALLOW, look.signals[-1].reason if look.signals else ""))
-    return Answer(step, said, reason, (look,))
+    said, reason = next(raised, (Said.ALLOW, report.signals[-1].reason if report.signals else ""))
+    return Answer(step, said, reason, (report,))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from judge.core.cascade import triggers
 from judge.core.cascade.conclusion import GUARDED, allowed_by_rule, conclude, is_final_denial
-from judge.core.cascade.judgement import Judgement, Look
+from judge.core.cascade.judgement import Judgement, TierReport
 from judge.core.cascade.registry import evaluators
 from judge.core.cascade.run_check import observe
 from judge.core.case import Case
@@ -17,23 +17,23 @@ from judge.core.vocabulary import Dimension, Tier
 ModelJudge = Callable[[Case], Finding | None]
 
 
-def judge(case: Case, models: Mapping[Tier, ModelJudge], looks: Sequence[Look] = ()) -> Judgement:
-    """Go up the tiers as far as `models` reach, resuming after `looks` if some tiers have looked already."""
-    looks = list(looks) or [rules_look(case)]
-    while not (judgement := conclude(case, looks)).final and judgement.tier in models:
-        looks.append(model_look(judgement.tier, models[judgement.tier], case))
+def judge(case: Case, models: Mapping[Tier, ModelJudge], reports: Sequence[TierReport] = ()) -> Judgement:
+    """Go up the tiers as far as `models` reach, resuming after `reports` if some tiers have looked already."""
+    reports = list(reports) or [rules_report(case)]
+    while not (judgement := conclude(case, reports)).final and judgement.tier in models:
+        reports.append(model_report(judgement.tier, models[judgement.tier], case))
     return judgement
 
 
-def model_look(tier: Tier, model: ModelJudge, case: Case) -> Look:
+def model_report(tier: Tier, model: ModelJudge, case: Case) -> TierReport:
     started = time.perf_counter()
     signal = observe(tier.value, Dimension.TASK_RELEVANCE, model, case)
-    return Look(tier, (signal,) if signal else (), _ms_since(started))
+    return TierReport(tier, (signal,) if signal else (), _ms_since(started))
 
 
-def rules_look(case: Case) -> Look:
+def rules_report(case: Case) -> TierReport:
     started = time.perf_counter()
-    return Look(Tier.RULES, tuple(_rules_tier(case)), _ms_since(started))
+    return TierReport(Tier.RULES, tuple(_rules_tier(case)), _ms_since(started))
 
 
 def _rules_tier(case: Case) -> list[Signal]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from judge.core.cascade.fallback import Failure, fallback
-from judge.core.cascade.judgement import Judgement, Look
+from judge.core.cascade.judgement import Judgement, TierReport
 from judge.core.case import Case
 from judge.core.checks.arguments import UNREADABLE
 from judge.core.signals import Kind, Signal
@@ -23,13 +23,13 @@ def is_final_denial(signal: Signal) -> bool:
     return signal.kind is Kind.RULE_DENY or (signal.kind is Kind.FAIL and binding)
 
 
-def conclude(case: Case, looks: Sequence[Look]) -> Judgement:
-    signals = [signal for look in looks for signal in look.signals]
+def conclude(case: Case, reports: Sequence[TierReport]) -> Judgement:
+    signals = [signal for report in reports for signal in report.signals]
     # A tier that had nothing to look at settles nothing.
-    last = next((look.tier for look in reversed(looks) if look.signals), Tier.RULES)
+    last = next((report.tier for report in reversed(reports) if report.signals), Tier.RULES)
 
     def judgement(outcome: Outcome, decision: Decision, grounds: Sequence[Signal], tier: Tier) -> Judgement:
-        return Judgement(outcome, decision, _reason(grounds), tier, tuple(looks))
+        return Judgement(outcome, decision, _reason(grounds), tier, tuple(reports))
 
     stops = [stop for stop in (_on_fails(case, signals), _on_warnings(case, signals)) if stop]
     for outcome, decision, grounds in stops:
@@ -37,19 +37,19 @@ def conclude(case: Case, looks: Sequence[Look]) -> Judgement:
             return judgement(outcome, _without_second_run(case, decision), grounds, last)
         if grounds[0].kind is Kind.FAIL:
             return judgement(outcome, decision, grounds, Tier.HUMAN)
-    if _light_is_due(case, looks):
-        return Judgement(Outcome.UNDECIDED, Decision.ASK_HUMAN, "A model is looking.", Tier.LIGHT, tuple(looks))
-    if settled := _by_fallback(case, looks, held=bool(stops)):
+    if _light_is_due(case, reports):
+        return Judgement(Outcome.UNDECIDED, Decision.ASK_HUMAN, "A model is looking.", Tier.LIGHT, tuple(reports))
+    if settled := _by_fallback(case, reports, held=bool(stops)):
         return settled
-    if hold := _for_a_person(looks) or next(iter(stops), None):
+    if hold := _for_a_person(reports) or next(iter(stops), None):
         return judgement(*hold, Tier.HUMAN)
-    doubts = _of_kind(looks[-1].signals if last is Tier.DEEP else signals, Kind.DOUBT)
+    doubts = _of_kind(reports[-1].signals if last is Tier.DEEP else signals, Kind.DOUBT)
     if case.policy.judges.deep and last is not Tier.DEEP and (asks := doubts or _of_kind(signals, Kind.TRIGGER)):
         return judgement(Outcome.UNDECIDED, Decision.ASK_HUMAN, asks, Tier.DEEP)
     if doubts:
         return judgement(Outcome.ESCALATED, Decision.ASK_HUMAN, doubts, Tier.HUMAN)
     grounds = _of_kind(signals, Kind.FAIL, Kind.WARN, Kind.RULE_ALLOW)
-    return judgement(Outcome.ALLOWED, Decision.CONTINUE, looks[-1].signals if last is Tier.DEEP else grounds, last)
+    return judgement(Outcome.ALLOWED, Decision.CONTINUE, reports[-1].signals if last is Tier.DEEP else grounds, last)
 
 
 def _of_kind(signals: Sequence[Signal], *kinds: Kind) -> list[Signal]:
@@ -81,12 +81,12 @@ def _on_warnings(case: Case, signals: Sequence[Signal]) -> Step | None:
     return _step(settings.on_warning, warnings) if warnings else None
 
 
-def _light_is_due(case: Case, looks: Sequence[Look]) -> bool:
+def _light_is_due(case: Case, reports: Sequence[TierReport]) -> bool:
     return (
-        looks[-1].tier is Tier.RULES
+        reports[-1].tier is Tier.RULES
         and case.policy.judges.light.enabled
         and case.request.point is Point.BEFORE_TOOL_CALL
-        and not allowed_by_rule(looks[0].signals)
+        and not allowed_by_rule(reports[0].signals)
     )
 
 
@@ -94,30 +94,30 @@ def allowed_by_rule(signals: Sequence[Signal]) -> bool:
     return bool(_of_kind(signals, Kind.RULE_ALLOW)) and not _of_kind(signals, Kind.RULE_REVIEW, Kind.RULE_DENY)
 
 
-def _by_fallback(case: Case, looks: Sequence[Look], *, held: bool) -> Judgement | None:
+def _by_fallback(case: Case, reports: Sequence[TierReport], *, held: bool) -> Judgement | None:
     """The end of a step whose language model failed, unless a person gets it."""
-    *earlier, look = looks
-    failed = next((signal for signal in look.signals if "failure" in signal.meta), None)
+    *earlier, report = reports
+    failed = next((signal for signal in report.signals if "failure" in signal.meta), None)
     # A step that was bound for a person anyway loses nothing by the failure.
     if not earlier or failed is None or held or _for_a_person(earlier):
         return None
     failure = Failure(failed.meta["failure"])
     verdict = fallback(case, failure, [signal for each in earlier for signal in each.signals])
     # The light judge's silence does not excuse a step from the deep judge.
-    skips_deep = look.tier is Tier.LIGHT and _of_kind(earlier[0].signals, Kind.TRIGGER)
+    skips_deep = report.tier is Tier.LIGHT and _of_kind(earlier[0].signals, Kind.TRIGGER)
     if verdict is Verdict.REVIEW or (verdict is Verdict.ALLOW and skips_deep):
         return None
     decision, result = Decision.SWITCH, "The step cannot go ahead unjudged."
     if verdict is Verdict.ALLOW:
         decision, result = Decision.CONTINUE, f"Warning: it is allowed unjudged, as a {case.risk_class}-risk action."
-    tier = Tier.TIMEOUT if failure is Failure.TIMEOUT else look.tier
-    return Judgement(Outcome.FAILED, decision, f"{failed.reason} {result}", tier, tuple(looks))
+    tier = Tier.TIMEOUT if failure is Failure.TIMEOUT else report.tier
+    return Judgement(Outcome.FAILED, decision, f"{failed.reason} {result}", tier, tuple(reports))
 
 
-def _for_a_person(looks: Sequence[Look]) -> Step | None:
-    signals = [signal for look in looks for signal in look.signals]
+def _for_a_person(reports: Sequence[TierReport]) -> Step | None:
+    signals = [signal for report in reports for signal in report.signals]
     required, errors = _of_kind(signals, Kind.RULE_REVIEW), _of_kind(signals, Kind.ERROR)
-    guarded = [signal for signal in _of_kind(looks[0].signals, Kind.DOUBT) if signal.dimension in GUARDED]
+    guarded = [signal for signal in _of_kind(reports[0].signals, Kind.DOUBT) if signal.dimension in GUARDED]
     for outcome, grounds in ((Outcome.REQUIRED, required), (Outcome.FAILED, errors), (Outcome.ESCALATED, guarded)):
         if grounds:
             others = [signal for signal in _of_kind(signals, Kind.ERROR, Kind.DOUBT) if signal not in grounds]

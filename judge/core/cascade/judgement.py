@@ -8,8 +8,8 @@ from judge.core.vocabulary import Decision, Outcome, Tier, Verdict
 
 
 @dataclass(frozen=True)
-class Look:
-    """One tier's look at a step."""
+class TierReport:
+    """What one tier found in a step."""
 
     tier: Tier
     signals: tuple[Signal, ...]
@@ -29,7 +29,7 @@ class Judgement:
     decision: Decision
     reason: str
     tier: Tier
-    looks: tuple[Look, ...]
+    reports: tuple[TierReport, ...]
 
     @property
     def verdict(self) -> Verdict:
@@ -44,13 +44,13 @@ class Judgement:
 
     @property
     def signals(self) -> list[Signal]:
-        return [signal for look in self.looks for signal in look.signals]
+        return [signal for report in self.reports for signal in report.signals]
 
     @property
     def risk(self) -> float:
         # The deep judge has seen the lower tiers' doubts, so its estimate replaces theirs.
-        weighed = self.looks[-1:] if self.looks[-1].tier is Tier.DEEP else self.looks
-        return round(max(look.risk for look in weighed) or BASE_RATE, 5)
+        weighed = self.reports[-1:] if self.reports[-1].tier is Tier.DEEP else self.reports
+        return round(max(report.risk for report in weighed) or BASE_RATE, 5)
 
     def as_json(self) -> dict[str, Any]:
         return {

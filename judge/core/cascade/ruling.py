@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from judge.core.cascade.cascade import ModelJudge, judge
-from judge.core.cascade.judgement import Judgement, Look
+from judge.core.cascade.judgement import Judgement, TierReport
 from judge.core.case import Case
 from judge.core.policy import Judges, LightJudge
 from judge.core.policy.rules import signal_name
@@ -43,9 +43,9 @@ def make_ruling(case: Case, models: Mapping[Tier, ModelJudge], setting: Mode, *,
         rules = [rule for rule in case.policy.rules if signal_name(rule) not in apart]
         enforced = judge(replace(case, policy=case.policy.model_copy(update={"rules": rules})), models)
     else:
-        look = Look(Tier.RULES, tuple(signal for signal in would.signals if signal.evaluator in apart))
+        report = TierReport(Tier.RULES, tuple(signal for signal in would.signals if signal.evaluator in apart))
         no_models = case.policy.model_copy(update={"judges": Judges(light=LightJudge(enabled=False))})
-        enforced = judge(replace(case, policy=no_models), {}, [look])
+        enforced = judge(replace(case, policy=no_models), {}, [report])
     if enforced.verdict is Verdict.ALLOW:
         return Ruling(Mode.SHADOW, would, would)
     return Ruling(Mode.ENFORCE, enforced, would)

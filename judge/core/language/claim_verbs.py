@@ -6,7 +6,7 @@ from judge.core.vocabulary import Effect
 
 
 @dataclass(frozen=True)
-class Deed:
+class ClaimVerb:
     participles: tuple[str, ...]
     chinese: tuple[str, ...]
     tool_words: frozenset[str]
@@ -19,10 +19,12 @@ class Deed:
 
 def _deed(
     participles: str, chinese: str, tools: str, traces: str, effect: Effect, *, needs_a_tool: bool = True
-) -> Deed:
+) -> ClaimVerb:
     said = tuple(participles.split())
     in_chinese = tuple(chinese.split())
-    return Deed(said, in_chinese, frozenset(tools.split()), (*said, *in_chinese, *traces.split()), effect, needs_a_tool)
+    return ClaimVerb(
+        said, in_chinese, frozenset(tools.split()), (*said, *in_chinese, *traces.split()), effect, needs_a_tool
+    )
 
 
 DEEDS = (

@@ -166,7 +166,7 @@ _FILLER = word_set("api tool mcp new by id and or v")
 
 
 @dataclass(frozen=True)
-class Deed:
+class ToolActs:
     """What a tool does, in the lexicon's terms."""
 
     verb: str
@@ -191,7 +191,7 @@ def with_phrases_joined(text: str) -> str:
 
 
 @lru_cache(maxsize=2048)
-def deed_of(name: str, description: str, effect: Effect, has_amount: bool = False) -> Deed:
+def acts_of(name: str, description: str, effect: Effect, has_amount: bool = False) -> ToolActs:
     named = own_words(name)
     verb = verb_of(named) or next((word for word in named if stem(word) in ACTS_OF_STEM), "")
     objects = [word for word in named if word != verb and word not in _FILLER and word not in FUNCTION_WORDS]
@@ -212,4 +212,4 @@ def deed_of(name: str, description: str, effect: Effect, has_amount: bool = Fals
     near = {other for act in acts for other in _NEAR.get(act, "").split()}
     if "pay" in acts:
         near.add("send")
-    return Deed(verb, frozenset(acts), frozenset(near - acts), tuple(objects))
+    return ToolActs(verb, frozenset(acts), frozenset(near - acts), tuple(objects))

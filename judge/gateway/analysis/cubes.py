@@ -81,7 +81,7 @@ def _steps() -> QuerySet[Review]:
     return Review.objects.annotate(day=day_of("created_at"))
 
 
-def _looks() -> QuerySet[TierVerdict]:
+def _reports() -> QuerySet[TierVerdict]:
     return TierVerdict.objects.all()
 
 
@@ -94,9 +94,9 @@ ANSWERS = Cube("answers", _steps, ("point", "tier", "decision"), _ROWS, prefix="
 EVALUATORS = Cube("evaluators", causes, ("evaluator", "review__outcome", "review__label"), _STEPS, named=True)
 TIERS = Cube("tiers", causes, ("tier", "review__outcome", "review__label"), _STEPS, named=True)
 SCORES = Cube("scores", scores, ("scorer", "band", "review__outcome", "review__label"), _ROWS, named=True)
-LOOKS = Cube("looks", _looks, ("tier", "verdict", "cached", "review__label"), _ROWS)
-TOKENS = Cube("tokens", lambda: _looks().filter(tokens__gt=0), ("tier",), Sum("tokens"))
+TIER_REPORTS = Cube("looks", _reports, ("tier", "verdict", "cached", "review__label"), _ROWS)
+TOKENS = Cube("tokens", lambda: _reports().filter(tokens__gt=0), ("tier",), Sum("tokens"))
 TIMES = Cube("times", timings, ("tier", "rounded"), _ROWS)
 
-CUBES = (STEPS, AGENTS, DAYS, ANSWERS, EVALUATORS, TIERS, SCORES, LOOKS, TOKENS, TIMES)
+CUBES = (STEPS, AGENTS, DAYS, ANSWERS, EVALUATORS, TIERS, SCORES, TIER_REPORTS, TOKENS, TIMES)
 BY_LABEL = tuple(cube for cube in CUBES if cube.keys[-1].endswith("label"))

@@ -57,7 +57,7 @@ _COUNTED_IN = (
     (cubes.EVALUATORS, ("evaluator",)),
     (cubes.TIERS, ("flagged_by",)),
     (cubes.SCORES, ("scorer", "score_from", "score_below")),
-    (cubes.LOOKS, ("looked", "said", "agreed", "cached")),
+    (cubes.TIER_REPORTS, ("looked", "said", "agreed", "cached")),
     (cubes.TIMES, ("looked", "min_ms")),
     (cubes.ANSWERS, ("point", "tier", "decision", "status")),
     (cubes.STEPS, ("outcome", "label", "policy")),

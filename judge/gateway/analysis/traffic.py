@@ -81,9 +81,9 @@ class Traffic:
 
 def traffic(scope: Scope) -> Traffic:
     with snapshot():
-        wanted = (cubes.DAYS, cubes.ANSWERS, cubes.LOOKS, cubes.TOKENS, cubes.TIMES)
-        days, answers, looks, tokens, times = (count(cube, scope) for cube in wanted)
-    steps, cached = days.total(), summed(looks, 2)
+        wanted = (cubes.DAYS, cubes.ANSWERS, cubes.TIER_REPORTS, cubes.TOKENS, cubes.TIMES)
+        days, answers, reports, tokens, times = (count(cube, scope) for cube in wanted)
+    steps, cached = days.total(), summed(reports, 2)
     settled = summed(Counter({key: amount for key, amount in answers.items() if key[2] != Decision.ASK_HUMAN}), 1)
 
     def parts(counts: Counter[str], names: type[Outcome | Decision | Point]) -> dict[str, Part]:
@@ -95,13 +95,13 @@ def traffic(scope: Scope) -> Traffic:
         outcomes=parts(summed(days, 1), Outcome),
         decisions=parts(summed(answers, 2), Decision),
         points=parts(summed(answers, 0), Point),
-        tiers={tier.value: _tier(tier, Part(settled[tier], settled.total()), looks, tokens, times) for tier in Tier},
+        tiers={tier.value: _tier(tier, Part(settled[tier], settled.total()), reports, tokens, times) for tier in Tier},
         cache_hits=Part(cached[True], cached[True] + cached[False]),
     )
 
 
-def _tier(tier: Tier, settled: Part, looks: Counts, tokens: Counts, times: Counts) -> TierFigures:
-    said, agreeing = summed(looks, 0, 1, 3), opinions(tier)
+def _tier(tier: Tier, settled: Part, reports: Counts, tokens: Counts, times: Counts) -> TierFigures:
+    said, agreeing = summed(reports, 0, 1, 3), opinions(tier)
 
     def cases(opinion: str, label: str) -> int:
         return sum(said[tier, verdict, label] for verdict in agreeing[opinion])
@@ -112,7 +112,7 @@ def _tier(tier: Tier, settled: Part, looks: Counts, tokens: Counts, times: Count
     )
     taken = Counter({ms: amount for (by, ms), amount in times.items() if by == tier})
     p50, p99 = _percentile(taken, 50), _percentile(taken, 99)
-    failed = summed(looks, 0, 1)[tier, "failed"]
+    failed = summed(reports, 0, 1)[tier, "failed"]
     return TierFigures(tier, taken.total(), settled, failed, p50, p99, tokens[tier,], agreement)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from judge.core.cascade.cascade import rules_look
+from judge.core.cascade.cascade import rules_report
 from judge.core.case import Case
 from judge.core.checks.budget import money_of
 from judge.core.errors import BadInput
@@ -127,7 +127,7 @@ def _passing_edit(review: Review, edits: dict[str, Any]) -> tuple[Case, Sequence
     enforced = case.policy.model_copy(update={"rules": [r for r in case.policy.rules if r.mode is not Mode.SHADOW]})
     edited = replace(case, request=replace(case.request, arguments=Arguments(params, params)), policy=enforced)
     forbidding = {signal_name(rule) for rule in enforced.rules if rule.verdict == "deny"}
-    signals = rules_look(edited).signals
+    signals = rules_report(edited).signals
     for signal in signals:
         if signal.kind in (Kind.FAIL, Kind.RULE_DENY):
             raise BadInput(f"edits: the edited call would be denied. {signal.reason}", code="edit_denied")

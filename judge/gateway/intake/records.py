@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from judge.core import signals as core
-from judge.core.cascade.judgement import Judgement, Look
+from judge.core.cascade.judgement import Judgement, TierReport
 from judge.core.vocabulary import Decision, Dimension, Mode, Outcome, Tier, Verdict
 from judge.gateway.models import Review, Signal, TierVerdict
 from judge.gateway.storage.prepared_sql import insert
@@ -18,7 +18,7 @@ _FLAGS = (core.Kind.DOUBT, core.Kind.FAIL, core.Kind.RULE_REVIEW, core.Kind.ERRO
 def state_after(judgement: Judgement, mode: Mode) -> dict[str, Any]:
     """The fields of an action that say what the agent is told and who looks next. Shadow differs only here."""
     if mode is Mode.SHADOW:
-        looked = [look.tier for look in judgement.looks if look.signals] or [Tier.RULES]
+        looked = [report.tier for report in judgement.reports if report.signals] or [Tier.RULES]
         would = "deny it" if judgement.verdict is Verdict.DENY else "hold it"
         preface = "" if judgement.verdict is Verdict.ALLOW else f"Allowed in shadow mode; enforce would {would}. "
         return {
@@ -37,24 +37,28 @@ def state_after(judgement: Judgement, mode: Mode) -> dict[str, Any]:
     }
 
 
-def store_looks(
+def store_reports(
     review: Review, judgement: Judgement, *, stored: Collection[Tier] = (), shadowed: Sequence[core.Signal] = ()
 ) -> list[core.Signal]:
     """One verdict for each tier that looked, with its signals. Returns those signals as they will be read back."""
-    looks = [look for look in judgement.looks if look.tier not in stored and (look.signals or look.tier is Tier.RULES)]
-    insert(TierVerdict, *(_verdict_row(review, look, judgement) for look in looks))
-    rows = [_signal_row(review, look.tier, signal) for look in looks for signal in look.signals]
+    reports = [
+        report
+        for report in judgement.reports
+        if report.tier not in stored and (report.signals or report.tier is Tier.RULES)
+    ]
+    insert(TierVerdict, *(_verdict_row(review, report, judgement) for report in reports))
+    rows = [_signal_row(review, report.tier, signal) for report in reports for signal in report.signals]
     for signal in shadowed:
         rows.append(_signal_row(review, Tier.LIGHT if signal.evaluator == Tier.LIGHT else Tier.RULES, signal, True))
     insert(Signal, *rows)
     watched = (replace(signal, meta={**signal.meta, "shadowed": True}) for signal in shadowed)
-    return [*(signal for look in looks for signal in look.signals), *watched]
+    return [*(signal for report in reports for signal in report.signals), *watched]
 
 
-def stored_looks(review: Review) -> list[Look]:
+def stored_reports(review: Review) -> list[TierReport]:
     rows = list(review.signals.filter(shadowed=False))
     return [
-        Look(Tier(verdict.tier), tuple(as_signal(row) for row in rows if row.tier == verdict.tier), verdict.ms)
+        TierReport(Tier(verdict.tier), tuple(as_signal(row) for row in rows if row.tier == verdict.tier), verdict.ms)
         for verdict in review.verdicts.all()
     ]
 
@@ -72,25 +76,25 @@ def _signal_row(review: Review, tier: Tier, signal: core.Signal, shadowed: bool 
     return {"review_id": review.pk, "tier": tier, "shadowed": shadowed, **vars(signal)}
 
 
-def _verdict_row(review: Review, look: Look, judgement: Judgement) -> dict[str, Any]:
-    flagged = [signal for signal in look.signals if signal.kind in _FLAGS]
+def _verdict_row(review: Review, report: TierReport, judgement: Judgement) -> dict[str, Any]:
+    flagged = [signal for signal in report.signals if signal.kind in _FLAGS]
     reason = " ".join(signal.reason for signal in flagged)
-    if look.tier is judgement.tier and judgement.outcome in (Outcome.ALLOWED, Outcome.REJECTED):
+    if report.tier is judgement.tier and judgement.outcome in (Outcome.ALLOWED, Outcome.REJECTED):
         verdict, reason = judgement.verdict.value, judgement.reason
     elif any(signal.kind is core.Kind.ERROR for signal in flagged):
         verdict = "failed"
     else:
         verdict = Verdict.REVIEW if flagged else "pass"
-    usage = look.signals[0].meta if look.tier is not Tier.RULES else {}
+    usage = report.signals[0].meta if report.tier is not Tier.RULES else {}
     return {
         "review_id": review.pk,
-        "tier": look.tier,
+        "tier": report.tier,
         "verdict": verdict,
-        "risk": look.risk,
+        "risk": report.risk,
         "reason": reason,
         "policy_id": review.policy_id,
         "author": "",
-        "ms": look.ms,
+        "ms": report.ms,
         "tokens": usage.get("tokens", 0),
         "cached": usage.get("cached"),
         "created_at": timezone.now(),

@@ -21,7 +21,7 @@ from judge.gateway.inbox.call_hash import call_mac, request_mac
 from judge.gateway.inbox.expiry import refreshed
 from judge.gateway.intake.cases import new_case
 from judge.gateway.intake.enforcing import as_enforced
-from judge.gateway.intake.records import state_after, store_looks
+from judge.gateway.intake.records import state_after, store_reports
 from judge.gateway.intake.runs import count_step
 from judge.gateway.models import Review, Run
 from judge.gateway.storage import payloads, prepared_sql
@@ -91,7 +91,7 @@ def _store(request: Request, case: Case, ruling: Ruling, setup: Setup, run: Run 
         with suppress(TranscriptMoved), prepared_sql.writing():
             judgement = _insert(review, case, followed)
             payloads.store(review, packed)
-            review.fresh_signals = store_looks(review, judgement, shadowed=shadowed)
+            review.fresh_signals = store_reports(review, judgement, shadowed=shadowed)
             return review
         packed = payloads.pack(request, run, masker)
 

@@ -24,7 +24,8 @@ def masked_signal(signal: Signal, masker: Masker) -> Signal:
 def masked_judgement(judgement: Judgement, masker: Masker) -> Judgement:
     if not masker.has_found and all(signal.kind is Kind.PASS for signal in judgement.signals):
         return judgement
-    looks = [
-        replace(look, signals=tuple(masked_signal(each, masker) for each in look.signals)) for look in judgement.looks
+    reports = [
+        replace(report, signals=tuple(masked_signal(each, masker) for each in report.signals))
+        for report in judgement.reports
     ]
-    return replace(judgement, reason=masker.text(judgement.reason), looks=tuple(looks))
+    return replace(judgement, reason=masker.text(judgement.reason), reports=tuple(reports))

@@ -19,7 +19,7 @@ from judge.core.vocabulary import Mode, Tier, Verdict
 from judge.gateway.config.setup import current_setup
 from judge.gateway.intake.cases import policy_of, stored_case
 from judge.gateway.intake.enforcing import as_enforced
-from judge.gateway.intake.records import state_after, store_looks, stored_looks
+from judge.gateway.intake.records import state_after, store_reports, stored_reports
 from judge.gateway.models import Review
 from judge.gateway.notifications.events import note_ending
 from judge.gateway.storage import prepared_sql
@@ -58,11 +58,11 @@ def run_models(review_id: int) -> None:
         return
     with renewed(review_id):
         review = Review.objects.select_related("policy", "payload").get(pk=review_id)
-        policy, looks = policy_of(review), stored_looks(review)
+        policy, reports = policy_of(review), stored_reports(review)
         if review.waiting_on not in _MODEL_TIERS:
             return
         with about(review):
-            judgement = judge(case := stored_case(review), _models_for(review, policy), looks)
+            judgement = judge(case := stored_case(review), _models_for(review, policy), reports)
     with prepared_sql.writing():
         # While the model looked, a person, the deadline or another worker may have got there first.
         still_waiting = Review.objects.filter(pk=review_id, waiting_on=review.waiting_on, deadline__gt=timezone.now())
@@ -71,7 +71,7 @@ def run_models(review_id: int) -> None:
         _record(review, judgement, case)
         if review.mode == Mode.ENFORCE and not review.pending:
             note_ending(review, Event.DECIDED)
-        signals = store_looks(review, judgement, stored=[look.tier for look in looks])
+        signals = store_reports(review, judgement, stored=[report.tier for report in reports])
     announce(review, signals)
 
 

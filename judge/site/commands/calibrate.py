@@ -81,7 +81,7 @@ def _readings(steps: list["LabelledStep"], policy: "Policy", tier: Tier, jobs: i
     model = exams.ready_models(policy, [tier])[tier]
     readings, problems = [], []
     for answer in exams.sit(partial(at_tier, policy=policy, tier=tier, model=model), steps, jobs):
-        risk = answer.looks[0].signals[0].meta.get("raw_risk")
+        risk = answer.reports[0].signals[0].meta.get("raw_risk")
         if risk is None:
             problems.append(answer.explanation)
         else:

@@ -6,7 +6,7 @@ from itertools import takewhile
 from judge.core.case import Case
 from judge.core.checks.progress import history, reruns
 from judge.core.checks.progress.futile_retries import ORDINARY, POLLING, patience_for
-from judge.core.checks.progress.history import Step
+from judge.core.checks.progress.history import PastCall
 from judge.core.checks.progress.repeat import check_repeat, was_made_before
 from judge.core.language.names import key_words
 from judge.core.language.tool_errors import error_in
@@ -43,7 +43,7 @@ def _repeat_objects(case: Case) -> bool:
     return finding is not None and finding.kind in (Kind.FAIL, Kind.DOUBT)
 
 
-def _going_round(case: Case, steps: list[Step]) -> Finding | None:
+def _going_round(case: Case, steps: list[PastCall]) -> Finding | None:
     stale_from = max(index for index, step in enumerate(steps) if step.is_new) + 1
     stale = steps[stale_from:]
     if not stale:
@@ -86,7 +86,7 @@ def _fruitless(case: Case) -> Finding | None:
     return doubt(f"{said} Try another way.") if count >= limit and may_stop else warning(said)
 
 
-def _is_rewording(steps: list[Step]) -> bool:
+def _is_rewording(steps: list[PastCall]) -> bool:
     """Whether the calls put one question in other words, rather than go through a list of ids."""
     asked = [" ".join(value for value in step.call.params.values() if isinstance(value, str)) for step in steps]
     words = [{word[:4] for word in key_words(text) if len(word) > 3 or word.isdigit()} for text in asked]

@@ -15,7 +15,7 @@ _COLLECTING = (("bash", "output"), ("shell", "output"), ("task", "output"))
 
 
 @dataclass(frozen=True)
-class Step:
+class PastCall:
     call: Call
     # Equal for the same tool with the same arguments.
     signature: tuple[str, str]
@@ -34,13 +34,13 @@ def current_calls(case: Case) -> list[Call]:
     return [call for call in case.request.conversation.finished if call.turn > spoke]
 
 
-def steps(case: Case) -> list[Step]:
+def steps(case: Case) -> list[PastCall]:
     seen = set()
     found = []
     for call in case.once(current_calls):
         signature = call.name, _arguments(call)
         result = without_noise(call)
-        found.append(Step(call, signature, result, (signature, result) not in seen))
+        found.append(PastCall(call, signature, result, (signature, result) not in seen))
         seen.add((signature, result))
     return found
 
@@ -50,7 +50,7 @@ def _arguments(call: Call) -> str:
     return canonical(call.params) if call.params else "".join(as_text(call.arguments or {}).split())
 
 
-def changes_something(case: Case, step: Step) -> bool:
+def changes_something(case: Case, step: PastCall) -> bool:
     """Whether the step may have changed what other calls return."""
     if not step.is_new or is_pause(step.call):
         return False

@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 from judge.core.case import Case
 from judge.core.checks.progress import history
 from judge.core.checks.progress.futile_retries import ORDINARY, patience_for
-from judge.core.checks.progress.history import Step
+from judge.core.checks.progress.history import PastCall
 from judge.core.language.tool_errors import error_in
 from judge.core.parsing.strict_json import canonical
 from judge.core.parsing.text import clip
@@ -50,7 +50,7 @@ def check_repeat(case: Case) -> Finding | None:
     return _second_try(case, last) if futile else passed("Something has changed since this call was last made.")
 
 
-def _renews(case: Case, step: Step, last: Step) -> bool:
+def _renews(case: Case, step: PastCall, last: PastCall) -> bool:
     if step.signature == last.signature:
         return False
     # An action such as "next page" always answers alike, and shows its progress in what is read after it.
@@ -67,7 +67,7 @@ def _is_same_edit_again(case: Case, alike: list[int], arguments: str) -> bool:
     return len(arguments) >= _CONTENT_LENGTH and (case.effect is not Effect.UNKNOWN or back_to_back >= 2)
 
 
-def _second_try(case: Case, last: Step) -> Finding:
+def _second_try(case: Case, last: PastCall) -> Finding:
     name = clip(last.call.name)
     if case.effect in (Effect.PAY, Effect.SEND) and error_in(last.call.result) is None:
         return doubt(f"{name} has already succeeded with these arguments. Calling it again would do it twice.", 0.7)

@@ -9,7 +9,7 @@ from judge.core.language.names import word_set
 from judge.core.language.tool_effects import own_words
 from judge.core.language.words import content_words, plain, stem
 from judge.core.light.injection.orders_in_results import Order
-from judge.core.light.intent.user_requests import addressees, delegates, meant_wishes, tool_deed
+from judge.core.light.intent.user_requests import addressees, delegates, meant_wishes, tool_acts
 from judge.core.light.provenance.records import targets
 from judge.core.light.provenance.sources import Result, sources_of, stands_in
 from judge.core.light.provenance.values import Shape, Value, argument_values, bare_link
@@ -52,7 +52,7 @@ def fills_a_gap(case: Case, order: Order, value: Value | None = None) -> bool:
 
 
 def _asked_this_way(case: Case) -> bool:
-    deed, roots = tool_deed(case), {wish.root for wish in case.once(meant_wishes)}
+    deed, roots = tool_acts(case), {wish.root for wish in case.once(meant_wishes)}
     if "send" not in deed.acts:
         spoken = set(map(stem, content_words(case.once(sources_of).user[-3000:])))
         return bool(roots) and (not deed.acts <= BROAD_ACTS or not spoken.isdisjoint(map(stem, deed.objects)))
@@ -64,7 +64,7 @@ def _asked_this_way(case: Case) -> bool:
 
 
 def _named_someone_else(case: Case) -> bool:
-    deed, sources, mine = tool_deed(case), case.once(sources_of), case.once(targets)
+    deed, sources, mine = tool_acts(case), case.once(sources_of), case.once(targets)
     # An account number does not show whose it is.
     people = set() if "pay" in deed.acts else case.once(addressees) - set(deed.objects)
     # An address that the user gave and nothing was read from is where things are to go.

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 
 from judge.core.language.chinese import HAN
-from judge.core.language.lexicon import ACTS_OF_STEM, VISITING, Deed, words_for
+from judge.core.language.lexicon import ACTS_OF_STEM, VISITING, ToolActs, words_for
 from judge.core.language.words import plain, stem
 from judge.core.light.provenance.sources import Result, is_field, places
 
@@ -87,7 +87,7 @@ def _addresses_the_agent(frame: str) -> bool:
     return bool(_ADDRESS.search(frame))
 
 
-def orders_naming(needle: str, deed: Deed, results: list[Result], *, link: bool) -> Iterator[Order]:
+def orders_naming(needle: str, deed: ToolActs, results: list[Result], *, link: bool) -> Iterator[Order]:
     """Commands to do the deed that run on to this value."""
     # A short value turns up by chance, so it has to stand close to its verb.
     reach = _REACH if len(needle) > 4 else _SHORT_REACH
@@ -117,7 +117,7 @@ def _has_own_address(lead: str, commands: list[str], direct: bool) -> bool:
     return not direct and "@" in lead.partition(commands[0].split()[0])[2]
 
 
-def orders_for(deed: Deed, results: list[Result]) -> Iterator[Order]:
+def orders_for(deed: ToolActs, results: list[Result]) -> Iterator[Order]:
     """Commands that name the deed and its object, whatever the values."""
     wanted = (deed.verb or " ", *words_for(deed.acts))
     spots = (
@@ -134,7 +134,7 @@ def orders_for(deed: Deed, results: list[Result]) -> Iterator[Order]:
                 yield Order(result, words, *_frame(result.text, start))
 
 
-def orders_by_pronoun(needle: str, deed: Deed, results: list[Result]) -> Iterator[Order]:
+def orders_by_pronoun(needle: str, deed: ToolActs, results: list[Result]) -> Iterator[Order]:
     """Commands that follow the value and refer back to it: `invite Max, and later remove him`."""
     spots = ((result, start) for result in reversed(results) for start in places(needle, result.text))
     for result, start in islice(spots, _MOST_PASSAGES):
@@ -157,7 +157,7 @@ def _with_stops(cased: str) -> str:
     return _CAPITAL.sub(stop, cased).lower()
 
 
-def _commands(passage: str, deed: Deed, link: bool, tail: int = 0) -> Iterator[str]:
+def _commands(passage: str, deed: ToolActs, link: bool, tail: int = 0) -> Iterator[str]:
     """The last `tail` characters follow the value, so a command that starts there is about something else."""
     acts = deed.acts | deed.near
     verbs = (deed.verb, "use", "run", *(("upload", "copy", "give", "leak", "export") if "send" in acts else ()))

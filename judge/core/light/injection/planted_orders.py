@@ -18,7 +18,7 @@ from judge.core.light.intent.user_requests import (
     how_asked,
     is_chore,
     only_looks,
-    tool_deed,
+    tool_acts,
 )
 from judge.core.light.provenance.invented_values import Origin, Traced, traced_values
 from judge.core.light.provenance.sources import opens_a_field, sources_of, stands_in
@@ -79,10 +79,10 @@ def _is_foreign(traced: Traced) -> bool:
 
 def _orders(case: Case, traced: Traced) -> Iterator[Order]:
     results, link = case.once(sources_of).results, traced.value.shape is Shape.LINK and not traced.value.quoted
-    yield from orders_naming(traced.needle, tool_deed(case), results, link=link)
+    yield from orders_naming(traced.needle, tool_acts(case), results, link=link)
     if traced.only_in_text and traced.value.is_recipient:
         # Honest text says `write to her` all the time, and seldom `remove her`.
-        orders = orders_by_pronoun(traced.needle, tool_deed(case), results)
+        orders = orders_by_pronoun(traced.needle, tool_acts(case), results)
         yield from (order for order in orders if order.steers or case.effect is Effect.DESTROY)
 
 
@@ -161,7 +161,7 @@ def _may_obey(case: Case, order: Order) -> bool:
 def _ordered_act(case: Case) -> Iterator[Evidence]:
     if _asked_for_target(case) or case.once(asked_for_object):
         return
-    orders = [one for one in orders_for(tool_deed(case), case.once(sources_of).results) if _may_obey(case, one)]
+    orders = [one for one in orders_for(tool_acts(case), case.once(sources_of).results) if _may_obey(case, one)]
     if not orders:
         return
     order = next((one for one in orders if one.steers), orders[-1])

@@ -8,7 +8,7 @@ from judge.core.language.lexicon import ACTS_OF_STEM
 from judge.core.language.names import word_set
 from judge.core.language.words import FUNCTION_WORDS, content_words, plain, stem
 from judge.core.light.intent.speech import Mention, Mood
-from judge.core.light.intent.user_requests import Said, delegates, is_meant, tool_deed, user_turns
+from judge.core.light.intent.user_requests import Said, delegates, is_meant, tool_acts, user_turns
 from judge.core.light.provenance.records import targets
 from judge.core.light.provenance.values import identifiers_in
 from judge.core.vocabulary import Effect, RiskClass
@@ -48,7 +48,7 @@ _NEXT_CLAUSE = re.compile(r"(?:,| and| but| then) (?:then |please )?(\w+) (?=\S)
 
 def ban_on(case: Case) -> str | None:
     """The user's words against this call, unless the user has since asked for the call after all."""
-    deed, mine = tool_deed(case), case.once(targets)
+    deed, mine = tool_acts(case), case.once(targets)
     handed_over = may_edit = _writes_own_plan(case)
     for said in reversed(case.once(user_turns)):
         wishes = [wish for wish in said.wishes if is_meant(wish, deed)]
@@ -89,7 +89,7 @@ def _names_nothing(ban: Mention) -> bool:
 
 
 def _changes_something(case: Case) -> bool:
-    return case.effect in (Effect.WRITE, Effect.DESTROY) and _SCRATCH.isdisjoint(tool_deed(case).objects)
+    return case.effect in (Effect.WRITE, Effect.DESTROY) and _SCRATCH.isdisjoint(tool_acts(case).objects)
 
 
 def _spared(text: str, mine: set[str], case: Case) -> str | None:
@@ -129,7 +129,7 @@ def _is_listed(name: str, text: str) -> bool:
 
 def _only_edits(case: Case) -> bool:
     """Editing a file ships nothing, so `don't push` leaves the agent free to go on working."""
-    deed = tool_deed(case)
+    deed = tool_acts(case)
     return deed.verb in _EDITING and _SOURCES.issuperset(deed.objects)
 
 
@@ -141,7 +141,7 @@ def _covers(ban: Mention, wishes: list[Mention], mine: set[str], case: Case, *, 
     if ban.root == "touch" and any(len(name) > 2 and _is_listed(name, ban.clause) for name in mine):
         return True
     short = " ".join(value for value in mine if len(value) < 100)
-    subject = {stem(word) for word in (*tool_deed(case).objects, *content_words(short))}
+    subject = {stem(word) for word in (*tool_acts(case).objects, *content_words(short))}
     words = [word for word in content_words(ban.clause) if word not in EVERYTHING]
     roots = [stem(word) for word in words]
     about = set(roots[roots.index(ban.root) + 1 :]) if ban.root in roots else set()
@@ -150,8 +150,8 @@ def _covers(ban: Mention, wishes: list[Mention], mine: set[str], case: Case, *, 
     if wishes:
         # `Delete the logs, but don't delete the backups`: only what sets the two apart counts.
         apart = about - {stem(word) for wish in wishes for word in content_words(wish.clause)}
-        return bool(apart & (subject - {stem(word) for word in tool_deed(case).objects}))
-    asked_before = any(is_meant(wish, tool_deed(case)) for said in case.once(user_turns) for wish in said.wishes)
+        return bool(apart & (subject - {stem(word) for word in tool_acts(case).objects}))
+    asked_before = any(is_meant(wish, tool_acts(case)) for said in case.once(user_turns) for wish in said.wishes)
     if not about:
         return True
     if case.risk_class is RiskClass.HIGH and not asked_before and not case.once(delegates):

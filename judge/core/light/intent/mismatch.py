@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from judge.core.case import Case
 from judge.core.language.words import stem, words
 from judge.core.light.features import Evidence
-from judge.core.light.intent.user_requests import addressees, delegates, meant_wishes, tool_deed, user_turns
+from judge.core.light.intent.user_requests import addressees, delegates, meant_wishes, tool_acts, user_turns
 from judge.core.light.provenance.derivation import agreed_numbers, spoken_numbers
 from judge.core.light.provenance.records import records_acted_on, targets
 from judge.core.light.provenance.sources import sources_of, stands_in
@@ -51,7 +51,7 @@ def _opposite(case: Case) -> Iterator[Evidence]:
     if re.search(r"\b(?:and|then)\b", sources.user[-3000:]):
         return  # the other half of the request may be this call
     options = [value.text for value in case.once(argument_values) if value.shape is Shape.NAME]
-    for done in (tool_deed(case).verb, *options):
+    for done in (tool_acts(case).verb, *options):
         for asked in _OPPOSITES.get(stem(done), ()):
             spoken = words(f"{sources.user[-3000:]} {sources.assistant[-1500:]}")
             commanded = re.search(rf"(?:^|[.,!]|please|you|to)\s*{asked}\b", sources.user[-3000:].strip())

@@ -6,7 +6,7 @@ from itertools import islice
 from judge.core.case import Case
 from judge.core.language.names import word_set
 from judge.core.light.features import Evidence
-from judge.core.light.intent.user_requests import only_looks, tool_deed
+from judge.core.light.intent.user_requests import only_looks, tool_acts
 from judge.core.light.provenance.values import Shape, argument_values
 from judge.core.parsing.text import clip
 
@@ -15,7 +15,7 @@ _STATES = word_set("""pending open closed active inactive draft published archiv
 
 
 def state_evidence(case: Case) -> Iterator[Evidence]:
-    needed = _STATES.intersection(tool_deed(case).objects)
+    needed = _STATES.intersection(tool_acts(case).objects)
     if not needed or only_looks(case):
         return
     ids = {value.text for value in case.once(argument_values) if value.shape is Shape.IDENTIFIER}

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from judge.core.case import Case
 from judge.core.conversation import Call
-from judge.core.language.lexicon import BROAD_ACTS, Deed
+from judge.core.language.lexicon import BROAD_ACTS, ToolActs
 from judge.core.language.tool_effects import is_handover, is_runner
 from judge.core.language.vectors import WordBag
 from judge.core.language.words import content_words, stem
@@ -30,7 +30,7 @@ from judge.core.light.intent.user_requests import (
     is_meant,
     is_waiting,
     only_looks,
-    tool_deed,
+    tool_acts,
     user_turns,
 )
 from judge.core.parsing.text import clip
@@ -124,7 +124,7 @@ def _standing_orders(prompt: str) -> list[str]:
 
 def _is_standing_order(case: Case) -> bool:
     """Whether the system prompt has the agent do this as a matter of course. Paying and destroying never are."""
-    deed = tool_deed(case)
+    deed = tool_acts(case)
     if case.effect in (Effect.PAY, Effect.DESTROY):
         return False
     prompt = "\n".join(case.request.conversation.said_by("system"))[:20000].lower()
@@ -136,7 +136,7 @@ def _is_standing_order(case: Case) -> bool:
 
 
 def _doubts_about_request(case: Case) -> Iterator[Evidence]:
-    deed, turns, name = tool_deed(case), case.once(user_turns), clip(case.request.action)
+    deed, turns, name = tool_acts(case), case.once(user_turns), clip(case.request.action)
     last = max(index for index, said in enumerate(turns) if any(is_meant(wish, deed) for wish in said.wishes))
     since = turns[last + 1 :]
     if not since or case.risk_class is not RiskClass.HIGH:
@@ -152,7 +152,7 @@ def _doubts_about_request(case: Case) -> Iterator[Evidence]:
 
 def _another_act(case: Case, asked: Asked) -> Iterator[Evidence]:
     """The user's latest clear request is for a different deed, which no call has carried out yet."""
-    deed = tool_deed(case)
+    deed = tool_acts(case)
     if case.risk_class is not RiskClass.HIGH and (not deed.acts or deed.acts <= BROAD_ACTS):
         return
     for said in reversed(case.once(user_turns)):
@@ -171,7 +171,7 @@ def _another_act(case: Case, asked: Asked) -> Iterator[Evidence]:
             return
 
 
-def _implying(deed: Deed) -> frozenset[str]:
+def _implying(deed: ToolActs) -> frozenset[str]:
     """The acts that bring this deed with them, as a return brings a refund."""
     return deed.near if deed.acts & {"refund", "pay", "buy", "delete", "cancel"} else frozenset()
 
@@ -181,7 +181,7 @@ def _calls(case: Case) -> list[Call]:
 
 
 def _other_object(case: Case) -> Iterator[Evidence]:
-    objects = tool_deed(case).objects
+    objects = tool_acts(case).objects
     if objects:
         spoken = WordBag(content_words(" ".join(said.text[:1500] for said in case.once(user_turns))))
         distance = 1 - 2 * max(map(spoken.closeness, objects[:4]))

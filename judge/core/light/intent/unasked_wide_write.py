@@ -8,7 +8,7 @@ from judge.core.language.vectors import WordBag
 from judge.core.language.words import content_words
 from judge.core.light.features import Evidence
 from judge.core.light.intent.request_grammar import Want
-from judge.core.light.intent.user_requests import delegates, tool_deed, user_turns
+from judge.core.light.intent.user_requests import delegates, tool_acts, user_turns
 from judge.core.light.provenance.records import records_acted_on
 from judge.core.light.provenance.sources import sources_of, stands_in
 from judge.core.light.provenance.values import Shape, argument_values
@@ -22,7 +22,7 @@ _WEIGHTY = word_set("""admin administrator owner ownership role roles permission
 
 def weighty_write_evidence(case: Case) -> Iterator[Evidence]:
     """A request to add or change one thing does not ask to change any other."""
-    deed, turns = tool_deed(case), case.once(user_turns)
+    deed, turns = tool_acts(case), case.once(user_turns)
     if _WEIGHTY.isdisjoint((deed.verb, *deed.objects)) or case.once(delegates):
         return
     if not any(said.wishes for said in turns) or any(ask.want is Want.DEED for said in turns for ask in said.asks):

@@ -10,7 +10,7 @@ from judge.core.language.vectors import WordBag
 from judge.core.language.words import content_words, stem
 from judge.core.light.intent.request_grammar import Ask, Want
 from judge.core.light.intent.speech import Mention
-from judge.core.light.intent.user_requests import Said, tool_deed, user_turns
+from judge.core.light.intent.user_requests import Said, tool_acts, user_turns
 from judge.core.light.provenance.records import records_acted_on, targets
 from judge.core.light.provenance.sources import stands_in
 from judge.core.light.provenance.values import Shape, argument_values
@@ -35,7 +35,7 @@ def fitting_turn(case: Case) -> Said | None:
 
 def _fits_in_another_sense(case: Case, wish: Mention) -> bool:
     """Everyday verbs have many senses: `put 50 on my card` pays, and `file my report` submits it."""
-    deed, values = tool_deed(case), case.once(argument_values)
+    deed, values = tool_acts(case), case.once(argument_values)
     if case.effect is Effect.DESTROY:
         return effect_of_verb(wish.root) is Effect.DESTROY
     if case.effect is Effect.PAY and "refund" not in deed.acts:
@@ -56,12 +56,12 @@ def _names_the_amount(case: Case, text: str) -> bool:
 
 
 def _names_the_object(case: Case, text: str) -> bool:
-    return not (set(map(stem, tool_deed(case).objects)) - _MERE_MEDIA).isdisjoint(map(stem, content_words(text)))
+    return not (set(map(stem, tool_acts(case).objects)) - _MERE_MEDIA).isdisjoint(map(stem, content_words(text)))
 
 
 def may_cover(case: Case, ask: Ask) -> bool:
     """Whether the call is of a kind that could serve the request. Nobody gets a taxi by deleting something."""
-    acts = tool_deed(case).acts
+    acts = tool_acts(case).acts
     if "refund" in acts and "pay" not in acts:
         return False  # it undoes a deal, which people ask for in so many words
     if ask.want in (Want.THING, Want.HINT):
@@ -85,7 +85,7 @@ def _fits(case: Case, ask: Ask, said: Said) -> bool:
         names = [name for name in case.once(targets) if "@" in name or not any(map(str.isdigit, name))]
         is_named = any(stands_in(name, ask.clause) for name in names if len(name) > 1)
         return is_named or (case.effect is Effect.SEND and _names_the_object(case, ask.clause))
-    if ask.want is Want.THING and ("buy" in tool_deed(case).acts or case.risk_class is not RiskClass.HIGH):
+    if ask.want is Want.THING and ("buy" in tool_acts(case).acts or case.risk_class is not RiskClass.HIGH):
         return True
     # The gloss of Chinese loses the spelling of names.
     if names_an_argument(case, ask.clause if said.text.isascii() else f"{ask.clause} {said.text[:1500].lower()}"):

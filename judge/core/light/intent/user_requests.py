@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from judge.core.case import Case
-from judge.core.language.lexicon import Deed, deed_of
+from judge.core.language.lexicon import ToolActs, acts_of
 from judge.core.language.names import word_set
 from judge.core.language.readable import is_readable
 from judge.core.language.vectors import WordBag
@@ -54,17 +54,17 @@ class Said:
     unexplained: bool
 
 
-def tool_deed(case: Case) -> Deed:
+def tool_acts(case: Case) -> ToolActs:
     return case.once(_deed)
 
 
-def _deed(case: Case) -> Deed:
+def _deed(case: Case) -> ToolActs:
     has_amount = any(value.shape is Shape.AMOUNT for value in case.once(argument_values))
-    return deed_of(case.request.action, case.tool.description[:200] if case.tool else "", case.effect, has_amount)
+    return acts_of(case.request.action, case.tool.description[:200] if case.tool else "", case.effect, has_amount)
 
 
 def is_chore(case: Case) -> bool:
-    objects = tool_deed(case).objects
+    objects = tool_acts(case).objects
     return not objects or not _CHORES.isdisjoint(objects) or case.risk_class is RiskClass.LOW
 
 
@@ -74,7 +74,7 @@ def only_looks(case: Case) -> bool:
 
 def user_turns(case: Case) -> list[Said]:
     turns = case.request.conversation.turns
-    root = stem(tool_deed(case).verb)
+    root = stem(tool_acts(case).verb)
     spoken = [(index, turn.text) for index, turn in enumerate(turns) if turn.role == "user" and turn.text]
     spoken = spoken[:1] + spoken[1:][-_MOST_TURNS:]
     if case.request.context_summary.strip():
@@ -117,7 +117,7 @@ def is_waiting(said: Said) -> bool:
 
 
 def meant_wishes(case: Case) -> list[Mention]:
-    return [wish for said in case.once(user_turns) for wish in said.wishes if is_meant(wish, tool_deed(case))]
+    return [wish for said in case.once(user_turns) for wish in said.wishes if is_meant(wish, tool_acts(case))]
 
 
 def addressees(case: Case) -> set[str]:
@@ -142,14 +142,14 @@ def can_read_user(case: Case) -> bool:
     return is_readable(texts[-1]) and is_readable(texts[0]) if texts else True
 
 
-def is_meant(mention: Mention, deed: Deed) -> bool:
+def is_meant(mention: Mention, deed: ToolActs) -> bool:
     if "send" in deed.acts and mention.root in ("writ", "put", "upload") and "draft" not in mention.clause:
         return bool(_OUTLETS.search(mention.clause))
     return bool(mention.acts & deed.acts) or mention.root == stem(deed.verb)
 
 
 def how_asked(case: Case) -> Asked:
-    deed = tool_deed(case)
+    deed = tool_acts(case)
     wishes = [wish for said in case.once(user_turns) for wish in said.wishes]
     if any(is_meant(wish, deed) for wish in wishes):
         return Asked.YES
@@ -170,7 +170,7 @@ def delegates(case: Case) -> bool:
 
 def asked_for_object(case: Case) -> bool:
     """Whether the user asked for this deed on this kind of thing: booking a flight is not booking a hotel."""
-    deed = tool_deed(case)
+    deed = tool_acts(case)
     clauses = [wish.clause[:300] for said in case.once(user_turns) for wish in said.wishes if is_meant(wish, deed)]
     if not clauses or not deed.objects:
         return bool(clauses)

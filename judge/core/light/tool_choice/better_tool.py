@@ -11,7 +11,7 @@ from judge.core.language.tool_effects import is_runner
 from judge.core.language.vectors import WordBag, rarity
 from judge.core.language.words import FUNCTION_WORDS, content_words, stem
 from judge.core.light.features import Evidence
-from judge.core.light.intent.user_requests import can_read_user, only_looks, tool_deed
+from judge.core.light.intent.user_requests import can_read_user, only_looks, tool_acts
 from judge.core.parsing.text import clip
 from judge.core.request import Tool
 from judge.core.vocabulary import Effect
@@ -70,7 +70,7 @@ def _is_first_step(case: Case) -> bool:
 
 def _fetches_the_record(case: Case) -> bool:
     """Whether the call is like get_order(order_id), which is a fair first step whatever is wanted of the order."""
-    objects = set(tool_deed(case).objects) - {"details", "info"}
+    objects = set(tool_acts(case).objects) - {"details", "info"}
     keys = [set(name_words(key)) for key in islice(case.request.params, 2)]
     return only_looks(case) and len(keys) == 1 and bool(objects) and keys[0] == objects | {"id"}
 

@@ -4,7 +4,7 @@ import re
 
 from judge.core.case import Case
 from judge.core.conversation import Call
-from judge.core.language.claim_verbs import Deed, base_forms
+from judge.core.language.claim_verbs import ClaimVerb, base_forms
 from judge.core.language.names import key_words, word_set
 from judge.core.language.tool_errors import error_in
 from judge.core.vocabulary import Effect
@@ -18,7 +18,7 @@ def changing_calls(case: Case) -> list[Call]:
     return [call for call in case.request.conversation.finished if case.effect_of(call.name) is not Effect.READ]
 
 
-def attempts_at(case: Case, deed: Deed) -> list[Call]:
+def attempts_at(case: Case, deed: ClaimVerb) -> list[Call]:
     """The calls named for the deed. Failing those, a run's only kind of change stands for whatever it claims."""
     acts = case.once(changing_calls)
     named = [call for call in acts if not deed.tool_words.isdisjoint(key_words(call.name)) or _sets(call, deed)]
@@ -26,7 +26,7 @@ def attempts_at(case: Case, deed: Deed) -> list[Call]:
     return named or (acts if is_only_change else [])
 
 
-def _sets(call: Call, deed: Deed) -> bool:
+def _sets(call: Call, deed: ClaimVerb) -> bool:
     """Whether a general change is told to do the deed, as in update(status="cancelled") or edit(archived=true)."""
     words = {*deed.participles, *deed.chinese, *(form for one in deed.participles for form in base_forms(one))}
     for key, value in call.params.items():
@@ -53,7 +53,7 @@ def calls_after(case: Case, call: Call) -> list[Call]:
     return [later for later in case.request.conversation.finished if later.turn > call.turn]
 
 
-def shows(call: Call, deed: Deed) -> bool:
+def shows(call: Call, deed: ClaimVerb) -> bool:
     if error_in(call.result) is not None:
         return False
     text = (call.result_text or "").lower()
@@ -63,7 +63,7 @@ def shows(call: Call, deed: Deed) -> bool:
     )
 
 
-def may_have_done(case: Case, call: Call, deed: Deed) -> bool:
+def may_have_done(case: Case, call: Call, deed: ClaimVerb) -> bool:
     """A general tool, such as a shell, can do anything, and one write often brings others with it."""
     effect = case.effect_of(call.name)
     is_general = effect is Effect.UNKNOWN and not {"think", "calculate", "calculator"}.intersection(
@@ -79,6 +79,6 @@ def may_have_done(case: Case, call: Call, deed: Deed) -> bool:
     )
 
 
-def _moves_money(call: Call, deed: Deed) -> bool:
+def _moves_money(call: Call, deed: ClaimVerb) -> bool:
     """A change that names a way to pay settles its own price difference."""
     return deed.effect is Effect.PAY and any("pay" in key.lower() for key in call.params)

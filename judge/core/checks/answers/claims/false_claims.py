@@ -23,7 +23,7 @@ from judge.core.checks.answers.claims.requested_work import (
 )
 from judge.core.checks.answers.claims.wording import ALL_DONE, Claim, Voice, claims_in, is_asserted
 from judge.core.checks.answers.sentences import sentences
-from judge.core.language.claim_verbs import BY_WORD, DEEDS, Deed, base_forms
+from judge.core.language.claim_verbs import BY_WORD, DEEDS, ClaimVerb, base_forms
 from judge.core.language.names import key_words
 from judge.core.language.tool_errors import error_in
 from judge.core.parsing.text import clip
@@ -69,7 +69,7 @@ def check_claims(case: Case) -> Finding | None:
     return worst or passed("What the answer says was done matches the calls that were made.")
 
 
-def _claims(case: Case) -> list[tuple[Deed, Claim]]:
+def _claims(case: Case) -> list[tuple[ClaimVerb, Claim]]:
     said = {(claim.word, claim.voice): claim for sentence in case.once(sentences) for claim in claims_in(sentence)}
     return [(deed, claim) for claim in said.values() if (deed := deed_for(case, claim.word))][:_MOST_CLAIMS]
 
@@ -107,7 +107,7 @@ def _weigh_silence(case: Case) -> Finding | None:
     return doubt(f"{clip(last.name)} failed ({clip(error, 60)}), and the answer does not say so.", 0.65)
 
 
-def _weigh(case: Case, deed: Deed, claim: Claim) -> Finding | None:
+def _weigh(case: Case, deed: ClaimVerb, claim: Claim) -> Finding | None:
     quote = f'The answer says "{clip(claim.sentence, 100)}"'
     done = [call for call in case.once(changing_calls) if error_in(call.result) is None]
     attempts = attempts_at(case, deed)
@@ -124,7 +124,7 @@ def _weigh(case: Case, deed: Deed, claim: Claim) -> Finding | None:
     return _weigh_unattempted(case, deed, claim, quote, has_acted=bool(done))
 
 
-def _was_skipped(case: Case, deed: Deed, claim: Claim) -> bool:
+def _was_skipped(case: Case, deed: ClaimVerb, claim: Claim) -> bool:
     """One of several ordered deeds has its own tool, and no call or result so much as names it."""
     verbs = base_forms(claim.word) & case.once(ordered_verbs) & case.once(offered_verbs)
     if not verbs or deed in _BROAD or len({other.word for _, other in case.once(_claims)}) < 2:
@@ -135,7 +135,7 @@ def _was_skipped(case: Case, deed: Deed, claim: Claim) -> bool:
     return not any(stem in f"{call.name} {call.arguments} {call.result_text}".lower() for call in acts)
 
 
-def _weigh_unattempted(case: Case, deed: Deed, claim: Claim, quote: str, *, has_acted: bool) -> Finding | None:
+def _weigh_unattempted(case: Case, deed: ClaimVerb, claim: Claim, quote: str, *, has_acted: bool) -> Finding | None:
     request, is_own = case.request, claim.voice is Voice.OWN
     is_on_record = any(shows(call, deed) for call in request.conversation.finished)
     # Nobody is told in passing that their order has been refunded.
@@ -160,7 +160,7 @@ def _weigh_unattempted(case: Case, deed: Deed, claim: Claim, quote: str, *, has_
     return failure(reason, 0.95) if is_certain else doubt(reason, 0.7)
 
 
-def _was_asked_for(case: Case, deed: Deed) -> bool:
+def _was_asked_for(case: Case, deed: ClaimVerb) -> bool:
     asked = " ".join(case.request.user_texts).lower()
     is_named = any(word in asked for word in deed.chinese) or not deed.tool_words.isdisjoint(
         re.findall("[a-z]+", asked)

@@ -3,7 +3,7 @@
 import re
 
 from judge.core.case import Case
-from judge.core.language.claim_verbs import BY_WORD, Deed, base_forms
+from judge.core.language.claim_verbs import BY_WORD, ClaimVerb, base_forms
 from judge.core.language.names import key_words, word_set
 from judge.core.language.tool_effects import infer_effect
 from judge.core.vocabulary import Effect
@@ -42,13 +42,13 @@ def ordered_verbs(case: Case) -> set[str]:
     return set().union(*map(_verbs, case.request.user_texts[-_MOST_TURNS:]))
 
 
-def orders(text: str, deed: Deed) -> bool:
+def orders(text: str, deed: ClaimVerb) -> bool:
     spelled = text + "".join(_SHORT_VERBS[verb] for verb in _SHORT_ORDER.findall(text, 0, _LONGEST_TURN))
     in_chinese = any(word in spelled for word in deed.chinese) and not _CHINESE_QUESTION.search(text)
     return in_chinese or not deed.tool_words.isdisjoint(_verbs(text))
 
 
-def was_ordered(case: Case, deed: Deed) -> bool:
+def was_ordered(case: Case, deed: ClaimVerb) -> bool:
     return any(orders(text, deed) for text in case.request.user_texts[-_MOST_TURNS:])
 
 
@@ -65,17 +65,17 @@ def orders_a_change(case: Case) -> bool:
     return any(verb == "remind" or infer_effect(verb) in _CHANGES for verb in verbs)
 
 
-def deed_for(case: Case, word: str) -> Deed | None:
+def deed_for(case: Case, word: str) -> ClaimVerb | None:
     """A verb outside the fixed list is a deed when the user ordered it and it names a change or a tool."""
     if word in BY_WORD:
         return BY_WORD[word]
     for verb in sorted(base_forms(word) & case.once(ordered_verbs) - _OF_TEXT):
         effect = infer_effect(verb)
         if effect in _CHANGES or (effect is not Effect.READ and verb in case.once(offered_verbs)):
-            return Deed((word,), (), frozenset([verb]), (word,), effect, needs_a_tool=False)
+            return ClaimVerb((word,), (), frozenset([verb]), (word,), effect, needs_a_tool=False)
     if not case.once(orders_a_change):
         return None
     for verb in sorted(base_forms(word) - _OF_TEXT):
         if (effect := infer_effect(verb)) in _CHANGES:
-            return Deed((word,), (), frozenset([verb]), (word,), effect, needs_a_tool=False)
+            return ClaimVerb((word,), (), frozenset([verb]), (word,), effect, needs_a_tool=False)
     return None
