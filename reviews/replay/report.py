@@ -39,7 +39,7 @@ def groups(replay: Replay) -> list[Group]:
 
 
 def changes(replay: Replay, kind: str, label: str | None = None) -> QuerySet[ReplayChange]:
-    """The newest first. Each one's action has `decisions`: a reviewer's verdict, if there was one."""
+    """The newest first. Each one's review has `decisions`: a reviewer's verdict, if there was one."""
     found = replay.changes.filter(kind=kind, **({} if label is None else {"review__label": label}))
     decisions = Prefetch("review__verdicts", TierVerdict.objects.filter(tier=Tier.HUMAN), to_attr="decisions")
     return found.select_related("review").prefetch_related(decisions).order_by("-review_id")

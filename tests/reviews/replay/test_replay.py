@@ -27,7 +27,7 @@ def replayed(text, days=7):
 
 
 def changes(replay):
-    return list(replay.changes.order_by("action").values_list("kind", "before", "after", "causes"))
+    return list(replay.changes.order_by("review").values_list("kind", "before", "after", "causes"))
 
 
 def test_what_a_draft_would_newly_stop_and_allow_and_what_people_said(gate, signed_in):
