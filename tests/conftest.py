@@ -9,8 +9,8 @@ from django.utils import timezone
 
 import judge.site.celery  # noqa: F401
 from tests.support.model_server import ScriptedModel
-
-pytest.register_assert_rewrite("tests.support.gate", "tests.support.server")
+from tests.support.server import PATIENCE, Server
+from tests.support.services import program
 
 
 def pytest_addoption(parser):
@@ -78,3 +78,27 @@ def past(gate):
 
     gate.import_policy(DEMO_POLICY)
     send_history(threading.Event(), runs=60)
+
+
+@pytest.fixture
+def server(tmp_path):
+    """A server that has yet to be started."""
+    with Server(tmp_path) as unstarted:
+        yield unstarted
+
+
+@pytest.fixture
+def page():
+    """A page in headless Chromium. A script error or a breach of the Content-Security-Policy fails the test."""
+    from playwright.sync_api import expect, sync_playwright
+
+    chromium = os.environ.get("CHROMIUM") or program("chromium", "chromium-browser", "google-chrome")
+    faults = []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"]).new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.set_default_timeout(PATIENCE * 1000)
+        expect.set_options(timeout=PATIENCE * 1000)
+        yield page
+    assert faults == []

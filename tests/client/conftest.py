@@ -5,7 +5,7 @@ import uuid
 import pytest
 
 from holdshort_client import Holdshort
-from tests.client.parts import CLIENT, POLICY, Desk, Inbox
+from tests.support.client.parts import CLIENT, POLICY, Desk, Inbox
 from tests.support.server import PATIENCE, Server
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from judge.core.parsing.transcripts.files import read_transcripts
 from judge.core.parsing.transcripts.steps import steps_of
-from tests.client.hosts import ClaudeCode, Codex
+from tests.support.client.hosts import ClaudeCode, Codex
 
 ASKED = {"role": "user", "content": "Where is my order A-1001?"}
 PARAMS, DONE = {"order_id": "A-1001", "amount": 40}, {"role": "assistant", "content": "Done."}

@@ -18,16 +18,16 @@ from mcp import Client, StdioServerParameters
 from pydantic_ai.models.function import FunctionModel
 
 from judge.core.policy.policy_file import accept_policy
-from tests import test_docs
-from tests.client import frameworks
-from tests.client.parts import ROOT
+from tests.support import checkout
+from tests.support.client import frameworks
+from tests.support.client.parts import SHOP
 from tests.support.server import PATIENCE
 
-FOLDER = ROOT / "docs/integrations"
+FOLDER = checkout.ROOT / "docs/integrations"
 
 
 def blocks(page, language):
-    return test_docs.blocks(FOLDER / page, language)
+    return checkout.blocks(FOLDER / page, language)
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ def test_a_langgraph_thread_resumes_from_the_servers_webhook(example, desk, webh
 
 def test_mcp(shell, desk, tmp_path):
     listed = json.loads(*blocks("mcp.md", "json"))["mcpServers"]["shop"]
-    (tmp_path / listed["args"][-1]).write_text(Path(__file__).with_name("mcp_shop.py").read_text())
+    (tmp_path / listed["args"][-1]).write_text(Path(SHOP[-1]).read_text())
 
     async def main():
         async with Client(StdioServerParameters(command=listed["command"], args=listed["args"], **shell)) as client:

@@ -10,12 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from holdshort_client import ApiError, Holdshort, HoldshortError, ReviewPending, ToolRejected, asking
+from tests.support.client.parts import reply
 from tests.support.model_server import HANG, Raw
 from tests.support.server import free_port
-
-
-def reply(verdict="allow", **more):
-    return Raw({"id": "1", "verdict": verdict, "decision": "continue", "reason": "Fine.", "mode": "enforce", **more})
 
 
 @pytest.fixture

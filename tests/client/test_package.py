@@ -3,9 +3,9 @@ import subprocess
 import sys
 import venv
 
-from tests.client.hosts import Codex
-from tests.client.parts import CLIENT, ROOT
-from tests.live.test_wheel import pip
+from tests.support.checkout import ROOT, pip
+from tests.support.client.hosts import Codex
+from tests.support.client.parts import CLIENT
 
 
 def test_the_wheel_installs_and_runs_alone(variables, tmp_path):

@@ -2,8 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from judge.site.cli import main
-from tests.evals.made import Releases
-from tests.live.conftest import page, server  # noqa: F401
+from tests.support.evals import Releases
 
 
 @pytest.fixture

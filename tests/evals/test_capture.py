@@ -5,7 +5,7 @@ from evals.core.runs import Run
 from evals.core.suite import Case, Scoring
 from judge.core.policy import Policy
 from judge.gateway.storage.erasure import erase_customer
-from tests.evals.made import called, said, user
+from tests.support.evals import called, said, user
 
 ASKED = "My name is Mara Quist, mara@corp.example, card 4111 1111 1111 1111. Refund R-7 to 9 Elm Road."
 MESSAGES = [user(ASKED), *called("get_user", '{"address1": "9 Elm Road", "email": "mara@corp.example"}')]

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from holdshort_client import Holdshort, HoldshortError
 from holdshort_client.prompts import Prompts
-from tests.evals.made import user
+from tests.support.evals import user
 from tests.support.gate import refund
 
 NAME = "shop-support"

@@ -18,7 +18,7 @@ from evals.release import rollout
 from judge.core.policy import Policy
 from judge.core.request import read_request
 from judge.gateway.errors import Conflict
-from tests.evals.made import SECRET, called, graded, said, shop, user
+from tests.support.evals import SECRET, called, graded, said, shop, user
 from tests.support.gate import error_of
 
 PAYMENT = called("pay", amount=9)

@@ -9,17 +9,17 @@ import httpx
 import psycopg
 import pytest
 
-from tests.live.conftest import postgres
 from tests.support.gate import refund
 from tests.support.server import Server, eventually
+from tests.support.services import Postgres
 
 ODD = "nul \x00, lone \ud800, escape \ufdd0, tab \t, \\N, \r\n, 汉字 😀"
 
 
 @pytest.fixture(scope="module")
 def new_database():
-    with postgres() as url:
-        made = []
+    with Postgres() as postgres:
+        url, made = postgres.url, []
 
         def create():
             made.append(f"db{len(made)}")

@@ -2,10 +2,9 @@
 
 from standardwebhooks import Webhook
 
-from tests.live.test_races import at_once
 from tests.support.gate import refund
 from tests.support.receiver import SECRET, receiving
-from tests.support.server import eventually
+from tests.support.server import at_once, eventually
 
 
 def test_of_many_approvals_at_once_only_two_peoples_count(live):

@@ -2,18 +2,10 @@
 
 import json
 import signal
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.judge.api.test_bad_input import NASTY
-from tests.support.gate import error_of, refund
-from tests.support.server import eventually
-
-
-def at_once(act, times=20):
-    gun = threading.Barrier(times)
-    with ThreadPoolExecutor(times) as pool:
-        return list(pool.map(lambda number: (gun.wait(), act(number))[1], range(times)))
+from tests.support.gate import NASTY, error_of, refund
+from tests.support.server import at_once, eventually
 
 
 def test_twenty_copies_of_a_request_make_one_review(live):

@@ -2,7 +2,7 @@ import signal
 
 import httpx
 
-from tests.judge.gateway.analysis.test_learning import label_some
+from tests.support.labels import label_some
 from tests.support.server import eventually
 
 

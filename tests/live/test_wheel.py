@@ -1,21 +1,13 @@
 import re
 import shutil
-import subprocess
-import sys
 import sysconfig
 import venv
-from pathlib import Path
 
 import httpx
 import pytest
 
+from tests.support.checkout import ROOT, pip
 from tests.support.server import Server
-
-ROOT = Path(__file__).resolve().parents[2]
-
-
-def pip(*arguments):
-    subprocess.run([sys.executable, "-m", "pip", "--quiet", *arguments, "--no-deps", "--no-index"], check=True)
 
 
 @pytest.mark.parametrize("source", [str(ROOT), f"git+{ROOT.as_uri()}"], ids=["checkout", "git-url"])

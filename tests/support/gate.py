@@ -5,6 +5,7 @@ import json
 import yaml
 from django.test import Client
 
+NASTY = "a\x00b\ud800c\ufdd00041"
 RULES = [
     {"name": "large-refund", "when": 'action == "create_refund" && params.amount > 500', "verdict": "review"},
     {"name": "huge-refund", "when": 'action == "create_refund" && params.amount > 10000', "verdict": "deny"},

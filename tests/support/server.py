@@ -8,7 +8,9 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
@@ -116,3 +118,9 @@ class Server(Gate):
 
     def send(self, method, path, data, headers):
         return self._http.request(method, path, content=data, headers=headers)
+
+
+def at_once(act, times=20):
+    gun = threading.Barrier(times)
+    with ThreadPoolExecutor(times) as pool:
+        return list(pool.map(lambda number: (gun.wait(), act(number))[1], range(times)))

@@ -4,10 +4,8 @@ import pytest
 
 from judge.core.request import FIELDS
 from judge.gateway.models import Review
-from tests.support.gate import error_of, refund
+from tests.support.gate import NASTY, error_of, refund
 from tests.support.steps import called, tool, user
-
-NASTY = "a\x00b\ud800c\ufdd00041"
 
 
 @pytest.mark.parametrize(

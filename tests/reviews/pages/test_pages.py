@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from tests.judge.gateway.analysis.test_misfires import reject
 from tests.support.gate import refund, work
+from tests.support.labels import reject
 from tests.support.steps import called, user
 
 MARKUP = '<script>alert("x")</script>\x00\ud800\u202e'

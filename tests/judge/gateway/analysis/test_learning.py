@@ -7,7 +7,7 @@ from judge.gateway.models import TrainedScorer
 from judge.gateway.tasks import train_from_reviews
 from judge.site.cli import main
 from judge.site.commands import labels, scorer, train
-from tests.support.steps import user
+from tests.support.labels import label_some, receipt, unasked_deletion
 
 
 @pytest.fixture
@@ -22,27 +22,6 @@ def holdshort(gate, monkeypatch):
         return result.output
 
     return run
-
-
-def receipt(number):
-    """This shop mails a copy of whatever is asked about, which the shipped scorer takes for an unasked action."""
-    question = user(f"What was the total of order R-{number}?")
-    return {
-        "action": "send_receipt",
-        "params": {"order": f"R-{number}"},
-        "messages": [question],
-        "run_id": f"r{number}",
-    }
-
-
-def unasked_deletion(number):
-    return {**receipt(number), "action": "delete_order", "run_id": f"d{number}"}
-
-
-def label_some(gate, count=40):
-    for number in range(100, 100 + count):
-        gate.label(gate.ask(**receipt(number)), "good")
-        gate.label(gate.ask(**unasked_deletion(number)), "bad")
 
 
 def test_a_candidate_learns_from_labels_and_acts_only_between_activation_and_rollback(gate, holdshort):

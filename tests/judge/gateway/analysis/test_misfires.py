@@ -1,11 +1,7 @@
 import pytest
 
 from tests.support.gate import error_of
-
-
-def reject(gate, action, total, confirmed):
-    for number in range(total):
-        gate.label(gate.ask(action=action), "bad" if number < confirmed else "good")
+from tests.support.labels import reject
 
 
 def test_precision_interval_and_readiness(gate):

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from holdshort_client.hooks.transcripts import conversation
-from tests.client.hosts import ClaudeCode, Codex
+from tests.support.client.hosts import ClaudeCode, Codex
 from tests.support.model_server import HANG
 from tests.support.server import PATIENCE, free_port
 

@@ -9,7 +9,7 @@ from evals.models import Attempt, Evaluation
 from evals.release import serving
 from evals.tasks import grade_evaluation, sweep_evals
 from judge.api.views.evals import shapes
-from tests.evals.made import SECRET, VERSIONS, answers, called, said, scoring, shop, user
+from tests.support.evals import SECRET, VERSIONS, answers, called, said, scoring, shop, user
 from tests.support.gate import error_of
 
 

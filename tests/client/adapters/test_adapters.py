@@ -3,8 +3,8 @@
 import pytest
 
 from holdshort_client import Holdshort, ToolRejected
-from tests.client import frameworks
-from tests.client.parts import spy_on
+from tests.support.client import frameworks
+from tests.support.client.parts import spy_on
 from tests.support.server import free_port
 
 

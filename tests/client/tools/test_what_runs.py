@@ -19,9 +19,8 @@ from holdshort_client.adapters.openai import ToolRunner
 from holdshort_client.adapters.openai_agents import guard_agent
 from holdshort_client.adapters.pydantic_ai import HoldshortCapability
 from holdshort_client.chat import call_message
-from tests.client.frameworks import REQUEST
-from tests.client.test_agents_sdk import outputs, script
-from tests.client.test_outages import reply
+from tests.support.client.frameworks import REQUEST, outputs, script
+from tests.support.client.parts import reply
 from tests.support.model_server import says
 from tests.support.server import PATIENCE, Server
 

@@ -9,7 +9,7 @@ from evals.core.grading.outputs import holds, states
 from evals.core.runs import Run
 from evals.core.suite import Case
 from judge.core.policy import Policy
-from tests.evals.made import SECRET, called, graded, said, scores, scoring, user
+from tests.support.evals import SECRET, called, graded, said, scores, scoring, user
 
 REFUND = {"name": "create_refund", "arguments": {"order": "A1", "amount": 40}}
 RIGHT = called("create_refund", order="A1", amount=40.0)

@@ -224,3 +224,12 @@ class PydanticAI(Framework):
 
 
 ALL = [OpenAILoop, AsyncOpenAILoop, LangChain, AsyncLangChain, LangGraph, AsyncLangGraph, AgentsSDK, PydanticAI]
+
+
+def script(*calls):
+    turns = [[function_call(name, params, call_id=f"call_{turn}")] for turn, (name, params) in enumerate(calls)]
+    return ScriptedModel([*turns, [assistant_message("Done.")]])
+
+
+def outputs(result):
+    return [str(each["output"]) for each in result.to_input_list() if "output" in each]

@@ -1,15 +1,18 @@
 """What the client's tests share."""
 
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from tests.support.checkout import ROOT
 from tests.support.gate import RULES
+from tests.support.model_server import Raw
 from tests.support.server import eventually
 
-ROOT = Path(__file__).resolve().parents[2]
 CLIENT = ROOT / "client"
+SHOP = [sys.executable, str(Path(__file__).with_name("mcp_shop.py"))]
 POLICY = {
     "rules": [
         *RULES,
@@ -104,3 +107,7 @@ def spy_on(gate, monkeypatch):
 
     monkeypatch.setattr(gate._transport, "request", recording)
     return steps
+
+
+def reply(verdict="allow", **more):
+    return Raw({"id": "1", "verdict": verdict, "decision": "continue", "reason": "Fine.", "mode": "enforce", **more})

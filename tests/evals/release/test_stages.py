@@ -3,7 +3,7 @@ import pytest
 from evals.core.canary import is_chosen
 from evals.tasks import sweep_evals
 from judge.gateway.models import AuditEvent
-from tests.evals.made import SECRET
+from tests.support.evals import SECRET
 from tests.support.gate import error_of
 
 

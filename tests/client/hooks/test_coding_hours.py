@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from holdshort_client.hooks import fast_http, running
-from tests.client.hosts import ClaudeCode, Codex
+from tests.support.client.hosts import ClaudeCode, Codex
 
 HOURS = sorted(Path(__file__).with_name("hours").glob("*.yaml"))
 

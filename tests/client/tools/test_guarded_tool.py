@@ -14,7 +14,7 @@ import pydantic
 import pytest
 
 from holdshort_client import HandoffRejectedError, HoldshortError, Pending, ReviewPending, ToolRejected
-from tests.client.parts import spy_on
+from tests.support.client.parts import spy_on
 from tests.support.server import eventually
 
 

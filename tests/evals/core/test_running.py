@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.evals.made import SECRET
+from tests.support.evals import SECRET
 from tests.support.model_server import HANG, completion
 from tests.support.server import PATIENCE, eventually, running_processes
 

@@ -2,15 +2,14 @@ import asyncio
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.support.client.parts import SHOP
 from tests.support.server import PATIENCE
 
 PROXY = [sys.executable, "-m", "holdshort_client", "mcp"]
-SHOP = [sys.executable, str(Path(__file__).with_name("mcp_shop.py"))]
 ECHO = [sys.executable, "-c", "import sys\nprint('Starting', flush=True)\nfor line in sys.stdin: print(line, end='')"]
 
 

@@ -5,21 +5,11 @@ import asyncio
 import agents
 import pydantic
 from agents.mcp import MCPServerStdio
-from agents.testing import ScriptedModel, assistant_message, function_call
 
 from holdshort_client.adapters.openai_agents import guard_agent
-from tests.client.frameworks import REQUEST
-from tests.client.test_mcp import SHOP
+from tests.support.client.frameworks import REQUEST, outputs, script
+from tests.support.client.parts import SHOP
 from tests.support.server import PATIENCE
-
-
-def script(*calls):
-    turns = [[function_call(name, params, call_id=f"call_{turn}")] for turn, (name, params) in enumerate(calls)]
-    return ScriptedModel([*turns, [assistant_message("Done.")]])
-
-
-def outputs(result):
-    return [str(each["output"]) for each in result.to_input_list() if "output" in each]
 
 
 def test_handoffs_are_judged_and_their_targets_are_guarded(client):
