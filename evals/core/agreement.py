@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from evals.core.grading import PASS_MARK, Grade
-from judge.core.stats import wilson_interval
+from judge.core.stats import cohens_kappa, wilson_interval
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,9 @@ def agreement(pairs: list[tuple[bool, bool]]) -> Agreement | None:
     if not pairs:
         return None
     agreed = sum(one == other for one, other in pairs)
-    first, second = (fmean(side) for side in zip(*pairs, strict=True))
-    chance = first * second + (1 - first) * (1 - second)
-    kappa = round((agreed / len(pairs) - chance) / (1 - chance), 2) if chance < 1 else None
-    return Agreement(agreed, len(pairs), wilson_interval(agreed, len(pairs)), kappa)
+    first_yes, second_yes = (sum(side) for side in zip(*pairs, strict=True))
+    kappa = cohens_kappa(agreed, len(pairs), first_yes, second_yes)
+    return Agreement(agreed, len(pairs), wilson_interval(agreed, len(pairs)), kappa and round(kappa, 2))
 
 
 def model_approves(grade: Grade) -> bool | None:

@@ -1,7 +1,6 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, cast
 
-from django.http import HttpRequest
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed, NotFound, PermissionDenied, Throttled
 from rest_framework.request import Request
@@ -16,21 +15,12 @@ from judge.gateway.models import ApiKey, Review
 from judge.gateway.selectors import find_review
 
 
-def bearer_token(request: HttpRequest) -> str | None:
-    scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-    return str(token).strip() if scheme.lower() == "bearer" else None
-
-
-def read_json(body: bytes) -> Any:
-    """A body is JSON whatever its Content-Type says, since `curl -d` says otherwise."""
-    return strict_json.loads(decode(body), spare=PARAMS_FIELDS)
-
-
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Caller]:
-        if (token := bearer_token(request)) is None:
+        scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "bearer":
             raise AuthenticationFailed("Authorization: send the header as Bearer KEY.", "no_key")
-        if caller := identify(token):
+        if caller := identify(token.strip()):
             return None, caller
         raise AuthenticationFailed("Authorization: this key is unknown or revoked.", "bad_key")
 
@@ -71,7 +61,8 @@ class KeyedView(APIView):
         return review
 
     def json_body(self) -> Any:
-        return read_json(self.request.body)
+        """A body is JSON whatever its Content-Type says, since `curl -d` says otherwise."""
+        return strict_json.loads(decode(self.request.body), spare=PARAMS_FIELDS)
 
     def body_with(self, *known: str) -> dict[str, Any]:
         body: dict[str, Any] = fields.expect(self.json_body(), "The body", dict)

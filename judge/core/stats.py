@@ -1,4 +1,4 @@
-"""How far a count of labelled denials can be trusted."""
+"""How far a count of labels can be trusted."""
 
 import math
 
@@ -18,3 +18,11 @@ def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
     centre = (share + weight / 2) / (1 + weight)
     spread = math.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
     return max(0.0, round(centre - spread, 4)), min(1.0, round(centre + spread, 4))
+
+
+def cohens_kappa(agreed: int, total: int, first_yes: int, second_yes: int) -> float | None:
+    """For two raters who say yes or no. None where chance alone would give full agreement."""
+    by_chance = first_yes * second_yes + (total - first_yes) * (total - second_yes)
+    if by_chance == total**2:
+        return None
+    return (agreed * total - by_chance) / (total**2 - by_chance)

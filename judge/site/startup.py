@@ -1,7 +1,6 @@
 """Bringing Django and the database up, for every command that needs them."""
 
 import os
-import sys
 from urllib.parse import urlsplit
 
 from judge.core.errors import BadInput
@@ -34,19 +33,6 @@ def _check_readable(variable: str, url: str) -> None:
         _ = urlsplit(url).port
     except ValueError:  # whose message may quote the password
         raise BadInput(f"{variable}: not a URL. In a password, write / # ? and @ as %2F %23 %3F and %40.") from None
-
-
-def load_rest_framework() -> None:
-    """Without the optional packages that it imports just to see whether they are there: 16 MB, and none is used."""
-    unwanted = [
-        name for name in ("django.contrib.postgres", "markdown", "pygments", "requests") if name not in sys.modules
-    ]
-    sys.modules.update(dict.fromkeys(unwanted))  # type: ignore[arg-type]
-    try:
-        import rest_framework.compat  # noqa: F401
-    finally:
-        for name in unwanted:
-            del sys.modules[name]
 
 
 def pending_migrations() -> int:

@@ -57,24 +57,6 @@ def test_the_doctor_finds_a_healthy_install_healthy_and_names_a_dead_judge(live,
     assert "fail  deep judge   No verdict: it answered HTTP 500" in report
 
 
-@pytest.mark.parametrize(
-    ("body", "by"),
-    [
-        ({"action": "frozen", "call_id": "1"}, "agent"),
-        ({"acton": "x"}, "agent"),
-        ("{", "agent"),
-        ({}, "ops"),
-        ({}, None),
-    ],
-)
-def test_the_shortcut_answers_as_the_view_does(live, body, by):
-    short = live.call("POST", "/v1/review", body, by=by)
-    through_view = live.call("POST", "/v1/review?&", body, by=by)
-
-    assert (short.status_code, short.json()) == (through_view.status_code, through_view.json())
-    assert short.headers["Content-Type"] == through_view.headers["Content-Type"]
-
-
 def test_the_doctor_says_what_to_start(server):
     assert "Migrations to apply" in server.run("doctor", status=1).stdout
     server.key("agent")

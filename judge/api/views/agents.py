@@ -1,9 +1,7 @@
 """The routes that an agent calls."""
 
 import math
-from typing import Any
 
-from django.http import HttpRequest
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -16,16 +14,8 @@ from judge.core.parsing import fields
 from judge.core.request import MAX_WAIT, PARAMS_FIELDS, read_arguments, read_request
 from judge.core.vocabulary import Point
 from judge.gateway.access import roles
-from judge.gateway.access.callers import Caller
 from judge.gateway.inbox.approvals import redeem
 from judge.gateway.intake.submit import submit
-
-
-def answer_step(request: HttpRequest, caller: Caller, body: Any) -> tuple[dict[str, Any], dict[str, str]]:
-    """The reply's document and headers."""
-    step = read_request(body)
-    review = submit(caller.key.name, step, setup=caller.setup)
-    return review_json(request, review), wait_headers(review, step.wait)
 
 
 class AskView(KeyedView):
@@ -42,8 +32,9 @@ class AskView(KeyedView):
     def post(self, request: Request) -> Response:
         """Only the verdict `allow` means go as sent. A pending review is answered with 200 too."""
         fields.only(dict(self.query), ())
-        document, headers = answer_step(request, self.caller, self.json_body())
-        return Response(document, headers=headers)
+        step = read_request(self.json_body())
+        review = submit(self.key.name, step, setup=self.caller.setup)
+        return Response(review_json(request, review), headers=wait_headers(review, step.wait))
 
 
 class ReviewView(KeyedView):

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 
+from judge.core.stats import cohens_kappa
 from judge.core.vocabulary import Decision, Outcome, Point, Tier
 from judge.gateway.analysis import cubes
 from judge.gateway.analysis.counting import Counts, count, snapshot, summed
@@ -45,11 +46,8 @@ class Agreement:
 
     @property
     def kappa(self) -> float | None:
-        """Cohen's. None where chance alone would give full agreement."""
-        total = self.agreed.of
         denied, bad = self.rightly_denied + self.misfires, self.rightly_denied + self.missed
-        by_chance = denied * bad + (total - denied) * (total - bad)
-        return (self.agreed.count * total - by_chance) / (total**2 - by_chance) if total**2 != by_chance else None
+        return cohens_kappa(self.agreed.count, self.agreed.of, denied, bad)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from judge.api.errors import TOO_LARGE, UNAVAILABLE
 from judge.api.replies import WAIT_HEADER
 from judge.core.parsing.strict_json import MAX_BYTES
 from judge.site.headers import security_headers
-from judge.site.web import shortcut
 from judge.site.web.bridge import Reply, Scope, call_wsgi
 from judge.site.web.lanes import Lane, NarrowLane
 from judge.site.web.waiting import WaitingRoom
@@ -72,7 +71,7 @@ class Application:
     async def _through_django(self, scope: Scope, body: bytes) -> Reply:
         self._watchdog.check()
         django, lane = self._agents if scope["path"].startswith(_AGENT_PATHS) else self._others
-        work = lane.start(lambda: shortcut.ask(scope, body) or call_wsgi(django, scope, body))
+        work = lane.start(lambda: call_wsgi(django, scope, body))
         return await self._watchdog.result_of(work)
 
 

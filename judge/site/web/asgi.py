@@ -4,7 +4,7 @@ import gc
 from typing import TYPE_CHECKING
 
 from judge.site import environment
-from judge.site.startup import load_rest_framework, start_django
+from judge.site.startup import start_django
 from judge.site.supervisor import follow_parent
 
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 def _load() -> "Application":
     """With the views, the scorer and the parsers, so that the first agent does not wait for them."""
     start_django()
-    load_rest_framework()
     from django.urls import get_resolver
 
     from judge.core.cascade.dry_run import warm_up
