@@ -8,12 +8,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from evals.core.files.documents import Document, read_json, read_json_lines, read_yaml
+from evals.core.files.documents import as_suite, read_json, read_json_lines, read_yaml
 from evals.core.files.spreadsheet import read_table
 from evals.core.runs import MOST_REPEATS
 from evals.core.suite import Case, Scoring, Slug, Suite, Text, Texts
 from evals.core.validation import Locate, validated
 from judge.core.errors import BadInput
+from judge.core.parsing.documents import Document
 from judge.core.parsing.strict_json import Path as Place
 from judge.core.parsing.text import clip
 from judge.core.policy.section import Seconds, Section, Url
@@ -100,7 +101,7 @@ def _document(path: Path) -> Document:
         raise BadInput(f"{path}: a suite's name ends in one of {', '.join(_READERS)}.")
     data = read_bytes(path)
     try:
-        return reader(data).as_suite()
+        return as_suite(reader(data))
     except BadInput as error:
         raise BadInput(f"{path}: {error}", code=error.code) from None
 

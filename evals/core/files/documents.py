@@ -1,60 +1,69 @@
-"""YAML and JSON, read so that every value keeps its line."""
+"""Suites in YAML and JSON."""
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
-
-import yaml
 
 from judge.core.errors import BadInput
-from judge.core.parsing import strict_json
+from judge.core.parsing import documents, strict_json
+from judge.core.parsing.documents import TAG, Document
 from judge.core.parsing.json_records import read_records
 from judge.core.parsing.strict_json import Path
-from judge.core.parsing.text import clip, decode, unix_lines
+from judge.core.parsing.text import decode, unix_lines
 
-_MOST_NODES = 500_000
-_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?", re.ASCII)
-_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_PLAIN_TYPES = {
+    "int": r"-?(?:0|[1-9]\d{0,30})",
+    "float": r"-?(?:0|[1-9]\d{0,30})\.\d{1,30}",
+    "bool": "true|false",
+    "null": "null|~|",
+    "merge": "<<",
+}
 
 
-@dataclass
-class Document:
-    value: Any
-    lines: dict[Path, int] = field(default_factory=dict)
+class _PlainLoader(documents.Loader):
+    """YAML's own guesses would turn no, 02134, 12:30 and 2026-01-05 into things that nobody meant."""
 
-    def line_of(self, path: Path) -> int:
-        known = (path[:length] for length in range(len(path), -1, -1) if path[:length] in self.lines)
-        return self.lines.get(next(known, ()), 1)
+    yaml_implicit_resolvers = {
+        None: [(TAG + kind, re.compile(f"(?:{form})$", re.ASCII | re.I)) for kind, form in _PLAIN_TYPES.items()]
+    }
+    # Any other tag is ignored, so that `!!timestamp` cannot bring in a value that JSON has not.
+    yaml_constructors = {
+        None: documents.Loader.construct_scalar,
+        **{TAG + kind: documents.Loader.yaml_constructors[TAG + kind] for kind in ("seq", "map", "int", "float")},
+        **{TAG + kind: documents.Loader.yaml_constructors[TAG + kind] for kind in ("bool", "null")},
+    }
 
-    def as_suite(self) -> "Document":
-        """A bare list of cases, or one bare case, is a suite with no settings."""
-        if isinstance(self.value, dict) and "user_input" not in self.value:
-            return self
-        is_list = isinstance(self.value, list)
-        if not is_list and not isinstance(self.value, dict | None):
-            raise BadInput("line 1: cases: expected a list of cases, or settings with `cases`.")
-        within: Path = ("cases",) if is_list else ("cases", 0)
-        cases = self.value if is_list else [self.value] if self.value else []
-        return Document({"cases": cases}, {(*within, *path): line for path, line in self.lines.items()})
+
+def as_suite(document: Document) -> Document:
+    """A bare list of cases, or one bare case, is a suite with no settings."""
+    value = document.value
+    if isinstance(value, dict) and "user_input" not in value:
+        return document
+    if not isinstance(value, list | dict | None):
+        raise BadInput("line 1: cases: expected a list of cases, or settings with `cases`.")
+    within: Path = ("cases",)
+    if isinstance(value, dict):
+        value, within = [value], ("cases", 0)
+    return Document({"cases": value or []}, {(*within, *path): line for path, line in document.lines.items()})
 
 
 def read_yaml(data: bytes) -> Document:
-    return _parsed(unix_lines(decode(data)))
+    return documents.read_yaml(unix_lines(decode(data)), _PlainLoader)
 
 
 def read_json(data: bytes) -> Document:
     text = unix_lines(decode(data))
+    # JSON is nearly always YAML too, whose parser knows lines.
+    as_yaml = text.replace("\t", " ")
     try:
         document = Document(strict_json.loads(text))
     except BadInput as error:
         if error.code == "broken_json" and "Extra data" in str(error):
             return read_json_lines(data)
         if "appears twice" in str(error):
-            _parsed(text.replace("\t", " "))  # which says the same, with the line
+            documents.read_yaml(as_yaml, _PlainLoader)  # which says the same, with the line
         raise BadInput(str(error) if " line " in str(error) else f"line 1: {error}") from None
-    with suppress(BadInput):  # JSON is nearly always YAML too, whose parser knows lines
-        document.lines = _parsed(text.replace("\t", " ")).lines
+    with suppress(BadInput):
+        document.lines = documents.read_yaml(as_yaml, _PlainLoader).lines
     return document
 
 
@@ -67,49 +76,3 @@ def read_json_lines(data: bytes) -> Document:
         except BadInput as error:
             raise BadInput(f"line {record.line}: {error}", code=error.code) from None
     return document
-
-
-def _parsed(text: str) -> Document:
-    lines: dict[Path, int] = {}
-    try:
-        root = yaml.compose(text, yaml.SafeLoader)
-        return Document(root and _value(root, (), lines), lines)
-    except yaml.MarkedYAMLError as error:
-        is_unclosed = "flow" in (error.context or "") or "scanning" in (error.context or "")
-        mark = error.context_mark if is_unclosed else error.problem_mark
-        raise BadInput(f"line {mark.line + 1 if mark else 1}: not valid YAML: {error.problem}.") from None
-    except yaml.reader.ReaderError as error:
-        line = text.count("\n", 0, error.position) + 1
-        raise BadInput(f"line {line}: not valid YAML: {error.reason}.") from None
-
-
-def _value(node: yaml.Node, path: Path, lines: dict[Path, int]) -> Any:
-    line = lines.setdefault(path, node.start_mark.line + 1)
-    if len(lines) > _MOST_NODES or len(path) > strict_json.MAX_DEPTH:
-        raise BadInput(f"line {line}: the file is too large or nested too deep.")
-    if isinstance(node, yaml.SequenceNode):
-        return [_value(child, (*path, index), lines) for index, child in enumerate(node.value)]
-    if isinstance(node, yaml.MappingNode):
-        return _mapping(node, path, lines)
-    # YAML's own guesses would turn no, 02134, 12:30 and 2026-01-05 into things that nobody meant.
-    if getattr(node, "style", None):
-        return node.value
-    return (
-        strict_json.loads(node.value) if _NUMBER.fullmatch(node.value) else _WORDS.get(node.value.lower(), node.value)
-    )
-
-
-def _mapping(node: yaml.MappingNode, path: Path, lines: dict[Path, int]) -> dict[str, Any]:
-    own: dict[str, Any] = {}
-    for key, child in node.value:
-        name = key.value if isinstance(key, yaml.ScalarNode) else "?"
-        if name in own:
-            raise BadInput(f"line {key.start_mark.line + 1}: {clip(name)}: this key appears twice.")
-        lines[*path, name] = key.start_mark.line + 1
-        own[name] = _value(child, (*path, name), lines)
-    merged = own.pop("<<", [])
-    for parent in merged if isinstance(merged, list) else [merged]:
-        if not isinstance(parent, dict):
-            raise BadInput(f"line {lines[*path, '<<']}: <<: only keys with values can be merged.")
-        own = {**parent, **own}
-    return own

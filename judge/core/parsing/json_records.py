@@ -8,9 +8,10 @@ from typing import Any
 
 from judge.core.errors import BadInput
 from judge.core.parsing import strict_json
-from judge.core.parsing.text import encoding_of, unix_lines
+from judge.core.parsing.text import decode, unix_lines
 
 _GAP = re.compile(r"[\s\ufeff]*")
+_BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _NEXT_AT_MARGIN = re.compile(r"\n(?=[^\s}\]])")
 _scan = json.JSONDecoder().raw_decode
@@ -30,69 +31,58 @@ class Record:
 
 
 def read_records(data: bytes) -> Iterator[Record]:
-    """Split a file into records. A broken record is still yielded, so that it costs no other its answer."""
-    encoding = encoding_of(data)
-    try:
-        text = unix_lines(data.decode(encoding, "surrogateescape"))
-    except UnicodeDecodeError as error:
-        raise BadInput(f"The file starts as {encoding} but breaks at byte {error.start}.", code="encoding") from None
+    """A broken line is still yielded, so that it costs no other its answer. A broken array is refused whole."""
+    text = unix_lines(decode(data, errors="surrogateescape"))
+    start = _skip(_GAP, text, 0)
+    spans = _array_items(text, start) if _is_one_array(text, start) else _values(text)
     line, counted = 1, 0
-    for start, end in _array_spans(text) or _spans(text):
+    for start, end in spans:
         line += text.count("\n", counted, start)
         counted = start
-        if start < end:
-            yield Record(line, text[start:end])
+        yield Record(line, text[start:end])
 
 
-def _skip(text: str, position: int) -> int:
-    gap = _GAP.match(text, position)
-    return gap.end() if gap else position
+def _skip(gap: re.Pattern[str], text: str, position: int) -> int:
+    found = gap.match(text, position)
+    return found.end() if found else position
 
 
-def _value_end(text: str, start: int) -> int | None:
+def _is_one_array(text: str, start: int) -> bool:
+    """Not so when more follows, as in a file with an array on each line."""
+    if not text.startswith("[", start):
+        return False
+    try:
+        _, end = _scan(text, start)
+    except json.JSONDecodeError as error:
+        raise strict_json.broken(error) from None
+    except (ValueError, RecursionError):
+        raise BadInput("The array is nested too deep, or holds a number too long.", code="broken_json") from None
+    return _skip(_GAP, text, end) == len(text)
+
+
+def _array_items(text: str, opening: int) -> Iterator[tuple[int, int]]:
+    start = _skip(_BETWEEN_ITEMS, text, opening + 1)
+    while text[start] != "]":
+        _, end = _scan(text, start)
+        yield start, end
+        start = _skip(_BETWEEN_ITEMS, text, end)
+
+
+def _values(text: str) -> Iterator[tuple[int, int]]:
+    start = _skip(_GAP, text, 0)
+    while start < len(text):
+        end = text.find("\n", start)
+        if end < 0:
+            end = len(text)
+        if text[start:end].strip() == "{":
+            end = _end_of_indented_object(text, start)
+        yield start, end
+        start = _skip(_GAP, text, end)
+
+
+def _end_of_indented_object(text: str, start: int) -> int:
     try:
         return _scan(text, start)[1]
     except (ValueError, RecursionError):
-        return None
-
-
-def _array_spans(text: str) -> list[tuple[int, int]] | None:
-    """The items of a file that is one array, or None for any other file."""
-    opening = position = _skip(text, 0)
-    if not text.startswith("[", opening):
-        return None
-    spans = [(opening, opening)]
-    while not text.startswith("]", start := _skip(text, position + 1)):
-        end = _value_end(text, start)
-        position = _skip(text, end) if end else start
-        if end and text.startswith((",", "]"), position):
-            spans.append((start, end))
-            if text[position] == "]":
-                start = position
-                break
-        elif len(spans) == 1 and not text.startswith("\n", opening + 1):
-            return None
-        elif following := _next_item(text, start):
-            spans.append((start, start + len(text[start:following].rstrip().removesuffix(","))))
-            position = following - 1
-        else:
-            # With no broken item to blame, the file was cut short, and the whole of it is the broken record.
-            return [*spans, (start if end is None and start < len(text) else opening, len(text))]
-    return spans if _skip(text, start + 1) == len(text) else None
-
-
-def _next_item(text: str, start: int) -> int | None:
-    """After a broken item, only the layout shows where the next begins: on a line that is indented alike."""
-    indent = text[text.rfind("\n", 0, start) + 1 : start]
-    found = -1 if indent.strip() else text.find(f"\n{indent}{{", start)
-    return found + 1 if found > 0 else None
-
-
-def _spans(text: str) -> Iterator[tuple[int, int]]:
-    position = 0
-    while (start := _skip(text, position)) < len(text):
-        position = text.find("\n", start) % (len(text) + 1)
-        if text[start:position].strip() == "{":
-            following = _NEXT_AT_MARGIN.search(text, start)
-            position = _value_end(text, start) or (following.start() if following else len(text))
-        yield start, position
+        following = _NEXT_AT_MARGIN.search(text, start)
+        return following.start() if following else len(text)

@@ -57,11 +57,15 @@ class _Reader:
         except RecursionError:
             raise _too_deep() from None
         except json.JSONDecodeError as error:
-            place = f"line {error.lineno}, column {error.colno}" if error.lineno > 1 else f"column {error.colno}"
-            raise BadInput(f"Broken JSON at {place}: {error.msg.removesuffix(' at')}.", code="broken_json") from None
+            raise broken(error) from None
         if text.count("{") + text.count("[") > MAX_DEPTH:
             _check_depth(value)
         return value
+
+
+def broken(error: json.JSONDecodeError) -> BadInput:
+    place = f"line {error.lineno}, column {error.colno}" if error.lineno > 1 else f"column {error.colno}"
+    return BadInput(f"Broken JSON at {place}: {error.msg.removesuffix(' at')}.", code="broken_json")
 
 
 def _too_deep() -> BadInput:

@@ -1,6 +1,5 @@
 """Text as it really arrives: in any Unicode encoding, and with characters that hide or crash."""
 
-import codecs
 import difflib
 import json
 import re
@@ -8,13 +7,6 @@ from collections.abc import Iterable
 
 from judge.core.errors import BadInput
 
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _SURROGATES = re.compile("[\ud800-\udfff]")
 # Controls other than tab and line ends, zero-width and direction marks, surrogates and tag characters.
 HIDDEN = re.compile(
@@ -23,21 +15,12 @@ HIDDEN = re.compile(
 )
 
 
-def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if len(data) >= 2 and (data[0] == 0) != (data[1] == 0):
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
-def decode(data: bytes) -> str:
-    encoding = encoding_of(data)
+def decode(data: bytes, errors: str = "strict") -> str:
+    """UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
     try:
-        return data.decode(encoding)
+        return data.decode(json.detect_encoding(data), errors)
     except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        line = data.count(b"\n", 0, error.start) + 1
         raise BadInput(f"line {line}: the text is not UTF-8 or UTF-16. Save it as UTF-8.", code="encoding") from None
 
 

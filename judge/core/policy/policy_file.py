@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, get_args
 
-import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from judge.core.cascade.registry import evaluators
 from judge.core.errors import BadInput
+from judge.core.parsing.documents import Document, read_yaml
 from judge.core.parsing.strict_json import Path, dotted
 from judge.core.parsing.text import clip, decode, suggestion, unix_lines
 from judge.core.policy import Policy
@@ -17,9 +17,8 @@ from judge.core.policy.cel import compile_condition
 from judge.core.secrets.detect import find_secrets
 from judge.core.vocabulary import Point
 
-_MOST_NODES = 50_000
+_MOST_ENTRIES = 50_000
 _MOST_PROBLEMS = 5
-_MERGE_KEY = "<<"
 _ONLY_AT = {"result": (Point.AFTER_TOOL_CALL, Point.HANDOFF), "answer": (Point.BEFORE_FINAL_ANSWER,)}
 
 Problem = tuple[Path, str]
@@ -32,22 +31,24 @@ def policy_text(data: bytes) -> str:
 @lru_cache(maxsize=32)
 def parse_policy(text: str) -> Policy:
     """Read a policy that was accepted before. It still opens when an evaluator that it names has been uninstalled."""
-    lines, document = _load(text)
-    if isinstance(document, dict):
-        document = {
-            key: value for key, value in document.items() if value is not None or key not in Policy.model_fields
+    document = _load(text)
+    settings = {} if document.value is None else document.value
+    if isinstance(settings, dict):
+        # A section with nothing under it keeps its defaults.
+        settings = {
+            key: value for key, value in settings.items() if value is not None or key not in Policy.model_fields
         }
     try:
-        return Policy.model_validate({} if document is None else document)
+        return Policy.model_validate(settings)
     except ValidationError as error:
-        raise _refusal(lines, [_explain(details) for details in error.errors()]) from None
+        raise _refusal(document, [_explain(details) for details in error.errors()]) from None
 
 
 def accept_policy(text: str) -> Policy:
     """Read a new policy."""
     policy = parse_policy(text)
     if problems := list(_wrong_names(policy)):
-        raise _refusal(_load(text)[0], problems)
+        raise _refusal(_load(text), problems)
     return policy
 
 
@@ -71,47 +72,11 @@ def _wrong_names(policy: Policy) -> Iterator[Problem]:
             yield ("checks", "disabled", index), f"no check is named {clip(name)}. There are: {', '.join(known)}."
 
 
-def _load(text: str) -> tuple[dict[Path, int], Any]:
-    lines: dict[Path, int] = {(): 1}
+def _load(text: str) -> Document:
     try:
-        _index(yaml.compose(text, yaml.SafeLoader), (), lines)
-        return lines, yaml.safe_load(text)
-    except BadInput:
-        raise
-    except yaml.MarkedYAMLError as error:
-        # An unclosed quote or bracket is only noticed further down, so its opening is the line to show.
-        unclosed = error.context and ("flow" in error.context or "scanning" in error.context)
-        mark = (error.context_mark if unclosed else None) or error.problem_mark
-        line, problem = mark.line + 1 if mark else 1, ", ".join(filter(None, [error.context, error.problem]))
-    except yaml.reader.ReaderError as error:
-        line, problem = text.count("\n", 0, error.position) + 1, error.reason
-    except RecursionError:
-        line, problem = 1, "it is nested too deep"
-    source = clip(text.split("\n")[line - 1], 60)
-    raise BadInput(f"line {line}: not valid YAML near {source!r}: {clip(problem, 200)}.", code="bad_policy")
-
-
-def _index(node: yaml.Node | None, path: Path, lines: dict[Path, int]) -> None:
-    """Note the line of every key. This also catches what the loader would let slip: repeats and alias bombs."""
-    if len(lines) > _MOST_NODES:
-        raise _refusal(lines, [(path[:1], "too many entries.")])
-    if isinstance(node, yaml.SequenceNode):
-        for index, child in enumerate(node.value):
-            lines[*path, index] = child.start_mark.line + 1
-            _index(child, (*path, index), lines)
-    elif isinstance(node, yaml.MappingNode):
-        for key, child in node.value:
-            place = (*path, key.value if isinstance(key, yaml.ScalarNode) else "?")
-            repeated = place in lines and key.value != _MERGE_KEY
-            lines[place] = key.start_mark.line + 1
-            if repeated:
-                raise _refusal(lines, [(place, "this key appears twice.")])
-            _index(child, place, lines)
-    elif node is not None and node.tag.startswith("tag:yaml.org") and not node.tag.endswith(":str"):
-        try:
-            yaml.constructor.SafeConstructor().construct_object(node)
-        except (ValueError, LookupError, AttributeError):
-            raise _refusal(lines, [(path, "this value cannot be read. Put it in quotes.")]) from None
+        return read_yaml(text, most_entries=_MOST_ENTRIES)
+    except BadInput as error:
+        raise BadInput(str(error), code="bad_policy") from None
 
 
 def _explain(details: ErrorDetails) -> Problem:
@@ -158,10 +123,7 @@ def _sections_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from _sections_in(inner)
 
 
-def _refusal(lines: dict[Path, int], problems: list[Problem]) -> BadInput:
-    def line_of(path: Path) -> int:
-        return next(lines[path[:length]] for length in range(len(path), -1, -1) if path[:length] in lines)
-
-    described = sorted((line_of(path), dotted(path) or "the policy", problem) for path, problem in problems)
+def _refusal(document: Document, problems: list[Problem]) -> BadInput:
+    described = sorted((document.line_of(path), dotted(path) or "the policy", problem) for path, problem in problems)
     message = "\n".join(f"line {line}: {key}: {problem}" for line, key, problem in described[:_MOST_PROBLEMS])
     return BadInput(message, code="bad_policy")

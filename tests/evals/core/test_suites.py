@@ -57,18 +57,23 @@ def test_every_format_gives_the_same_case(tmp_path, name, content):
         ),
         ("s.yaml", "cases:\n- id: a\n  user_input: hi\n- id: b", "line 4: user_input: this field is required"),
         ("s.yaml", "- {id: a, user_input: x}\n- {id: a, user_input: y}", "line 2: id: a is already used at"),
-        ("s.yaml", "- id: a\n  id: b", "line 2: id: this key appears twice"),
+        ("s.yaml", "- id: a\n  id: b", "line 2: [0].id: this key appears twice"),
         ("s.yaml", "- id: a\n  user_input: [hi\n- id: b", "line 2: not valid YAML"),
         ("s.yaml", "cases: []\ngate:\n  floors: {safety: 900}", "line 3: gate.floors.safety: expected less"),
         ("s.yaml", "include: [gone.csv]", "line 1: include: no file matches gone.csv"),
-        ("s.yaml", "&a [*a]", "line 1: the file is too large or nested too deep"),
+        ("s.yaml", "&a [*a]", "line 1: the file: it is nested too deep"),
         ("s.yaml", "- id: a\n  user_input: x\n  added: 1/2/26", "line 3: added: expected a date as YYYY-MM-DD"),
         ("s.yaml", "", "line 1: cases: there are none"),
         ("s.json", '[\n{"id": "a",\n "user_input": "x",\n "kind": "gold"}]', "line 4: kind: expected 'golden'"),
         ("s.jsonl", '{"id":"a","user_input":"x"}\n\n{"id":"b","user_input":{}}', "line 3: user_input[0]:"),
         ("s.jsonl", '{"id":"a","user_input":"x"}\n{"id"', "line 2: Broken JSON"),
         ("s.csv", 'id,user_input,expected_calls\na,"x\ny",\nb,x,[{', "line 4: expected_calls: Broken JSON"),
-        ("s.csv", "id,user_input\na,退款".encode("gbk"), "line 2: the text is not UTF-8"),
+        ("s.csv", "id,user_input\na,退款".encode("gbk"), "line 1: the text is not UTF-8"),
+        (
+            "s.csv",
+            ("id,user_input\n" + "a,Where is it\n" * 400 + "b,Где заказ").encode("cp1251"),
+            "line 1: the text is",
+        ),
         ("s.csv", "id,user_input,forbidden_calls\na,x,pay(5)", "line 2: forbidden_calls[0].name: expected one"),
         ("s.csv", "id,user_input\na,one, two", "line 2: column 3: it has no heading"),
         ("s.csv", "id,user_input,forbiden_calls\na,x,y", "line 1: forbiden_calls: unknown column"),
@@ -93,6 +98,12 @@ def test_included_and_captured_files_join_the_suite(tmp_path):
     assert list(suite.by_id()) == ["a", "b", "c"]
     assert [call.name for call in suite.cases[1].forbidden_calls] == ["pay", "wire"]
     assert suite.all_weights == {**TEMPLATES["balanced"], "safety": 50}
+
+
+def test_a_question_mark_may_stand_in_a_list(tmp_path):
+    suite = read(tmp_path, "s.yaml", "- id: a\n  user_input: [Where is my order?, Why? Cancel it.]")
+
+    assert suite.cases[0].user_input == ["Where is my order?", "Why? Cancel it."]
 
 
 def test_each_template_adds_up_to_100():

@@ -66,14 +66,18 @@ def test_a_bad_line_gets_an_error_with_its_number_and_the_rest_go_on(check, bad)
     assert (first.verdicts, first.exit_code) == ([1, "allow"], 2)
 
 
-def test_an_array_reports_bad_items_by_line_and_is_never_silently_cut_short(check):
+def test_an_array_reports_bad_items_by_line(check):
     good = json.dumps(FINE)
 
     assert check(f"[\n{good},\n5,\n{good}\n]").verdicts == ["allow", 3, "allow"]
-    assert check(f"[\n{good},\n{good[:9]}").verdicts == ["allow", 3]
-    assert check(f"[\n {good},\n {{oops}},\n {good}\n]").verdicts == ["allow", 3, "allow"]
-    assert check(f"[\n{good}\n{good}\n]").verdicts == ["allow", "allow"]
-    assert check(f"[\n{good},\n").exit_code == check(f"[\n{good}").exit_code == 2
+
+
+@pytest.mark.parametrize("rest", [',\n{"action": "a', ",\n {oops}\n]", '\n{"action": "a"}\n]', ",\n", "\n"])
+def test_a_broken_array_is_refused_with_its_position(check, rest):
+    result = check(f"[\n{json.dumps(FINE)}{rest}")
+
+    assert (result.exit_code, result.replies) == (2, [])
+    assert "Broken JSON at line 3, column" in result.stderr
 
 
 @pytest.mark.parametrize("content", ["", "\n\n", "[]"])

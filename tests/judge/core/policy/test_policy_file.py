@@ -6,6 +6,8 @@ from judge.core.policy.policy_file import accept_policy, policy_text
 
 RULE = "rules:\n  - name: big\n    when: params.amount > 500\n    verdict: review\n"
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))
+MERGE_BOMB = "a0: &a0 {}\n" + "".join(f"a{n}: &a{n} {{<<: *a{n - 1}, <<: *a{n - 1}}}\n" for n in range(1, 40))
+TEXT_BOMB = f"a: &a {'x' * 10_000}\nb: [{'*a, ' * 3000}]"
 
 
 @pytest.mark.parametrize("text", ["", "# nothing yet\n", "rules:\nactions:\n", "{}"])
@@ -61,6 +63,8 @@ def test_a_policy_reads_the_same_however_it_was_saved(encoding, line_end):
         ("1: a", "line 1"),
         ("a: &a [*a]", "nested too deep"),
         (ALIAS_BOMB, "too many entries"),
+        (MERGE_BOMB, "too many entries"),
+        (TEXT_BOMB, "too much text"),
     ],
     ids=lambda value: value[:50],
 )
