@@ -2,14 +2,13 @@
 
 import json
 import math
-import re
 import sys
 from functools import lru_cache
 from typing import Any
 
 from judge.core.parsing.strict_json import for_native_code
 from judge.core.parsing.text import clip, suggestion
-from judge.core.policy.coercion import CONVERSIONS, TYPE_NAMES, WITH_DOUBLES, with_conversions
+from judge.core.policy.coercion import Operators
 from judge.core.sandbox import confined
 
 VARIABLES = (
@@ -21,9 +20,9 @@ _NATIVE_FUNCTIONS = (
     *("type", "timestamp", "duration", "getFullYear", "getMonth", "getDate", "getDayOfMonth", "getDayOfWeek"),
     *("getDayOfYear", "getHours", "getMinutes", "getSeconds", "getMilliseconds", "hasValue", "value", "orValue"),
 )
-_LOOP_VARIABLE = re.compile(r"\.\s*(?:all|exists|exists_one|existsOne|map|filter)\s*\(\s*(\w+)\s*,")
-_GROWING = re.compile(r"\b(?:all|exists|exists_one|existsOne|map|filter|replace|join|sets\.\w+|distinct)\s*\(")
-_UNBOUNDED = re.compile(r"\b(?:range|format|repeat)\s*\(")
+_TYPE_NAMES = ("int", "uint", "double", "string", "bytes", "bool", "list", "map", "null_type", "type", "optional")
+_GROWING = ("replace", "join", "distinct", "intersects", "equivalent")
+_UNBOUNDED = ("range", "format", "repeat")
 _MOST_DIGITS_OF_WORK = 8
 
 
@@ -33,31 +32,39 @@ class Unevaluable(Exception):
 
 class Condition:
     def __init__(self, source: str) -> None:
-        # Imported here because it is slow to load and the default policy has no rules.
+        # Imported here because they are slow to load and the default policy has no rules.
         import cel
         from cel import stdlib
+
+        from judge.core.policy import cel_syntax
 
         try:
             as_written = cel.compile(source)
         except ValueError as error:
             detail = str(error).partition("ERROR: <input>:")[2].partition(" expecting")[0].partition("\n")[0]
             raise ValueError(f"not valid CEL, at {clip(detail or str(error), 160)}") from None
+        tree = cel_syntax.parse(source)
         extras = stdlib.STDLIB_FUNCTIONS
         namespaces = {name.partition(".")[0] for name in extras if "." in name}
-        used = set(as_written.variables()) - set(_LOOP_VARIABLE.findall(source)) - {*TYPE_NAMES, *namespaces}
+        used = set(as_written.variables()) - cel_syntax.loop_variables(tree) - {*_TYPE_NAMES, *namespaces}
         called = {name for name in as_written.functions() if name[0].isalpha()}
         _refuse_unknown("variable", used, VARIABLES)
         _refuse_unknown("function", called, (*_NATIVE_FUNCTIONS, *(name.rpartition(".")[2] for name in extras)))
         self.variables = used
-        functions = {name: extras[name] for name in extras if name.rpartition(".")[2] in called}
-        self._readings = [functions | CONVERSIONS, functions | WITH_DOUBLES]
-        self._program = cel.compile(with_conversions(source))
-        self._context = cel.Context
-        self._length, self._growth = len(source), len(_GROWING.findall(source))
-        self._growth += _MOST_DIGITS_OF_WORK * bool(_UNBOUNDED.search(source))
-        self._fields = {name: _fields_read(source, name) for name in used}
+        self._functions = {name: extras[name] for name in extras if name.rpartition(".")[2] in called}
+        literals = [cel.compile(literal).execute({}) for literal in cel_syntax.string_literals(tree)]
+        rewritten = cel_syntax.as_test(tree)
+        for name, function in Operators(literals).by_name().items():
+            if cel_syntax.PREFIX + name in rewritten:
+                self._functions[cel_syntax.PREFIX + name] = function
+        self._program, self._context = cel.compile(rewritten), cel.Context
+        self._length, self._growth = len(source), 0
+        for name in cel_syntax.calls(tree):
+            self._growth += _MOST_DIGITS_OF_WORK if name in _UNBOUNDED else name in (*cel_syntax.LOOPS, *_GROWING)
+        self._fields = {name: cel_syntax.fields_read(tree, name) for name in used}
 
     def holds(self, variables: dict[str, Any]) -> bool:
+        """A variable may be left out. That matters only where the answer depends on it."""
         given = {
             name: for_native_code(_only(value, self._fields[name]), _within_doubles)
             for name, value in variables.items()
@@ -69,29 +76,19 @@ class Condition:
         return self._evaluate(given)
 
     def _evaluate(self, given: dict[str, Any]) -> bool:
-        problems = []
-        for functions in self._readings:
-            try:
-                answer = self._program.execute(self._context(given, functions))
-            except (TypeError, ValueError, RuntimeError, ArithmeticError, LookupError) as error:
-                problems.append(_explain(error))
-            else:
-                if isinstance(answer, bool):
-                    return answer
-                problems.append("it gives neither true nor false")
-        raise Unevaluable(problems[0])
+        try:
+            return bool(self._program.execute(self._context(given, self._functions)))
+        except (TypeError, ValueError, RuntimeError, ArithmeticError, LookupError) as error:
+            raise Unevaluable(_explain(error, self.variables - given.keys())) from None
 
 
-def _explain(error: Exception) -> str:
+def _explain(error: Exception, unknown: set[str]) -> str:
     if isinstance(error, KeyError):
         return f"{clip(str(error.args[0]))} is missing"
-    return "a value has the wrong type" if isinstance(error, TypeError) or "as_" in str(error) else clip(str(error))
-
-
-def _fields_read(source: str, variable: str) -> set[str] | None:
-    """The only fields of the variable that the condition reads, or None when it may read any."""
-    fields = re.findall(rf"\b{variable}\b(?:\.(\w++)(?!\s*\())?", source)
-    return set(fields) if all(fields) else None
+    for name in unknown:
+        if name in str(error):
+            return f"{name} is not known"
+    return "a value has the wrong type" if "TypeError" in repr(error) else clip(str(error))
 
 
 def _only(value: Any, fields: set[str] | None) -> Any:

@@ -1,7 +1,7 @@
 """The policy's rules, as signals."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from judge.core.cascade.run_check import observe
@@ -45,10 +45,29 @@ def rule_signals(case: Case) -> list[Signal]:
     return [signal for signal in signals if signal]
 
 
+def may_match_another_call(rule: Rule, case: Case) -> bool:
+    """Whether some step of this agent, with this action and at this point, could match the rule."""
+    request = case.request
+    return rule.point is request.point and _may_hold(rule.when, case.agent, request.action, request.point.value)
+
+
+@lru_cache(maxsize=4096)
+def _may_hold(when: str, agent: str, action: str, point: str) -> bool:
+    condition = compile_condition(when)
+    known = {"agent": agent, "action": action, "point": point}
+    try:
+        return condition.holds({name: known[name] for name in condition.variables & known.keys()})
+    except Unevaluable:
+        return True
+
+
 def _apply(rule: Rule, case: Case) -> Finding | None:
     condition = compile_condition(rule.when)
+    variables = {name: _VARIABLES[name](case) for name in condition.variables}
+    if not case.request.user_texts:
+        variables.pop("user_request", None)  # not knowing what the user said is not their having said nothing
     try:
-        if not condition.holds({name: _VARIABLES[name](case) for name in condition.variables}):
+        if not condition.holds(variables):
             return None
     except Unevaluable as problem:
         return doubt(f"The rule {rule.name} could not be evaluated: {problem}.")

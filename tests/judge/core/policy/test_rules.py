@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
 
 from tests.support.steps import judged, tool, user
 
@@ -68,11 +70,60 @@ def verdict(when, params=None, **body):
         ("params.amount > 500", {"amount": "NaN"}, "review"),
         ("params.amount > 500", {"amount": [5000]}, "review"),
         ("1 / params.amount > 5", {"amount": "0"}, "review"),
-        ("params.amount", {"amount": 1}, "review"),
+        ("params.amount", {"amount": 7}, "review"),
+        ("params.force && !params.dry_run", {"force": "true", "dry_run": "false"}, "deny"),
+        ("(params.force) == true", {"force": "true"}, "deny"),
+        ("(has(params.force) ? params.force : false) == true", {"force": "true"}, "deny"),
+        ("params.ids.contains(5)", {"ids": ["5"]}, "deny"),
+        ('params.status == "open"', {"status": 5}, "allow"),
+        ('params.version == "1.10"', {"version": "1.1"}, "allow"),
+        ("{'a': [1, 2,]}.a[1] == params.n && 0x10 == 16u && -7 / 2 == -3 && -7 % 2 == -1", {"n": "2"}, "deny"),
+        (
+            "timestamp(params.at) + duration('1h') > timestamp('2031-01-01T00:30:00Z')",
+            {"at": "2031-01-01T00:00:00Z"},
+            "deny",
+        ),
+        ("params.index == 1 && params.input in ['''a''']", {"index": 1, "input": "a"}, "deny"),
+        (" || ".join(f"params.n == {n}" for n in range(300)), {"n": "299"}, "deny"),
+        ('user_request.contains("wire")', {}, "review"),
+        ('action == "other" && user_request.contains("wire")', {}, "allow"),
     ],
 )
 def test_conditions(when, params, expected):
     assert verdict(when, params) == expected
+
+
+SPELLINGS = [
+    "params.x",
+    "(params.x)",
+    'params["x"]',
+    "(has(params.x) ? params.x : null)",
+    "[params.x][0]",
+    "{'k': params.x}.k",
+    "[params].map(p, p.x)[0]",
+    "dyn(params.x)",
+]
+EQUIVALENTS = [
+    ["X == V", "V == X", "!(X != V)", "X in [V]", "[V].exists(v, X == v)", "(X == V) == true", "[X] == [V]"],
+    ["X > V", "V < X", "!(X <= V)", "X > V ? true : false", "[X].all(x, x > V)", "X > V && true"],
+]
+SENT = st.sampled_from([True, False, None, 0, 1, 500, 500.0, 501, "true", "No", "500", "5e2", "$500", "a", "", [500]])
+
+
+@seed(1)
+@settings(max_examples=300, deadline=None, database=None)
+@given(st.data(), st.sampled_from(EQUIVALENTS), st.sampled_from(["true", "500", "500.0", "'500'", "'a'"]), SENT)
+def test_conditions_that_mean_the_same_give_the_same_verdict(data, forms, literal, sent):
+    form, spelling = data.draw(st.sampled_from(forms)), data.draw(st.sampled_from(SPELLINGS))
+    plain = forms[0].replace("X", "params.x").replace("V", literal)
+
+    assert verdict(form.replace("X", spelling).replace("V", literal), {"x": sent}) == verdict(plain, {"x": sent})
+
+
+def test_a_rule_says_that_the_users_request_is_unknown():
+    policy = {"rules": [{"name": "r", "when": 'user_request.contains("x")', "verdict": "deny"}]}
+
+    assert "user_request is not known" in judged(policy, action="act").reason
 
 
 def test_rules_read_the_rest_of_the_request():
