@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -24,8 +25,9 @@ _MOST_ROWS = 15
 def import_transcripts(files: tuple[BinaryIO, ...], agent: str, calls_only: bool) -> None:
     """Judge saved transcripts in shadow mode.
 
-    FILE holds OpenAI or Anthropic conversations, as JSON Lines or JSON, or a Claude Code or Codex session; - is
-    standard input. Importing twice adds nothing. A bad line is reported, the rest go on, and the exit status is 2.
+    FILE is JSON Lines or JSON from OpenAI, Anthropic, Bedrock, LangChain, Vercel, Langfuse or OpenTelemetry, or a
+    Claude Code or Codex session; - is standard input. Importing twice adds nothing. Whatever cannot be read is named,
+    the rest go on, and the exit status is 2.
     """
     if not fields.name({"--agent": agent}, "--agent").strip():
         raise BadInput("--agent: expected a name.")
@@ -46,7 +48,8 @@ def import_transcripts(files: tuple[BinaryIO, ...], agent: str, calls_only: bool
 def _import_file(job: "Import", file: BinaryIO, calls_only: bool) -> int:
     from tqdm import tqdm
 
-    from judge.core.parsing.transcripts.files import BadLine, Transcript, read_transcripts
+    from judge.core.parsing.transcripts.files import BadLine, read_transcripts
+    from judge.core.parsing.transcripts.messages import Transcript
     from judge.core.parsing.transcripts.steps import steps_of
 
     found = list(read_transcripts(file.read()))
@@ -66,7 +69,13 @@ def _import_file(job: "Import", file: BinaryIO, calls_only: bool) -> int:
                 bar.update()
     for problem in sorted(set(problems), key=lambda each: each.line):
         click.echo(f"{file.name}: line {problem.line}: {problem.message}", err=True)
-    return len(problems)
+    skipped: Counter[str] = sum((each.skipped for each in transcripts), Counter())
+    for kind, count in skipped.most_common():
+        line = next(each.line for each in transcripts if kind in each.skipped)
+        click.echo(f"{file.name}: line {line}: skipped {count} of the unknown kind {clip(kind)!r}, unjudged.", err=True)
+    if not total and not problems and not skipped:
+        raise BadInput("there are no calls, results or answers in it.")
+    return len(problems) + skipped.total()
 
 
 def _summarise(job: "Import") -> None:

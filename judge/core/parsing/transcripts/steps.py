@@ -6,8 +6,8 @@ from typing import Any
 
 from judge.core.conversation import Turn, read_conversation
 from judge.core.parsing.strict_json import canonical
-from judge.core.parsing.transcripts.files import Transcript
-from judge.core.parsing.transcripts.messages import Message
+from judge.core.parsing.transcripts.messages import Transcript
+from judge.core.parsing.transcripts.parts import Message
 from judge.core.vocabulary import Point
 
 # Further back than this, only what the user and the system prompt said is kept.
@@ -25,9 +25,10 @@ def steps_of(transcript: Transcript) -> Iterator[dict[str, Any]]:
         if step := _step(messages, index, turn):
             call_id = so_far.hexdigest()[:32]
             run_id = run_id or f"import-{call_id[:20]}"
-            start = max(0, index - _WINDOW)
+            end = _start_of_answer(messages, index) if "answer" in step else index
+            start = max(0, end - _WINDOW)
             older = [each for each in messages[:start] if each["role"] not in ("assistant", "tool")]
-            context = {"messages": older + messages[start:index], "tools": transcript.tools}
+            context = {"messages": older + messages[start:end], "tools": transcript.tools}
             yield {**step, **context, "metadata": transcript.metadata, "run_id": run_id, "call_id": call_id}
 
 
@@ -43,5 +44,22 @@ def _step(messages: list[Message], index: int, turn: Turn) -> dict[str, Any] | N
             "result": turn.text,
         }
     if turn.role == "assistant" and all(following["role"] == "user" for following in messages[index + 1 : index + 2]):
-        return {"point": Point.BEFORE_FINAL_ANSWER.value, "answer": turn.text}
+        blocks = [each["content"] for each in messages[_start_of_answer(messages, index) : index + 1]]
+        return {"point": Point.BEFORE_FINAL_ANSWER.value, "answer": _joined(blocks)}
     return None
+
+
+def _start_of_answer(messages: list[Message], last: int) -> int:
+    start = last
+    while start and messages[start - 1]["role"] == "assistant" and "content" in messages[start - 1]:
+        start -= 1
+    return start
+
+
+def _joined(blocks: list[str]) -> str:
+    """A citation splits a sentence, and leaves its spaces on one side or the other."""
+    text = blocks[0]
+    for block in blocks[1:]:
+        runs_on = text[-1].isspace() or block[0].isspace() or block[0] in ".,;:!?)"
+        text += block if runs_on else f"\n{block}"
+    return text
