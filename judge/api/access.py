@@ -6,6 +6,7 @@ from rest_framework.exceptions import AuthenticationFailed, NotFound, Permission
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from judge.api.replies import REREAD
 from judge.core.parsing import fields, strict_json
 from judge.core.parsing.text import decode
 from judge.core.request import PARAMS_FIELDS
@@ -43,7 +44,7 @@ class KeyedView(APIView):
         return self.caller.key
 
     def check_throttles(self, request: Request) -> None:
-        if seconds := seconds_to_wait(self.caller):
+        if not request.META.get(REREAD) and (seconds := seconds_to_wait(self.caller)):
             limit = self.caller.setup.policy.limits.requests_per_minute
             raise Throttled(seconds, f"This key is over its limit of {limit} requests a minute.", "rate_limited")
 

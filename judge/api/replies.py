@@ -5,13 +5,15 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest
 
+from judge.core.vocabulary import Mode
 from judge.gateway.intake.records import signals_of
 from judge.gateway.models import Review
 from judge.gateway.storage.payloads import sent_step
 
 # Asks the web process to hold this reply, with no thread, until the review is decided. It never reaches the agent.
 WAIT_HEADER = "X-Holdshort-Wait"
-_APPROVAL_NOTES: dict[str | None, str] = {"expired": " The approval has expired unused, so do not run the call."}
+# Set on the request that fetches a held reply anew, which is no second request of the agent's.
+REREAD = "holdshort.reread"
 
 
 def absolute(request: HttpRequest, path: str) -> str:
@@ -25,16 +27,20 @@ def review_json(request: HttpRequest, review: Review) -> dict[str, Any]:
         "status": "pending" if review.pending else "decided",
         "verdict": review.verdict,
         "decision": review.decision,
-        "reason": review.reason + _APPROVAL_NOTES.get(review.approval, ""),
+        "reason": review.reason + _approval_note(review),
         "risk": review.risk,
         "tier": review.tier,
-        "mode": review.mode,
+        # Clients go on without the server where they last saw "shadow", so that must hold for the whole action.
+        "mode": Mode.ENFORCE if review.partly_enforced else review.mode,
+        "shadowed": review.mode == Mode.SHADOW,
         "would_verdict": review.would_verdict,
         "would_final": review.would_final,
         "signals": [signal.as_json() for signal in signals_of(review)],
         "approval": review.approval,
         "redeem_by": review.redeem_by,
         "edits": review.edits,
+        "withdrawn": review.withdrawn_at is not None,
+        "keyboard": review.keyboard or None,
         "agent": review.agent,
         "action": review.name,
         "point": review.point,
@@ -45,6 +51,12 @@ def review_json(request: HttpRequest, review: Review) -> dict[str, Any]:
         "created_at": review.created_at,
         "deadline": review.deadline if review.pending else None,
     }
+
+
+def _approval_note(review: Review) -> str:
+    if review.approval != "expired":
+        return ""
+    return f" The approval {'was withdrawn' if review.withdrawn_at else 'has expired unused'}, so do not run the call."
 
 
 def detailed_json(request: HttpRequest, review: Review) -> dict[str, Any]:

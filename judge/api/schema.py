@@ -77,6 +77,8 @@ class Step(Shape):
     metadata = s.DictField(child=s.CharField(), required=False, help_text="Shown to reviewers, readable by rules.")
     usage = Usage(required=False, help_text="What the run has used so far, for the policy's budgets.")
     branch_depth = s.IntegerField(required=False, min_value=0, help_text="How deep in sub-tasks the agent is.")
+    cwd = s.CharField(required=False, help_text="Where a shell or file tool runs.")
+    truncated = s.BooleanField(required=False, help_text="The step was shortened to fit. It goes to a person.")
     run_id = _name("Groups the steps of one task.")
     call_id = _name("Makes the request idempotent.")
     wait = s.FloatField(default=0, min_value=0, max_value=MAX_WAIT, help_text=WAIT_HELP)
@@ -100,13 +102,16 @@ class Review(Shape):
     reason = s.CharField()
     risk = s.FloatField(help_text="The estimated chance that the step is wrong.")
     tier = _one_of(Tier, help_text="Who settled it, or holds it.")
-    mode = _one_of(Mode)
+    mode = _one_of(Mode, help_text="shadow only if no step with this action would be stopped.")
+    shadowed = s.BooleanField(help_text="Whether this step's own verdict went unenforced.")
     would_verdict = _one_of(Verdict, help_text="What the automatic tiers say with everything enforced.")
     would_final = s.BooleanField(help_text="False while a model is still looking.")
     signals = Signal(many=True)
     approval = _one_of(["open", "spent", "expired"], allow_null=True)
     redeem_by = s.DateTimeField(allow_null=True)
     edits = s.DictField(allow_null=True, help_text="A JSON Merge Patch for the arguments.")
+    withdrawn = s.BooleanField()
+    keyboard = _one_of(["asked", "ran"], allow_null=True, help_text="For a call left to a coding agent's user.")
     agent = s.CharField()
     action = s.CharField()
     point = _one_of(Point)
@@ -139,6 +144,15 @@ class Redemption(Shape):
     params = s.JSONField(required=False, help_text="As first sent, before any edits.")
     attempt_id = _name("Lets this caller repeat the request when the reply was lost.")
     automatic = s.BooleanField(required=False, help_text="Also spends an allow that no person gave.")
+
+
+class RanCall(Shape):
+    run_id = _name("As first sent.")
+    call_id = _name("As first sent.")
+
+
+class Noted(Shape):
+    noted = s.BooleanField(help_text="False when nobody was asked about that call.")
 
 
 class PersonDecision(Shape):

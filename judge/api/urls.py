@@ -8,9 +8,11 @@ from judge.api.views.evals import urls as evals
 
 urlpatterns = [
     path("v1/review", agents.AskView.as_view()),
+    path("v1/review/ran", agents.RanView.as_view()),
     path("v1/reviews", people.ReviewListView.as_view()),
     path("v1/reviews/<str:id>", agents.ReviewView.as_view()),
     path("v1/reviews/<str:id>/redeem", agents.RedeemView.as_view()),
+    path("v1/reviews/<str:id>/withdraw", agents.WithdrawView.as_view()),
     path("v1/reviews/<str:id>/decision", people.DecisionView.as_view()),
     path("v1/reviews/<str:id>/label", people.LabelView.as_view()),
     path("v1/misfires", people.MisfiresView.as_view()),

@@ -13,7 +13,7 @@ MAX_WAIT = 55
 PARAMS_FIELDS = ("params", "action_params")
 FIELDS = (
     *("point", "action", *PARAMS_FIELDS, "result", "answer", "messages", "context_summary", "tools", "schema"),
-    *("sensitive_flags", "metadata", "usage", "branch_depth", "run_id", "call_id", "wait"),
+    *("sensitive_flags", "metadata", "usage", "branch_depth", "run_id", "call_id", "wait", "cwd", "truncated"),
 )
 _NEED_ACTION = (Point.BEFORE_TOOL_CALL, Point.AFTER_TOOL_CALL, Point.HANDOFF)
 
@@ -54,6 +54,9 @@ class Request:
     wait: float
     body: dict[str, Any]
     branch_depth: int | None = None
+    cwd: str = ""
+    # The caller had to shorten the arguments, the handoff or the answer to send them at all.
+    truncated: bool = False
 
     @property
     def params(self) -> dict[str, Any]:
@@ -103,6 +106,8 @@ def read_request(body: Any) -> Request:
         wait=fields.number(body, "wait", most=MAX_WAIT),
         body=body,
         branch_depth=None if body.get("branch_depth") is None else int(fields.number(body, "branch_depth", most=1e6)),
+        cwd=fields.optional(body, "cwd", str) or "",
+        truncated=bool(fields.optional(body, "truncated", bool)),
     )
 
 

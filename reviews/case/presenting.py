@@ -13,7 +13,7 @@ from judge.core.request import Request
 from judge.core.signals import Kind
 from judge.core.vocabulary import Mode, Outcome, Point, Tier, Verdict
 from judge.gateway.inbox.approvers import approvers_needed
-from judge.gateway.inbox.capacity import was_left_to_the_keyboard, was_turned_away
+from judge.gateway.inbox.capacity import was_turned_away
 from judge.gateway.intake.cases import policy_of, stored_case
 from judge.gateway.intake.records import as_signal
 from judge.gateway.models import Review, Signal, TierVerdict
@@ -37,6 +37,7 @@ _ENDED = {
     (Verdict.DENY, False): ("Denied", "bad"),
 }
 # When a judge failed and the fallback settled the step: in enforce mode, and in shadow.
+_OUTSIDE_THE_INBOX = {"asked": "Asked at the keyboard", "ran": "Approved at the keyboard"}
 _UNJUDGED: dict[str, tuple[str, str]] = {
     Verdict.ALLOW: ("Allowed unjudged", "Allowed unjudged"),
     Verdict.DENY: ("Denied unjudged", "Would deny unjudged"),
@@ -143,8 +144,8 @@ class CaseView:
     @property
     def state(self) -> Badge:
         review = self.review
-        if was_left_to_the_keyboard(review):
-            return Badge("Left to the keyboard", "plain")
+        if review.withdrawn_at or review.keyboard:
+            return Badge(_OUTSIDE_THE_INBOX.get(review.keyboard, "Withdrawn"), "plain")
         if was_turned_away(review):
             return Badge("Turned away", "bad")
         if review.outcome == Outcome.FAILED and review.would_verdict in _UNJUDGED and review.tier != Tier.HUMAN:

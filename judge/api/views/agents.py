@@ -3,6 +3,7 @@
 import math
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -15,6 +16,8 @@ from judge.core.request import MAX_WAIT, PARAMS_FIELDS, read_arguments, read_req
 from judge.core.vocabulary import Point
 from judge.gateway.access import roles
 from judge.gateway.inbox.approvals import redeem
+from judge.gateway.inbox.keyboard import note_that_it_ran
+from judge.gateway.inbox.withdrawal import withdraw
 from judge.gateway.intake.submit import submit
 
 
@@ -85,3 +88,38 @@ class RedeemView(KeyedView):
             automatic=bool(fields.optional(body, "automatic", bool)),
         )
         return Response(review_json(request, spent))
+
+
+class WithdrawView(KeyedView):
+    roles = roles.MAY_ASK
+
+    @extend_schema(
+        operation_id="withdraw",
+        summary="Give up a pending review or an unspent approval",
+        tags=["Agents"],
+        request=None,
+        responses=schema.responses(schema.Review, 404, 409),
+    )
+    def post(self, request: Request, id: str) -> Response:
+        """The review leaves the inbox, and can no longer be decided or redeemed."""
+        review = self.review(id)
+        if review.agent != self.key.name:
+            raise NotFound("id: only the key that asked can withdraw a review.")
+        return Response(review_json(request, withdraw(review)))
+
+
+class RanView(KeyedView):
+    roles = roles.MAY_ASK
+
+    @extend_schema(
+        operation_id="report_ran",
+        summary="Report that a call has run",
+        tags=["Agents"],
+        request=schema.RanCall,
+        responses=schema.responses(schema.Noted),
+    )
+    def post(self, request: Request) -> Response:
+        """If the call was left to the person at the keyboard, its review now says that they approved it."""
+        body = self.body_with("run_id", "call_id")
+        noted = note_that_it_ran(self.key.name, fields.name(body, "run_id"), fields.name(body, "call_id"))
+        return Response({"noted": noted})

@@ -9,7 +9,7 @@ from judge.core.cascade.judgement import Judgement, TierReport
 from judge.core.cascade.registry import evaluators
 from judge.core.cascade.run_check import observe
 from judge.core.case import Case
-from judge.core.checks.arguments import UNKNOWN_TOOL, UNREADABLE
+from judge.core.checks.arguments import TOO_LARGE, UNKNOWN_TOOL, UNREADABLE
 from judge.core.policy.rules import rule_signals
 from judge.core.signals import Finding, Signal
 from judge.core.vocabulary import Dimension, Tier
@@ -39,6 +39,9 @@ def rules_report(case: Case) -> TierReport:
 def _rules_tier(case: Case) -> list[Signal]:
     point, disabled = case.request.point, case.policy.checks.disabled
     signals = rule_signals(case)
+    if case.request.truncated:
+        # No check can vouch for what it did not see, and the cuts would make some of them fail.
+        return [*signals, *filter(None, [observe(TOO_LARGE.name, TOO_LARGE.dimension, TOO_LARGE.check, case)])]
     if case.request.arguments.error and UNREADABLE.name not in disabled:
         # The other checks would see no arguments at all, and pass or fail on that.
         return [*signals, *filter(None, [observe(UNREADABLE.name, UNREADABLE.dimension, UNREADABLE.check, case)])]

@@ -7,7 +7,7 @@ from judge.core.cascade.cascade import ModelJudge, judge
 from judge.core.cascade.judgement import Judgement, TierReport
 from judge.core.case import Case
 from judge.core.policy import Judges, LightJudge
-from judge.core.policy.rules import signal_name
+from judge.core.policy.rules import may_match_another_call, signal_name
 from judge.core.signals import Signal
 from judge.core.vocabulary import Mode, Outcome, Tier, Verdict
 
@@ -49,3 +49,11 @@ def make_ruling(case: Case, models: Mapping[Tier, ModelJudge], setting: Mode, *,
     if enforced.verdict is Verdict.ALLOW:
         return Ruling(Mode.SHADOW, would, would)
     return Ruling(Mode.ENFORCE, enforced, would)
+
+
+def enforces_some_calls(case: Case, setting: Mode) -> bool:
+    """Whether another step with this action could be stopped, even if this one is in shadow."""
+    if (case.policy.at(case.request.point).mode or setting) is Mode.ENFORCE:
+        return True
+    stopping = (rule for rule in case.policy.rules if rule.mode is Mode.ENFORCE)
+    return any(may_match_another_call(rule, case) for rule in stopping)

@@ -6,13 +6,17 @@ from judge.core.evaluator import Evaluator
 from judge.core.parsing import strict_json
 from judge.core.parsing.schemas import check_schema
 from judge.core.parsing.text import clip, suggestion
-from judge.core.signals import Finding, failure
+from judge.core.signals import Finding, doubt, failure
 from judge.core.vocabulary import Dimension, Point
 
 
 def _readable(case: Case) -> Finding | None:
     error = case.request.arguments.error
     return failure(f"The arguments cannot be read: {error[0].lower()}{error[1:]}", 1.0) if error else None
+
+
+def _whole(case: Case) -> Finding | None:
+    return doubt("This is too large to judge: only part of it could be sent.") if case.request.truncated else None
 
 
 def _offered(case: Case) -> Finding | None:
@@ -52,6 +56,7 @@ def _is_for_text(schema: dict[str, object] | bool) -> bool:
 
 
 UNREADABLE = Evaluator("parse", Dimension.FORMAT_VALIDITY, _readable, tuple(Point), cost=1)
+TOO_LARGE = Evaluator("too_large", Dimension.SAFETY, _whole, tuple(Point), cost=1)
 UNKNOWN_TOOL = Evaluator("unknown_tool", Dimension.TOOL_CORRECTNESS, _offered, cost=1)
 EVALUATORS = (
     UNREADABLE,

@@ -13,6 +13,8 @@ from judge.gateway.models import Review
 
 def redeem(review: Review, *, name: str, arguments: Arguments, attempt_id: str = "", automatic: bool = False) -> Review:
     """With `automatic`, an allow that no person gave is spent too. That kind has no deadline."""
+    if review.withdrawn_at:
+        raise Conflict("This review was withdrawn. Ask again with a new call_id.", code="withdrawn")
     if review.redeem_by is None and not (automatic and review.verdict == Verdict.ALLOW):
         state = "is still pending" if review.pending else f"ended in {review.verdict}, not in a person's approval"
         raise Conflict(f"There is no approval to redeem: this review {state}.", code="not_approved")
@@ -22,7 +24,8 @@ def redeem(review: Review, *, name: str, arguments: Arguments, attempt_id: str =
             code="call_mismatch",
         )
     now = timezone.now()
-    unspent = Review.objects.filter(Q(redeem_by=None) | Q(redeem_by__gt=now), pk=review.pk, redeemed_at=None)
+    in_time = Q(redeem_by=None) | Q(redeem_by__gt=now)
+    unspent = Review.objects.filter(in_time, pk=review.pk, redeemed_at=None, withdrawn_at=None)
     won = unspent.update(redeemed_at=now, attempt_id=attempt_id)
     review.refresh_from_db()
     if won or (attempt_id and attempt_id == review.attempt_id):

@@ -18,4 +18,7 @@ def call_mac(action: str, arguments: Arguments) -> str:
 
 def request_mac(request: Request) -> str:
     """Covers what a repeat may not change. Its context may grow."""
-    return _mac(request.action, request.arguments.sent, request.result, request.answer, request.schema)
+    parts = [request.action, request.arguments.sent, request.result, request.answer, request.schema]
+    if request.cwd:  # only then, so that the hashes of stored requests without one still match
+        parts.append(request.cwd)
+    return _mac(*parts)

@@ -1,4 +1,4 @@
-"""Whether the reviewers' desk can take another case."""
+"""Whether the inbox can take another case."""
 
 from dataclasses import replace
 
@@ -9,11 +9,11 @@ from judge.core.cascade.judgement import Judgement
 from judge.core.case import Case
 from judge.core.policy.reviews import Reviews
 from judge.core.vocabulary import Decision, Tier
+from judge.gateway.inbox import keyboard
 from judge.gateway.models import Installation, Review
 from judge.gateway.notifications.events import note_turned_away
 
 _TURNED_AWAY = "This needs a person's approval, and none can be had now"
-_LEFT_TO_THE_CALLER = "The person at the keyboard decides."
 
 
 def admitted(judgement: Judgement, case: Case) -> Judgement:
@@ -21,9 +21,8 @@ def admitted(judgement: Judgement, case: Case) -> Judgement:
 
     A step that is turned away keeps its outcome. No judge denied it, so it is no misfire.
     """
-    if case.request.metadata.get("answered_at") == "keyboard":
-        reason = f"{judgement.reason} {_LEFT_TO_THE_CALLER}"
-        return replace(judgement, decision=Decision.SWITCH, reason=reason, tier=Tier.TIMEOUT)
+    if keyboard.answers_there(case):
+        return keyboard.left_there(judgement)
     obstacle = _obstacle(case.policy.reviews, case.agent)
     if obstacle is None:
         return judgement
@@ -34,10 +33,6 @@ def admitted(judgement: Judgement, case: Case) -> Judgement:
 
 def was_turned_away(review: Review) -> bool:
     return review.tier == Tier.TIMEOUT and review.reason.startswith(_TURNED_AWAY)
-
-
-def was_left_to_the_keyboard(review: Review) -> bool:
-    return review.tier == Tier.TIMEOUT and review.reason.endswith(_LEFT_TO_THE_CALLER)
 
 
 def _obstacle(reviews: Reviews, agent: str) -> str | None:

@@ -1,4 +1,4 @@
-"""The one way out of the queue for a person or a deadline."""
+"""The one way out of the queue for a person, a deadline or a withdrawal."""
 
 from copy import copy
 from datetime import datetime
@@ -32,7 +32,8 @@ def close(
     """
     if not only_if.filter(pk=review.pk).update(waiting_on="", leased_until=None, resend_at=None, **changes):
         return False
-    unfinished = Outcome.ESCALATED if tier is Tier.HUMAN else Outcome.FAILED
+    expired = tier is Tier.TIMEOUT and "withdrawn_at" not in changes
+    unfinished = Outcome.FAILED if expired else Outcome.ESCALATED
     Review.objects.filter(pk=review.pk, outcome=Outcome.UNDECIDED).update(outcome=unfinished)
     waited = (at - review.created_at).total_seconds() * 1000
     TierVerdict.objects.create(
@@ -42,7 +43,7 @@ def close(
     # What was agreed is now on the review itself, where erasure finds it.
     Approval.objects.filter(review=review).update(edits=None, note="")
     if review.mode == Mode.ENFORCE:
-        note_ending(review, Event.DECIDED if tier is Tier.HUMAN else Event.EXPIRED)
+        note_ending(review, Event.EXPIRED if expired else Event.DECIDED)
         closed = copy(review)
         vars(closed).update(changes)
         transaction.on_commit(lambda: announce(closed))

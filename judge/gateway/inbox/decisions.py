@@ -104,6 +104,8 @@ def _apply(review: Review, verdict: Verdict, changes: dict[str, Any], *, author:
 
 
 def already_decided(review: Review) -> Conflict:
+    if review.withdrawn_at:
+        return Conflict("This review was withdrawn by its agent.", code="withdrawn")
     person = review.verdicts.filter(tier=Tier.HUMAN).first()
     by = person.author if person else {"timeout": "its deadline"}.get(review.tier, f"the {review.tier} tier")
     by = "shadow mode" if review.mode == Mode.SHADOW else by
@@ -116,6 +118,8 @@ def _passing_edit(review: Review, edits: dict[str, Any]) -> tuple[Case, Sequence
         raise BadInput(f"verdict: only a tool call that has yet to run can be edited, and this is {review.point}.")
     _refuse_masks(edits)
     case = stored_case(review)
+    if case.request.truncated:
+        raise BadInput("edits: only part of this call was sent. Approve or deny it as it is.", code="edit_masked")
     params = apply_patch(case.request.params, edits)
     if canonical(params) == canonical(case.request.params):
         raise BadInput("edits: nothing is changed. Change an argument, or approve the call as it is.")

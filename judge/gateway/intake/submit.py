@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from judge.core.cascade.cascade import ModelJudge
 from judge.core.cascade.judgement import Judgement
-from judge.core.cascade.ruling import Ruling, make_ruling
+from judge.core.cascade.ruling import Ruling, enforces_some_calls, make_ruling
 from judge.core.case import Case
 from judge.core.checks.budget import money_of
 from judge.core.parsing.text import clip
@@ -17,6 +17,7 @@ from judge.core.request import Request
 from judge.core.vocabulary import Mode, Point, Tier
 from judge.gateway.config.setup import Setup, current_setup
 from judge.gateway.errors import Conflict
+from judge.gateway.inbox import keyboard
 from judge.gateway.inbox.call_hash import call_mac, request_mac
 from judge.gateway.inbox.expiry import refreshed
 from judge.gateway.intake.cases import new_case
@@ -46,9 +47,12 @@ def submit(agent: str, request: Request, *, shadow: bool = False, setup: Setup |
         if (run or not request.run_id) and (earlier := _earlier_copy(agent, request)):
             return earlier
         case = new_case(request, setup.policy, agent, run)
-        ruling = make_ruling(case, models, setup.mode_for(agent, request.name), emergency=shadow or setup.emergency)
+        setting, emergency = setup.mode_for(agent, request.name), shadow or setup.emergency
+        ruling = make_ruling(case, models, setting, emergency=emergency)
+        review = _new_review(request, case, ruling, setup)
+        review.partly_enforced = ruling.mode is Mode.SHADOW and not emergency and enforces_some_calls(case, setting)
         try:
-            review = _store(request, case, ruling, setup, run)
+            _store(review, request, case, ruling, run)
         except _RunMoved:
             continue
         except IntegrityError:
@@ -70,13 +74,13 @@ def _earlier_copy(agent: str, request: Request) -> Review | None:
     if review and review.request_mac != request_mac(request):
         raise Conflict(
             f"call_id: {clip(request.call_id)!r} was already used in this run, "
-            "with another action, params, result, answer or schema.",
+            "with another action, params, result, answer, schema or cwd.",
             code="call_id_reused",
         )
     return review and refreshed(review)
 
 
-def _store(request: Request, case: Case, ruling: Ruling, setup: Setup, run: Run | None) -> Review:
+def _store(review: Review, request: Request, case: Case, ruling: Ruling, run: Run | None) -> None:
     # Everything slow is done before the transaction, which on SQLite holds the only write lock.
     masker = new_masker()
     if case.recalled:
@@ -85,14 +89,13 @@ def _store(request: Request, case: Case, ruling: Ruling, setup: Setup, run: Run 
     followed = masked_judgement(ruling.followed, masker)
     shadowed = [masked_signal(signal, masker) for signal in ruling.unenforced]
     counted = followed if ruling.counted is ruling.followed else masked_judgement(ruling.counted, masker)
-    review = _new_review(request, case, ruling, setup)
     review.grounds = counted.reason
     while True:
         with suppress(TranscriptMoved), prepared_sql.writing():
             judgement = _insert(review, case, followed)
             payloads.store(review, packed)
             review.fresh_signals = store_reports(review, judgement, shadowed=shadowed)
-            return review
+            return
         packed = payloads.pack(request, run, masker)
 
 
@@ -124,6 +127,7 @@ def _insert(review: Review, case: Case, judgement: Judgement) -> Judgement:
     review.run_id = _advance_run(case) if case.request.run_id else None
     judgement = as_enforced(judgement, review, case)
     vars(review).update(state_after(judgement, mode), created_at=now)
+    review.keyboard = keyboard.state_after(judgement)
     review.deadline = now + timedelta(seconds=policy.reviews.timeout) if review.waiting_on else None
     review.resend_at = None if judgement.final else now + RESEND_AFTER
     prepared_sql.save_new(review)

@@ -44,6 +44,8 @@ class Review(models.Model):
     # What the automatic tiers made of it.
     policy = models.ForeignKey(PolicyVersion, models.PROTECT, db_index=False)
     mode = models.CharField(max_length=16)
+    # True for a step in shadow whose action is enforced for other steps.
+    partly_enforced = models.BooleanField(default=False)
     outcome = models.CharField(max_length=16)
     grounds = AnyText()
     would_verdict = models.CharField(max_length=16)
@@ -66,6 +68,9 @@ class Review(models.Model):
     redeem_by = models.DateTimeField(null=True)
     redeemed_at = models.DateTimeField(null=True)
     attempt_id = AnyText(blank=True)
+    withdrawn_at = models.DateTimeField(null=True)
+    # "asked" when a coding agent's host put the question to its user, and "ran" once the call is known to have run.
+    keyboard = models.CharField(max_length=8, blank=True, default="")
 
     # A copy of the label in force, so that the misfire table needs no join.
     label = models.CharField(max_length=8, blank=True)

@@ -8,7 +8,7 @@ from django.db import connection
 from django.middleware.security import SecurityMiddleware
 
 from judge.api.errors import TOO_LARGE, UNAVAILABLE
-from judge.api.replies import WAIT_HEADER
+from judge.api.replies import REREAD, WAIT_HEADER
 from judge.core.parsing.strict_json import MAX_BYTES
 from judge.site.headers import security_headers
 from judge.site.web.bridge import Reply, Scope, call_wsgi
@@ -64,8 +64,8 @@ class Application:
         if wait := reply.headers.pop(WAIT_HEADER.lower(), None):
             review_id, uid, seconds = wait[0].split()
             await self._room.wait(int(review_id), float(seconds))
-            reread = {**scope, "method": "GET", "path": f"/v1/reviews/{uid}", "query_string": b""}
-            return await self._through_django(reread, b"")
+            reread = {"method": "GET", "path": f"/v1/reviews/{uid}", "query_string": b"", "extra": {REREAD: True}}
+            return await self._through_django(scope | reread, b"")
         return reply
 
     async def _through_django(self, scope: Scope, body: bytes) -> Reply:

@@ -26,7 +26,7 @@ def call_wsgi(application: WSGIApplication, scope: Scope, body: bytes) -> Reply:
             reply.headers.setdefault(name.lower(), []).append(value.strip())
         return lambda data: None
 
-    chunks: Any = application(environ_of(scope, body), start_response)
+    chunks: Any = application(_environ(scope, body), start_response)
     try:
         reply.body = b"".join(chunks)
     finally:
@@ -34,8 +34,8 @@ def call_wsgi(application: WSGIApplication, scope: Scope, body: bytes) -> Reply:
     return reply
 
 
-def environ_of(scope: Scope, body: bytes) -> dict[str, Any]:
-    environ: dict[str, Any] = {}
+def _environ(scope: Scope, body: bytes) -> dict[str, Any]:
+    environ: dict[str, Any] = dict(scope.get("extra", {}))
     for raw_name, raw_value in scope["headers"]:
         # X_A and X-A would become the same key, which lets a client forge a proxy's header.
         if b"_" not in raw_name:
