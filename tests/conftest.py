@@ -12,6 +12,9 @@ from tests.support.model_server import ScriptedModel
 from tests.support.server import PATIENCE, Server
 from tests.support.services import program
 
+# These need the hosts, and the isolation that scripts/test-coding-agents gives them.
+collect_ignore = [] if "CODING_AGENTS" in os.environ else ["coding_agents"]
+
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail any test that would be skipped, as CI does.")

@@ -3,22 +3,58 @@
 import contextvars
 import functools
 import threading
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
-if TYPE_CHECKING:
-    from holdshort_client.runs import Run
-
-current: "contextvars.ContextVar[Run | None]" = contextvars.ContextVar("holdshort_run")
+from holdshort_client.asking import new_id
+from holdshort_client.review import Json, Review
 
 
-def current_run() -> "Run | None":
+class RunContext:
+    """What a run lends to each step inside it. `messages` is read each time, so a list that grows stays current."""
+
+    def __init__(
+        self,
+        user_request: str,
+        run_id: str | None = None,
+        metadata: Mapping[str, object] | None = None,
+        messages: Sequence[Any] | None = None,
+        tools: Sequence[Any] | None = None,
+    ) -> None:
+        self.user_request, self.messages, self.tools = user_request, messages, tools
+        self.id, self.is_named = str(run_id or new_id()), bool(run_id)
+        self.metadata = dict(metadata or {})
+        self.usage: dict[str, float] = {}
+        self.edited: list[Review] = []
+        self._tokens: list[contextvars.Token[RunContext | None]] = []
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self._tokens)
+
+    def context(self) -> Json:
+        """The fields that this run adds to each request."""
+        fields = {
+            "run_id": self.id,
+            "context_summary": self.user_request,
+            "messages": self.messages,
+            "tools": self.tools,
+            "metadata": self.metadata,
+            "usage": self.usage,
+        }
+        return {name: value for name, value in fields.items() if value}
+
+
+current: contextvars.ContextVar[RunContext | None] = contextvars.ContextVar("holdshort_run")
+
+
+def current_run() -> RunContext | None:
     # A thread may outlive the run that started it, and go on to serve other users.
-    inherited: Run | None = getattr(threading.current_thread(), "_holdshort_run", None)
+    inherited: RunContext | None = getattr(threading.current_thread(), "_holdshort_run", None)
     return current.get(inherited if inherited and inherited.is_open else None)
 
 
-def within(run: "Run | None", function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+def within(run: RunContext | None, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     token = current.set(run)
     try:
         return function(*args, **kwargs)

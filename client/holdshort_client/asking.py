@@ -1,14 +1,16 @@
 """One step's way through the gate: ask, wait, redeem, and what happens when nobody answers."""
 
+import contextlib
 import math
 import os
 import time
 from collections import deque
 from typing import Any
 
-from holdshort_client.errors import ApiError, Unreachable
+from holdshort_client.errors import ApiError, HoldshortError, Unreachable
+from holdshort_client.fitting import fitted, sendable
 from holdshort_client.review import Json, Review
-from holdshort_client.threads import abandoned
+from holdshort_client.threads import abandoned, cancellation, on_cancellation
 from holdshort_client.transport import Transport
 
 
@@ -47,9 +49,11 @@ class Asker:
 
     def ask(self, step: Json, wait: float, *, low_risk: bool = False) -> Review:
         """The verdict, or a pending review once `wait` is over. An approval is left unspent."""
-        end, hold = time.monotonic() + wait, min(wait, _FIRST_HOLD)
+        end = time.monotonic() + wait
+        # A review can only be withdrawn once its id is known, so work that may be cancelled asks for that at once.
+        hold = 0.0 if cancellation.get() else min(wait, _FIRST_HOLD)
         try:
-            reply = self._transport.request("POST", "/v1/review", {**step, "wait": hold}, wait=hold)
+            reply = self._transport.request("POST", "/v1/review", {**fitted(step), "wait": hold}, wait=hold)
         except Unreachable as outage:
             return self._unjudged(step, str(outage), low_risk)
         review = _review(step, reply)
@@ -60,7 +64,30 @@ class Asker:
         else:
             self._seen_in_shadow.pop((review.point, review.action), None)
         left = end - time.monotonic()
-        return self.follow(review, left) if review.pending and left > 0 else review
+        return self.await_decision(review, left) if review.pending and left > 0 else review
+
+    def await_decision(self, review: Review, wait: float) -> Review:
+        """As `follow`, for a caller who holds the only handle: if they go away, the review leaves the inbox."""
+        self.withdraw_if_cancelled(review)
+        try:
+            decided = self.follow(review, wait)
+        except (KeyboardInterrupt, SystemExit):
+            self._give_up(review)
+            raise
+        if decided.reply.get("verdict") == "review" and not decided.pending:  # the server has been away too long
+            self._give_up(review)
+        return decided
+
+    def withdraw_if_cancelled(self, review: Review) -> None:
+        on_cancellation(lambda: self._give_up(review))
+
+    def withdraw(self, review: Review) -> Review:
+        withdrawn = _review(review.step, self._transport.request("POST", f"/v1/reviews/{review.id}/withdraw", {}))
+        return withdrawn.refused(withdrawn.reason)
+
+    def _give_up(self, review: Review) -> None:
+        with contextlib.suppress(HoldshortError):  # then its deadline ends it
+            self.withdraw(review)
 
     def follow(self, review: Review, wait: float, *, people: bool = True) -> Review:
         """Reads a held review until it is decided. No outage lets it through, whatever its risk."""
@@ -80,12 +107,13 @@ class Asker:
 
     def redeem(self, review: Review, *, automatic: bool) -> Review:
         """Spends a person's approval, if there is one. Only what this returns as allowed may run."""
-        automatic = automatic and review.reply.get("mode") == "enforce"  # shadow mode stops nothing
+        automatic = automatic and review.reply.get("mode") == "enforce" and not review.reply.get("shadowed")
         if not review.allowed or not (automatic or review.reply.get("approval")):
             return review
         if abandoned():
+            self._give_up(review)
             return review.refused("The caller has stopped waiting.")
-        call: Json = {name: review.step[name] for name in ("action", "params") if name in review.step}
+        call: Json = {name: sendable(review.step[name]) for name in ("action", "params") if name in review.step}
         body = {**call, "attempt_id": new_id(), "automatic": automatic}
         try:
             self._transport.request("POST", f"/v1/reviews/{review.id}/redeem", body)

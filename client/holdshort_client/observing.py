@@ -6,6 +6,7 @@ import threading
 from collections import deque
 
 from holdshort_client.asking import log
+from holdshort_client.fitting import fitted
 from holdshort_client.review import Json
 from holdshort_client.transport import Transport
 
@@ -54,7 +55,7 @@ class Observer:
             with self._changed:
                 self._changed.wait_for(lambda: self._steps)
             try:
-                self._transport.request("POST", "/v1/review", self._steps[0], wait=10)
+                self._transport.request("POST", "/v1/review", fitted(self._steps[0]), wait=10)
                 self._warned = False
             except Exception as error:
                 self.complain(error)

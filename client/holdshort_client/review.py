@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
+NOTE_KEY = "holdshort_note"
 _ADVICE = {
     "retry": "Correct this and try again.",
     "switch": "Do not repeat it. Try another approach.",

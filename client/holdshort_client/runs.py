@@ -1,40 +1,26 @@
 """One task of one agent."""
 
 from collections.abc import Mapping, Sequence
-from contextvars import Token
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from holdshort_client import ambient
-from holdshort_client.asking import new_id
-from holdshort_client.review import Json, Review
+from holdshort_client.checking import Checker
+from holdshort_client.review import Review
 from holdshort_client.threads import off_loop
 
-if TYPE_CHECKING:
-    from holdshort_client.gate import Holdshort
 
-
-class Run:
-    """`messages` is read at each step, so a list that the agent appends to stays current."""
-
+class Run(ambient.RunContext):
     def __init__(
         self,
-        gate: "Holdshort",
+        gate: Checker,
         user_request: str,
         run_id: str | None = None,
         metadata: Mapping[str, object] | None = None,
         messages: Sequence[Any] | None = None,
         tools: Sequence[Any] | None = None,
     ) -> None:
-        self.gate, self.user_request, self.messages, self.tools = gate, user_request, messages, tools
-        self.id, self.is_named = str(run_id or new_id()), bool(run_id)
-        self.metadata = dict(metadata or {})
-        self.usage: dict[str, float] = {}
-        self.edited: list[Review] = []
-        self._tokens: list[Token[Run | None]] = []
-
-    @property
-    def is_open(self) -> bool:
-        return bool(self._tokens)
+        super().__init__(user_request, run_id, metadata, messages, tools)
+        self.gate = gate
 
     def __enter__(self) -> "Run":
         ambient.carry_into_threads()
@@ -52,18 +38,6 @@ class Run:
 
     async def __aexit__(self, *error: object) -> None:
         self.__exit__()
-
-    def context(self) -> Json:
-        """The fields that this run adds to each request."""
-        fields = {
-            "run_id": self.id,
-            "context_summary": self.user_request,
-            "messages": self.messages,
-            "tools": self.tools,
-            "metadata": self.metadata,
-            "usage": self.usage,
-        }
-        return {name: value for name, value in fields.items() if value}
 
     def check_progress(self, **fields: Any) -> Review:
         """Is the run looping, or over its budget?"""

@@ -8,9 +8,8 @@ from holdshort_client.asking import new_id
 from holdshort_client.review import Json, Review
 from holdshort_client.values.encoding import jsonable
 
-# The server takes 4 MB, and escaping can make a character six bytes.
 _LONGEST_RESULT = 400_000
-_LONGEST_HISTORY = 2_500_000
+_MEDIA = ("image_url", "input_audio", "file", "image", "document", "audio", "video", "input_image", "input_file")
 
 
 def new_step(fields: Json) -> Json:
@@ -25,7 +24,7 @@ def new_step(fields: Json) -> Json:
     if step.get("point") == "after_tool_call":
         step["result"] = _clipped(step.get("result"))
     if step.get("messages"):
-        step["messages"] = _fitted(step["messages"])
+        step["messages"] = [_without_media(message) for message in step["messages"]]
     return step
 
 
@@ -41,26 +40,14 @@ def unless_changed(review: Review, field: str, value: Any) -> Review:
     return review
 
 
-def _clipped(value: Any, longest: int = _LONGEST_RESULT) -> Any:
+def _clipped(value: Any) -> Any:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return value if len(text) <= longest else f"{text[: longest // 2]}\n[...]\n{text[-longest // 2 :]}"
-
-
-def _fitted(messages: list[Any]) -> list[Any]:
-    """Without pictures, and with the oldest tool results shortened if the whole would be refused as too large."""
-    messages = [_without_media(message) for message in messages]
-    excess = len(json.dumps(messages)) - _LONGEST_HISTORY
-    for message in messages:
-        if excess > 0 and isinstance(message, dict) and message.get("role") == "tool":
-            before = len(json.dumps(message))
-            message["content"] = _clipped(message.get("content"), 2000)
-            excess -= before - len(json.dumps(message))
-    return messages
+    half = _LONGEST_RESULT // 2
+    return value if len(text) <= _LONGEST_RESULT else f"{text[:half]}\n[...]\n{text[-half:]}"
 
 
 def _without_media(message: Any) -> Any:
     if not isinstance(message, dict) or not isinstance(message.get("content"), list):
         return message
-    media = ("image_url", "input_audio", "file")
-    parts = [part for part in message["content"] if not (isinstance(part, dict) and part.get("type") in media)]
+    parts = [part for part in message["content"] if not (isinstance(part, dict) and part.get("type") in _MEDIA)]
     return {**message, "content": parts}

@@ -17,7 +17,8 @@ from holdshort_client.values.encoding import jsonable
 class Notes:
     run_id: str = field(default_factory=new_id)
     inputs: dict[str, list[Any]] = field(default_factory=dict)
-    reviews: dict[str, Review] = field(default_factory=dict)
+    # By gate and call id.
+    reviews: dict[tuple[object, str], Review] = field(default_factory=dict)
 
 
 _notes: dict[int, Notes] = {}

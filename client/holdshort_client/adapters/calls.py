@@ -45,6 +45,8 @@ class Calls:
         review = self.gate.ask(call.name, call.params, wait=0, low_risk=call.name in self._low_risk, **fields)
         if resumed and self.durable and review.allowed and not review.reply and not self.gate.observing:
             return review.refused(review.reason)  # it was held, and the answer may have been no
+        if review.pending and not self.durable:
+            self.gate.withdraw_if_cancelled(review)
         return self.gate.follow(review, people=False)
 
     def settle(self, review: Review, *, once: bool = False) -> Review:

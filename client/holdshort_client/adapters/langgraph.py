@@ -1,10 +1,11 @@
 """A `ToolNode` for plain LangGraph, and resuming a graph that waits for a person."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from langchain_core.messages import SystemMessage
 from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
@@ -12,6 +13,7 @@ from langgraph.types import Command, StateSnapshot
 
 from holdshort_client.adapters import langchain_calls as shared
 from holdshort_client.adapters.calls import Calls
+from holdshort_client.chat import text_of
 from holdshort_client.errors import ToolRejected
 from holdshort_client.gate import Holdshort
 from holdshort_client.review import Review
@@ -20,7 +22,10 @@ _asked: ContextVar[list[tuple[Any, Review]]] = ContextVar("holdshort_asked")
 
 
 class GuardedToolNode(ToolNode):
-    """A resumed node starts again from its top, so every call of the turn is decided before any of them runs."""
+    """A resumed node starts again from its top, so every call of the turn is decided before any of them runs.
+
+    `system_prompt`, as text or as a function of the state, is for graphs that keep theirs out of the messages.
+    """
 
     def __init__(
         self,
@@ -29,10 +34,12 @@ class GuardedToolNode(ToolNode):
         *,
         durable: bool = False,
         low_risk: Collection[str] = (),
+        system_prompt: str | SystemMessage | Callable[[Any], str | SystemMessage] = "",
         **options: Any,
     ) -> None:
         super().__init__(tools, wrap_tool_call=self._run, awrap_tool_call=self._arun, **options)
         self._calls = Calls(gate, durable, low_risk)
+        self._system_prompt = system_prompt
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         while shared.pause_if_pending(self._calls, reviews := self._ask(input, config)):
@@ -49,7 +56,9 @@ class GuardedToolNode(ToolNode):
     def _ask(self, input: Any, config: RunnableConfig | None) -> list[Review]:
         config = ensure_config(config)
         state = self._extract_state(input, config)
-        context = shared.context_of(state, self.tools_by_name.values(), config, self._messages_key)
+        prompt = self._system_prompt(state) if callable(self._system_prompt) else self._system_prompt
+        system = prompt if isinstance(prompt, str) else text_of(prompt.content)
+        context = shared.context_of(state, self.tools_by_name.values(), config, self._messages_key, system)
         return shared.ask_all(self._calls, self._parse_input(input)[0], context, config)
 
     @contextmanager

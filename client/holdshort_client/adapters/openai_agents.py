@@ -4,7 +4,7 @@ import copy
 import json
 import math
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from agents import (
     Agent,
@@ -28,6 +28,17 @@ from holdshort_client.errors import HandoffRejectedError, ToolRejected
 from holdshort_client.gate import Holdshort
 from holdshort_client.review import Review
 
+Guardable = TypeVar("Guardable", FunctionTool, Handoff[Any, Any])
+
+_MARK = "holdshort"
+
+
+class _Mark(NamedTuple):
+    """On the function that stands in for a tool's or a handoff's own."""
+
+    calls: Calls
+    original: Any
+
 
 class RunTerminated(ToolRejected, AgentsException):
     """The SDK lets only its own kind of exception out of a run unwrapped."""
@@ -38,8 +49,12 @@ class RunTerminated(ToolRejected, AgentsException):
 def guard_agent(
     gate: Holdshort, agent: Agent[Any], *, durable: bool = False, low_risk: Collection[str] = ()
 ) -> Agent[Any]:
-    """Guards the agent in place, with every agent that it can hand off to."""
-    return _guarded(Calls(gate, durable, low_risk), agent)
+    """Guards the agent in place, with every agent that it can hand off to and that has no gate of its own.
+
+    A later call for the same agent replaces the earlier one.
+    """
+    _AgentGuard(Calls(gate, durable, low_risk), agent, lender=None).install()
+    return agent
 
 
 async def release_decided(state: RunState[Any]) -> bool:
@@ -57,21 +72,20 @@ async def release_decided(state: RunState[Any]) -> bool:
     return not waiting
 
 
-def _guarded(calls: Calls, agent: Agent[Any]) -> Agent[Any]:
-    if not hasattr(agent, "holdshort"):
-        _AgentGuard(calls, agent).install()
-    return agent
-
-
 class _AgentGuard:
-    def __init__(self, calls: Calls, agent: Agent[Any]) -> None:
+    """`lender` is the guard of the agent whose handoff led here, when nobody gave this agent a gate."""
+
+    def __init__(self, calls: Calls, agent: Agent[Any], lender: "_AgentGuard | None") -> None:
         self._calls, self._agent, self._awaited = calls, agent, calls.gate.awaited
+        self._lender = lender
+        self._replaces: _AgentGuard | None = getattr(agent, "holdshort", None)
+        self._own_class: type[Agent[Any]] = self._replaces._own_class if self._replaces else type(agent)
         self._mcp_tools: list[Any] = []
         self._warned: set[str] = set()
         self.pausing: set[str] = set()
 
     def install(self) -> None:
-        agent, own_class = self._agent, type(self._agent)
+        agent, own_class = self._agent, self._own_class
 
         async def get_mcp_tools(instance: Agent[Any], run: RunContextWrapper[Any]) -> list[Any]:
             self._mcp_tools = [self._tool(tool) for tool in await own_class.get_mcp_tools(instance, run)]
@@ -107,8 +121,9 @@ class _AgentGuard:
                 log.warning("holdshort cannot guard %s: the SDK has no hook before it runs.", name)
             self._warned.add(name)
             return tool
-        if _is_ours(tool.on_invoke_tool):
+        if self._has_guarded(tool.on_invoke_tool):
             return tool
+        tool = _unguarded(tool)
 
         async def needs_approval(run: RunContextWrapper[Any], params: dict[str, Any], call_id: str) -> bool:
             return (await self.ask(run, Call(call_id, tool.name, params))).pending
@@ -118,6 +133,7 @@ class _AgentGuard:
 
         guarded = copy.copy(tool)
         guarded.on_invoke_tool, guarded.timeout_seconds = invoke, None  # the tool's own limit leaves out the waiting
+        vars(invoke)[_MARK] = _Mark(self._calls, tool)
         guarded.tool_input_guardrails = [
             *(tool.tool_input_guardrails or []),
             ToolInputGuardrail(self._decide, "holdshort"),
@@ -132,12 +148,12 @@ class _AgentGuard:
         review = await self._review(run, run.tool_arguments)
         if not review.allowed:
             return ToolGuardrailFunctionOutput.reject_content(_refusal(review))
-        notes_of(run).reviews[run.tool_call_id] = review
+        notes_of(run).reviews[self._calls.gate, run.tool_call_id] = review
         return ToolGuardrailFunctionOutput.allow()
 
     async def _review(self, run: ToolContext[Any], arguments: str) -> Review:
         """The guardrail may run twice, and the tool comes after it, so one review is passed along."""
-        known = notes_of(run).reviews.pop(run.tool_call_id, None)
+        known = notes_of(run).reviews.pop((self._calls.gate, run.tool_call_id), None)
         call = Call(run.tool_call_id, run.tool_name, _arguments(arguments))
         if known and (known.action, known.step["params"]) == (call.name, call.params):
             return known
@@ -155,8 +171,9 @@ class _AgentGuard:
 
     def _handoff(self, given: Agent[Any] | Handoff[Any, Any]) -> Handoff[Any, Any]:
         original = given if isinstance(given, Handoff) else handoff(given)
-        if _is_ours(original.on_invoke_handoff):
+        if self._has_guarded(original.on_invoke_handoff):
             return original
+        original = _unguarded(original)
 
         async def invoke(run: RunContextWrapper[Any], arguments: str) -> Agent[Any]:
             fields = self._calls.fields(context_of(run, self._agent, self._mcp_tools))
@@ -165,7 +182,7 @@ class _AgentGuard:
             review = await self._calls.gate.acheck(self._agent.name, {"to": original.agent_name}, **fields)
             if not review.allowed:
                 raise HandoffRejectedError(review, payload)
-            return _guarded(self._calls, await original.on_invoke_handoff(run, arguments))
+            return self._lend_to(await original.on_invoke_handoff(run, arguments))
 
         def explain(run: RunContextWrapper[Any], error: Exception) -> Any:
             if isinstance(error, HandoffRejectedError) and error.decision != "terminate":
@@ -176,15 +193,42 @@ class _AgentGuard:
 
         # A run that is restored from its state starts at the target, without passing through the handoff again.
         if isinstance(target := original._agent_ref and original._agent_ref(), Agent):
-            _guarded(self._calls, target)
+            self._lend_to(target)
         guarded = copy.copy(original)
         guarded.on_invoke_handoff, guarded.failure_error_function = invoke, explain
+        vars(invoke)[_MARK] = _Mark(self._calls, original)
         return guarded
 
+    def _lend_to(self, target: Agent[Any]) -> Agent[Any]:
+        guard: _AgentGuard | None = getattr(target, "holdshort", None)
+        if guard is None or (self._replaces and guard._lender is self._replaces and target is not self._agent):
+            _AgentGuard(self._calls, target, lender=self).install()
+        return target
 
-def _is_ours(invoke: Any) -> bool:
-    """A wrapper around one of ours counts too, if it was made with `functools.wraps`."""
-    return getattr(invoke, "__module__", None) == __name__
+    def _has_guarded(self, invoke: Any) -> bool:
+        """A wrapper around one of ours counts too, if it was made with `functools.wraps`."""
+        mark: _Mark | None = getattr(invoke, _MARK, None)
+        if mark is None:
+            return False
+        return mark.calls.gate is self._calls.gate if hasattr(invoke, "__wrapped__") else mark.calls is self._calls
+
+
+def _unguarded(guarded: Guardable) -> Guardable:
+    """A copy without another guard's hooks. One that somebody has wrapped keeps them, and so asks both gates."""
+    invoke = guarded.on_invoke_tool if isinstance(guarded, FunctionTool) else guarded.on_invoke_handoff
+    mark: _Mark | None = getattr(invoke, _MARK, None)
+    if mark is None or hasattr(invoke, "__wrapped__"):
+        return guarded
+    plain = copy.copy(guarded)
+    if isinstance(plain, FunctionTool):
+        plain.on_invoke_tool, plain.timeout_seconds = mark.original.on_invoke_tool, mark.original.timeout_seconds
+        plain.tool_input_guardrails = [each for each in plain.tool_input_guardrails or [] if each.name != "holdshort"]
+        if getattr(plain.needs_approval, "__module__", None) == __name__:
+            plain.needs_approval = mark.original.needs_approval
+    else:
+        plain.on_invoke_handoff = mark.original.on_invoke_handoff
+        plain.failure_error_function = mark.original.failure_error_function
+    return plain
 
 
 def _arguments(text: str) -> Any:

@@ -12,6 +12,8 @@ from typing import Any
 from holdshort_client.errors import HoldshortError
 
 _OURS = re.compile(r"holdshort[-_]client\S* hook (?:claude-code|codex)\b")
+# Claude Code tells of a call that has run by one of these, whether it succeeded or not.
+_AFTER_RUNNING = ("PostToolUse", "PostToolUseFailure")
 
 
 def settings_file(host: str, *, project: bool) -> Path:
@@ -31,7 +33,7 @@ def install(path: Path, host: str, flags: list[str] | None, timeout: int) -> Non
     try:
         settings = json.loads((path.read_text(encoding="utf-8-sig").strip() if path.exists() else "") or "{}")
         events = settings.setdefault("hooks", {})
-        groups = [kept for group in events.get("PreToolUse", []) if (kept := _without_ours(group))]
+        groups = {name: _without_ours(events.get(name, []), name) for name in ("PreToolUse", *_AFTER_RUNNING)}
     except (ValueError, AttributeError, TypeError) as error:
         cause = error if isinstance(error, ValueError) else 'expected {"hooks": {"PreToolUse": [{"hooks": [{...}]}]}}.'
         raise HoldshortError(f"{path} cannot be read as settings, so it was left alone: {cause}") from None
@@ -39,19 +41,33 @@ def install(path: Path, host: str, flags: list[str] | None, timeout: int) -> Non
         # Status 2 blocks the call, should the hook be unable even to start.
         command = shlex.join(hook_command(host, [*flags, "--timeout", str(timeout)])) + " || exit 2"
         hook = {"type": "command", "command": command, "timeout": timeout, "onFailure": "block"}
-        groups.append({"matcher": "*", "hooks": [hook]})
-    events["PreToolUse"] = groups
-    if not groups:
-        del events["PreToolUse"]
+        groups["PreToolUse"].append({"matcher": "*", "hooks": [hook]})
+        if host == "claude-code" and "--inbox" not in flags:
+            report = {"type": "command", "command": shlex.join(hook_command(host, [*flags, "--ran-only"]))}
+            for name in _AFTER_RUNNING:
+                groups[name].append({"matcher": "*", "hooks": [report]})
+    for name, kept in groups.items():
+        if kept:
+            events[name] = kept
+        elif events.get(name):
+            del events[name]
     if not events:
         del settings["hooks"]
     _replace(path.resolve(), json.dumps(settings, indent=2, ensure_ascii=False) + "\n")
 
 
-def _without_ours(group: dict[str, Any]) -> dict[str, Any] | None:
-    hooks = group.get("hooks", [])
-    others = [hook for hook in hooks if not _OURS.search(hook.get("command", ""))]
-    return group if others == hooks else {**group, "hooks": others} if others else None
+def _without_ours(groups: list[dict[str, Any]], event: str) -> list[dict[str, Any]]:
+    """A hook that somebody added by hand, to have results judged, stays."""
+    kept = []
+    for group in groups:
+        others = []
+        for hook in group.get("hooks", []):
+            command = hook.get("command", "")
+            if not (_OURS.search(command) and (event == "PreToolUse" or "--ran-only" in command)):
+                others.append(hook)
+        if others or not group.get("hooks"):
+            kept.append({**group, "hooks": others} if "hooks" in group else group)
+    return kept
 
 
 def _replace(path: Path, text: str) -> None:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import os
+import signal
 import sys
 import time
 
-from holdshort_client.hooks import fast_http, fast_json
-from holdshort_client.hooks.transcripts import conversation
+from holdshort_client.fitting import fitted
+from holdshort_client.hooks import codex, plain_http
+from holdshort_client.hooks.transcripts import conversation_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,13 +19,15 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 
 _POINTS = {"PreToolUse": "before_tool_call", "PostToolUse": "after_tool_call"}
+_AFTER_RUNNING = ("PostToolUse", "PostToolUseFailure")
+_SWITCHES = ("--inbox", "--ran-only")
 # A person at the keyboard is not kept waiting long for a language model.
 _KEYBOARD_WAIT = 20.0
 _HOLD = 25.0
 _UNHEARD = ("deny", "timeout")
 
 
-class OutOfTime(BaseException):
+class Stopped(BaseException):
     """Not an Exception, so that nothing on the way takes it for a fault to work around."""
 
 
@@ -34,7 +39,8 @@ def run_hook(host: str, arguments: list[str]) -> int:
     except BaseException as error:
         answer = hook.on_error(error)
     _set_alarm(0)
-    sys.stdout.write(fast_json.dumps(answer) + "\n")
+    hook.leave_the_inbox()
+    sys.stdout.write(json.dumps(answer) + "\n")
     return 0
 
 
@@ -42,14 +48,18 @@ class _Hook:
     def __init__(self, host: str) -> None:
         self._host, self._event_name = host, "PreToolUse"
         self._can_ask = self._asks_keyboard = host == "claude-code"
+        self._held: str | None = None
         self._observing = os.environ.get("HOLDSHORT_OBSERVE", "").lower() in ("1", "true", "yes", "on")
 
     def configure(self, arguments: list[str]) -> None:
-        words = [word for each in arguments if each != "--inbox" for word in each.split("=", each.startswith("--"))]
+        words = [word for each in arguments if each not in _SWITCHES for word in each.split("=", each.startswith("--"))]
         options = dict(zip(words[::2], words[1::2], strict=False))
         if len(words) % 2 or options.keys() - {"--timeout", "--url", "--key-file"}:
             raise ValueError(f"its options cannot be read: {' '.join(arguments)}")
         self._asks_keyboard &= "--inbox" not in arguments
+        self._ran_only = "--ran-only" in arguments
+        if self._ran_only:
+            self._event_name = "PostToolUse"
         timeout = float(options.get("--timeout", 600))
         allowed = max(timeout - 10, timeout * 0.6)
         _set_alarm(min(allowed, 2.0) if self._observing else allowed)
@@ -63,9 +73,11 @@ class _Hook:
     def answer(self) -> Json:
         event = _event()
         self._event_name = event.get("hook_event_name") or "PreToolUse"
-        if self._event_name not in _POINTS:
+        if self._asks_keyboard and self._event_name in _AFTER_RUNNING and not self._observing:
+            self._report_that_it_ran(event)
+        if self._event_name not in _POINTS or self._ran_only:
             return {}
-        step = self._step(event)
+        step = fitted(self._step(event))
         review = self._request("POST", "/v1/review", step)
         if self._observing:
             return {}
@@ -82,7 +94,22 @@ class _Hook:
         if review.get("approval"):
             call = {"action": step["action"], "params": step["params"], "attempt_id": os.urandom(12).hex()}
             self._request("POST", f"/v1/reviews/{review['id']}/redeem", call)
-        return self._edited(step, review) if review["verdict"] == "edit" else {}
+        return self._edited(event, step, review) if review["verdict"] == "edit" else {}
+
+    def leave_the_inbox(self) -> None:
+        """Nobody should be asked about a call that its host has stopped waiting for."""
+        if self._held:
+            try:
+                self._request("POST", f"/v1/reviews/{self._held}/withdraw", {})
+            except Exception as error:
+                sys.stderr.write(f"holdshort: the review stays until its deadline: {error}\n")
+
+    def _report_that_it_ran(self, event: Json) -> None:
+        try:
+            call = {"run_id": event.get("session_id"), "call_id": event.get("tool_use_id")}
+            self._request("POST", "/v1/review/ran", call)
+        except Exception as error:
+            sys.stderr.write(f"holdshort: {error}\n")
 
     def on_error(self, error: BaseException) -> Json:
         cause = str(error) if str(error) and not isinstance(error, KeyError) else repr(error)
@@ -100,7 +127,8 @@ class _Hook:
             "point": _POINTS[self._event_name],
             "action": event["tool_name"],
             "params": params,
-            "messages": conversation(event.get("transcript_path"), params),
+            "messages": conversation_of(event, self._host, params),
+            "cwd": str(event.get("cwd") or "") or None,
             "run_id": event.get("session_id"),
             "call_id": event.get("tool_use_id") or os.urandom(12).hex(),
             "metadata": {"host": self._host, "cwd": str(event.get("cwd") or "")},
@@ -112,25 +140,25 @@ class _Hook:
         return step
 
     def _decided(self, review: Json) -> Json:
-        while review["verdict"] == "review" and not (self._asks_keyboard and review["tier"] == "human"):
+        while review["verdict"] == "review":
+            self._held = review["id"]
             hold = min(self._end - time.monotonic(), 0.5 if self._asks_keyboard else _HOLD)
-            if hold <= 0:
-                break
+            if hold <= 0 or (self._asks_keyboard and review["tier"] == "human"):
+                return review
             review = self._request("GET", f"/v1/reviews/{review['id']}?wait={hold:.3f}", wait=hold)
+        self._held = None
         return review
 
     def _request(self, method: str, path: str, body: Any = None, wait: float = 0) -> Json:
-        reply: Json = fast_http.request(self._url, self._key, method, path, body, wait)
+        reply: Json = plain_http.request(self._url, self._key, method, path, body, wait)
         return reply
 
-    def _edited(self, step: Json, review: Json) -> Json:
+    def _edited(self, event: Json, step: Json, review: Json) -> Json:
         from holdshort_client.review import Review
 
         edited = Review(step, "edit", review["decision"], review["reason"], review)
-        if self._host == "codex":  # where a reply that is not understood lets the call run as it was
-            return self._verdict(
-                "deny", f"A person wants this call made with {fast_json.dumps(edited.params)} instead."
-            )
+        if self._host == "codex" and not codex.takes_edits(event.get("transcript_path")):
+            return self._verdict("deny", f"A person wants this call made with {json.dumps(edited.params)} instead.")
         answer = self._verdict("allow", edited.feedback)
         answer["hookSpecificOutput"].update(updatedInput=edited.params, additionalContext=edited.feedback)
         return answer
@@ -145,7 +173,7 @@ class _Hook:
 
 def _event() -> Json:
     try:
-        event = fast_json.loads(sys.stdin.buffer.read())
+        event = json.loads(sys.stdin.buffer.read())
     except ValueError as error:
         raise ValueError(f"standard input is not JSON: {error}") from None
     if not isinstance(event, dict):
@@ -156,10 +184,10 @@ def _event() -> Json:
 def _set_alarm(seconds: float) -> None:
     """The last resort for what has no time limit of its own, such as standard input or a name lookup."""
 
-    def ring(*_: object) -> None:
-        raise OutOfTime("it ran out of time.")
+    def stop(number: int, frame: object) -> None:
+        raise Stopped("its host stopped it." if number == signal.SIGTERM else "it ran out of time.")
 
-    signals = __import__("_signal")
-    if hasattr(signals, "setitimer"):
-        signals.signal(signals.SIGALRM, ring)
-        signals.setitimer(signals.ITIMER_REAL, seconds)
+    signal.signal(signal.SIGTERM, stop if seconds else signal.SIG_DFL)
+    if hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGALRM, stop)
+        signal.setitimer(signal.ITIMER_REAL, seconds)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from holdshort_client.chat import call_message, from_response_item, result_message, text_of
-from holdshort_client.hooks import dialogs, fast_json
+import json
+import re
+
+from holdshort_client.hooks import claude_code, codex
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,8 +26,26 @@ _FAR_ENOUGH = 1 << 21
 _NOT_SAID = (
     *("<system-reminder>", "<local-command-", "<bash-stdout>", "<bash-stderr>", "<task-notification>", "<ide_"),
     *("[Request interrupted", "<environment_context>", "<user_instructions>", "# AGENTS.md instructions"),
-    *("<turn_aborted>", "<user_shell_command>", "<subagent_notification>"),
+    *("<turn_aborted>", "<user_shell_command>", "<subagent_notification>", "<skill>", "Stop hook feedback:"),
 )
+# Nor any other text wrapped whole in a tag of the host's, but for the commands that a user types.
+_WRAPPED = r"(?s)<(?!command-|bash-input)([a-z]+[-_][\w-]+)[ >].*</\1>"
+
+
+def conversation_of(event: Json, host: str, params: Json) -> list[Json]:
+    """For a subagent, what the user told the main agent comes first. What that agent told it is not the user's."""
+    path, agent_id = event.get("transcript_path"), event.get("agent_id")
+    if not (path and agent_id):
+        return conversation(path, params)
+    if host == "codex":
+        root, own = codex.root_transcript(path, event["session_id"]), path
+    else:
+        root, own = path, claude_code.subagent_transcript(path, agent_id)
+    delegated = conversation(own, params)
+    for message in delegated:
+        if message["role"] == "user" and host == "codex":
+            message["role"] = "assistant"
+    return conversation(root, params) + delegated
 
 
 def conversation(path: str | None, params: Json) -> list[Json]:
@@ -46,16 +66,16 @@ def conversation(path: str | None, params: Json) -> list[Json]:
             continue
         for message in reversed(_messages_in(line)):
             traced = {name for name in untraced if message["role"] != "assistant" and name in message["content"]}
-            if is_recent or traced or message["role"] == "user" or dialogs.is_dialog(message):
+            if is_recent or traced or message["role"] == "user" or claude_code.is_dialog(message):
                 messages.append(_shortened(message, _LONGEST[message["role"]], names))
                 requests += message["role"] == "user"
                 untraced -= traced
-    return dialogs.with_replies(messages[::-1])
+    return claude_code.with_replies(messages[::-1])
 
 
 def _may_be_said(line: bytes) -> bool:
-    is_typed = (b'"user"' in line and b'"tool_use_id"' not in line) or b'"queued_command"' in line
-    return is_typed or dialogs.may_hold_dialog(line)
+    is_typed = b'"user"' in line and b'"tool_use_id"' not in line
+    return is_typed or any(mark in line for mark in claude_code.MARKS)
 
 
 def _names_in(params: Json) -> list[str]:
@@ -80,44 +100,18 @@ def _lines_backwards(path: str | None) -> Iterator[bytes]:
 
 def _messages_in(line: bytes) -> list[Json]:
     try:
-        entry = fast_json.loads(line)
-        if entry.get("type") == "response_item":
-            found = [from_response_item(entry["payload"]) or {}]
-        elif entry.get("type") in ("user", "assistant") and not entry.get("isMeta"):
-            found = _from_claude(entry)
-        elif entry.get("type") == "attachment":
-            found = _typed_meanwhile(entry["attachment"])
-        else:
-            return []
+        entry = json.loads(line)
+        found = (codex if entry.get("type") == "response_item" else claude_code).messages_in(entry)
         return [each for each in found if each.get("role") in _LONGEST and _is_said(each)]
     except (ValueError, KeyError, TypeError, AttributeError):  # such as a line that is still being written
         return []
 
 
-def _from_claude(entry: Json) -> list[Json]:
-    content = entry["message"]["content"]
-    # A subagent's prompt is written by the model, and so is the summary of a long session.
-    role = "assistant" if entry.get("isSidechain") or entry.get("isCompactSummary") else entry["type"]
-    found = []
-    for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
-        if block["type"] == "text":
-            found.append({"role": role, "content": block["text"]})
-        elif block["type"] == "tool_use":
-            found.append(call_message(block["id"], block["name"], block["input"]))
-        elif block["type"] == "tool_result":
-            found.append(result_message(block["tool_use_id"], text_of(block.get("content"))))
-    return found
-
-
-def _typed_meanwhile(attachment: Json) -> list[Json]:
-    """What the user sent while the agent was working."""
-    is_prompt = attachment["type"] == "queued_command" and attachment.get("commandMode", "prompt") == "prompt"
-    is_human = (attachment.get("origin") or {}).get("kind", "human") == "human"
-    return [{"role": "user", "content": text_of(attachment["prompt"])}] if is_prompt and is_human else []
-
-
 def _is_said(message: Json) -> bool:
-    return message["role"] != "user" or not message["content"].lstrip().startswith(_NOT_SAID)
+    if message["role"] != "user":
+        return True
+    text = message["content"].strip()
+    return not (text.startswith(_NOT_SAID) or (text.startswith("<") and re.fullmatch(_WRAPPED, text)))
 
 
 def _shortened(value: Any, longest: int, names: list[str]) -> Any:

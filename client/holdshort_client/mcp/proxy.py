@@ -9,18 +9,17 @@ from typing import IO, Any
 
 from holdshort_client.gate import Holdshort
 from holdshort_client.mcp.call import ToolCall
+from holdshort_client.mcp.session import Session
 from holdshort_client.mcp.wire import Writer, fault, key_of, member
-from holdshort_client.review import Json, Review
+from holdshort_client.review import Json
 
 _PARSE_ERROR, _INVALID_REQUEST, _INVALID_PARAMS = -32700, -32600, -32602
 _SHUTDOWN = 5.0
 
 
 class Proxy:
-    def __init__(self, gate: Holdshort, client: Writer, server: Writer, low_risk: Collection[str]) -> None:
-        self.gate, self.client, self.server, self.low_risk = gate, client, server, low_risk
-        self.tools: dict[str, Json] = {}
-        self.unfinished: dict[str, Review] = {}
+    def __init__(self, session: Session) -> None:
+        self._session, self.client, self.server = session, session.client, session.server
         self._calls: dict[str, ToolCall] = {}
         self._listings: set[str] = set()
         self._workers: list[threading.Thread] = []
@@ -59,8 +58,9 @@ class Proxy:
         if not self._intercepted(member(message)):
             self.client.send_line(line)
 
-    def forget(self, request_id: Any) -> None:
-        self._calls.pop(key_of(request_id), None)
+    def give_up(self) -> None:
+        for call in list(self._calls.values()):
+            call.cancel()
 
     def client_left(self) -> None:
         for call in list(self._calls.values()):
@@ -87,7 +87,7 @@ class Proxy:
                 fault(request["id"], _INVALID_PARAMS, "tools/call needs a name, and arguments as an object.")
             )
         else:
-            self._calls[key] = call = ToolCall(self, request)
+            self._calls[key] = call = ToolCall(self._session, request, on_end=lambda: self._calls.pop(key, None))
             worker = threading.Thread(target=call.handle, daemon=True)
             worker.start()
             self._workers = [*(each for each in self._workers if each.is_alive()), worker]
@@ -105,9 +105,7 @@ class Proxy:
         if key in self._listings:
             self._listings.discard(key)
             for tool in map(member, member(message, "result").get("tools") or []):
-                self.tools[str(tool.get("name"))] = {
-                    name: tool.get(name) for name in ("name", "description", "inputSchema")
-                }
+                self._session.tools[str(tool.get("name"))] = tool
         if (answered := self._calls.get(key)) and answered.is_forwarded:
             answered.deliver(message)
             return True
@@ -119,7 +117,7 @@ def serve(gate: Holdshort, command: Sequence[str], environment: dict[str, str], 
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as process:
         assert process.stdin
         assert process.stdout
-        proxy = Proxy(gate, Writer(sys.stdout.buffer), Writer(process.stdin), low_risk)
+        proxy = Proxy(Session(gate, Writer(sys.stdout.buffer), Writer(process.stdin), low_risk))
         # Not sys.stdin, whose lock a thread that is still reading would hold at exit.
         requests = open(0, "rb", closefd=False)  # noqa: SIM115
         threading.Thread(target=_relay_client, args=[proxy, requests, process], daemon=True).start()
@@ -128,6 +126,7 @@ def serve(gate: Holdshort, command: Sequence[str], environment: dict[str, str], 
                 proxy.from_server(line)
             proxy.server_left()
         finally:
+            proxy.give_up()
             proxy.server.close()
             _stop(process, patience=1.0)
     return process.returncode

@@ -5,23 +5,19 @@ import functools
 import inspect
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from holdshort_client.ambient import current_run
 from holdshort_client.asking import log
+from holdshort_client.checking import Checker
 from holdshort_client.errors import HoldshortError, ReviewPending, ToolRejected
-from holdshort_client.review import Json, Pending, Review
+from holdshort_client.review import NOTE_KEY, Json, Pending, Review
 from holdshort_client.steps import unless_changed
 from holdshort_client.threads import off_loop
 from holdshort_client.tools.signatures import Arguments, ToolSignature
 from holdshort_client.values.edits import patched
 from holdshort_client.values.encoding import jsonable, names
 from holdshort_client.values.shapes import reshaped, shape_of
-
-if TYPE_CHECKING:
-    from holdshort_client.gate import Holdshort
-
-NOTE_KEY = "holdshort_note"
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,7 @@ class Options:
 
 
 class Guard:
-    def __init__(self, gate: "Holdshort", function: Callable[..., Any], options: Options) -> None:
+    def __init__(self, gate: Checker, function: Callable[..., Any], options: Options) -> None:
         self._gate, self.function, self._options = gate, function, options
         self._signature = ToolSignature(function, names(options.ignore))
         self.name: str = options.name or self._signature.name

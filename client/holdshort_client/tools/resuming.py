@@ -2,20 +2,20 @@
 
 from typing import TYPE_CHECKING, Any
 
+from holdshort_client.checking import Checker
 from holdshort_client.errors import HandoffRejectedError, HoldshortError, ReviewPending, ToolRejected
 from holdshort_client.review import Json, Pending, Review
 from holdshort_client.threads import off_loop
 from holdshort_client.tools.registry import Registry
 
 if TYPE_CHECKING:
-    from holdshort_client.gate import Holdshort
     from holdshort_client.tools.guarding import Guard
 
 
 class Resumption:
     """Whatever could keep the tool from running is found out first, so that no approval is spent in vain."""
 
-    def __init__(self, gate: "Holdshort", guards: Registry, pending: Pending | str, unsent: Json) -> None:
+    def __init__(self, gate: Checker, guards: Registry, pending: Pending | str, unsent: Json) -> None:
         self._gate = gate
         self._pending = Pending.from_json(pending) if isinstance(pending, str) else pending
         self._guard: Guard | None = None

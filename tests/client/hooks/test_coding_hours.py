@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from holdshort_client.hooks import fast_http, running
+from holdshort_client.hooks import plain_http, running
 from tests.support.client.hosts import ClaudeCode, Codex
 
 HOURS = sorted(Path(__file__).with_name("hours").glob("*.yaml"))
@@ -27,7 +27,7 @@ def objection(gate, monkeypatch, capsys):
         running.run_hook("claude-code", [])  # for Codex too, where a held call would be waited for
         return json.loads(capsys.readouterr().out).get("hookSpecificOutput", {}).get("permissionDecisionReason")
 
-    monkeypatch.setattr(fast_http, "request", request)
+    monkeypatch.setattr(plain_http, "request", request)
     return run
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import _socket
-
-from holdshort_client.hooks import fast_json
+import json
+import socket
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ def request(url: str, key: str, method: str, path: str, body: Any = None, wait: 
         try:
             head, _, content = _exchange(url, key, method, path, body, wait + GRACE).partition(b"\r\n\r\n")
             if head[9:12] == b"200":
-                return fast_json.loads(content)
+                return json.loads(content)
         except TimeoutError:
             raise TimeoutError(f"holdshort at {url} did not answer in time.") from None
         except (OSError, ValueError, OverflowError):
@@ -32,15 +31,11 @@ def request(url: str, key: str, method: str, path: str, body: Any = None, wait: 
 def _exchange(url: str, key: str, method: str, path: str, body: Any, timeout: float) -> bytes:
     address, slash, prefix = url.removeprefix("http://").rstrip("/").partition("/")
     host, _, port = address.partition(":")
-    content = "" if body is None else fast_json.dumps(body)
+    content = "" if body is None else json.dumps(body, separators=(",", ":"))
     # In HTTP/1.0 the reply is never chunked, and ends with the connection.
     head = f"{method} {slash}{prefix}{path} HTTP/1.0\r\nHost: {address}\r\nAuthorization: Bearer {key}\r\n"
     head += f"Content-Type: application/json\r\nContent-Length: {len(content)}\r\n\r\n"
-    connection = _socket.socket()
-    try:
-        connection.settimeout(timeout)
-        connection.connect((host.encode(), int(port or 80)))  # as bytes, or Python imports the idna codec
+    # The host goes as bytes, or Python imports the idna codec.
+    with socket.create_connection((host.encode(), int(port or 80)), timeout) as connection:  # type: ignore[arg-type]
         connection.sendall((head + content).encode())
-        return b"".join(iter(lambda: connection.recv(65536), b""))
-    finally:
-        connection.close()
+        return connection.makefile("rb").read()
