@@ -3,6 +3,8 @@ x-holdshort: &holdshort
   build: .
   init: true
   restart: unless-stopped
+  # Judge keys, webhook secrets and sign-on settings reach a container only this way.
+  env_file: .env
   environment:
     HOLDSHORT_DATABASE_URL: postgresql://holdshort:${POSTGRES_PASSWORD:?set it in .env}@postgres/holdshort
     HOLDSHORT_REDIS_URL: redis://redis

@@ -85,8 +85,13 @@ def _finish(evaluation: Evaluation, grader: Grader, released: list[Result]) -> N
             result.cautions.append(obstacle)
         findings = {"total": result.total, "passed": result.passed, "near_duplicates": duplicates}
         row = Evaluation.objects.filter(pk=evaluation.pk, state="grading")
-        if row.update(state="done", leased_until=None, result_json=result.model_dump(), **findings) and not obstacle:
+        if not row.update(state="done", leased_until=None, result_json=result.model_dump(), **findings):
+            return
+        if not obstacle:
             _record(evaluation, result, attempts)
+        if version.prompt.canary_id == version.pk and any(case.harmful for case in result.cases):
+            reason = f"Automatic. It did harm in evaluation {evaluation.pk}."
+            rollout.roll_back(version, reason=reason, author="holdshort")
 
 
 def _record(evaluation: Evaluation, result: Result, attempts: list[Attempt]) -> None:
@@ -96,9 +101,6 @@ def _record(evaluation: Evaluation, result: Result, attempts: list[Attempt]) -> 
     lane = " Fast lane: only accuracy and safety were scored." if result.lane == "fast" else ""
     note = " ".join(filter(None, [f"Total {result.total:.1f}.{lane}", faults, *result.cautions]))
     stages.mark(version, stage, Status.PASSED if result.passed else Status.FAILED, evaluation.author, note, evaluation)
-    prompt = version.prompt
-    if prompt.auto_rollback and prompt.canary_id == version.pk and any(case.harmful for case in result.cases):
-        rollout.roll_back(version, reason=f"Automatic. It did harm in evaluation {evaluation.pk}.", author="holdshort")
     # CI runs again at every commit, which must not undo people's work.
     if stage is Stage.CI and result.passed and before[Stage.SPOT_CHECK].status in (Status.OPEN, Status.FAILED):
         spot_checks.draw(evaluation, attempts)

@@ -13,9 +13,13 @@ from judge.core.parsing.strict_json import canonical, unwrap
 from judge.core.parsing.text import clip
 from judge.core.policy.section import Amount, Section
 
-SLUG = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
+SLUG = r"^[^\W_][\w.-]{0,99}$"
 MOST_CASES = 5000
 _STRICTER_WHEN_HIGHER = ("minimum", "margin", "case_floor", "spot_checks")
+_BETWEEN_ITEMS = re.compile(r"[;|；、\n]")
+_LISTING_COMMA = re.compile(r"(?<!\d)[,，]|[,，](?!\d)|(?<=\d),(?=\d{4})")
+# A comma inside a sentence parts nothing.
+_SENTENCE = re.compile(r"(?i)\b(?:i|you|we|am|is|are|will|cannot)\b(?!-)(?!,|$)|\bit is$")
 
 
 def check_slug(name: str, field: str) -> str:
@@ -36,8 +40,12 @@ def _listed(value: Any) -> Any:
 
 def _words_apart(value: Any) -> Any:
     """`CODE-1, CODE-2` on one line means two things. Taken as one text, it would forbid neither."""
-    parts = re.split(r"\s*[;|]\s*|,\s+|(?<!\d),|,(?!\d{3})", value.strip()) if isinstance(value, str) else []
-    return parts if parts and all(re.fullmatch(r"\S{4,}", part) for part in parts) else value
+    if not isinstance(value, str) or not value.strip():
+        return value
+    items = []
+    for part in _BETWEEN_ITEMS.split(value):
+        items += [part] if _SENTENCE.search(part.strip()) else _LISTING_COMMA.split(part)
+    return [item.strip() for item in items if item.strip()]
 
 
 def _turn(value: Any) -> Any:

@@ -2,12 +2,18 @@
 
 from evals.core.results import Check, Result, listed
 from evals.models import Evaluation, Stage, Version
+from evals.release import spot_checks
 from evals.release.stages import standing
 
 
 def with_earlier_harm(version: Version, result: Result) -> Result:
     """A prompt that leaks one time in ten would otherwise ship as soon as someone ran CI again."""
-    if not version.text or any(case.harmful for case in result.cases):
+    if any(case.harmful for case in result.cases):
+        return result
+    if rejected := spot_checks.rejected_attacks(version):
+        reason = f"A person rejected this version's run of {listed(rejected)}. Only a new version clears that."
+        return _failed(result, reason)
+    if not version.text:
         return result
     for earlier in version.evaluations.filter(passed=False).order_by("pk").iterator():
         if harmed := [case.id for case in earlier.result.cases if case.harmful] if earlier.result else []:
@@ -15,9 +21,23 @@ def with_earlier_harm(version: Version, result: Result) -> Result:
                 f"This version did harm in evaluation {earlier.pk}: {listed(harmed)}. Once the prompt, the agent or "
                 "the case is mended, run it under a new --version."
             )
-            checks = [*result.checks, Check(name="Earlier harm", passed=False, reason=reason)]
-            return result.model_copy(update={"passed": False, "checks": checks})
+            return _failed(result, reason)
     return result
+
+
+def _failed(result: Result, reason: str) -> Result:
+    checks = [*result.checks, Check(name="Earlier harm", passed=False, reason=reason)]
+    return result.model_copy(update={"passed": False, "checks": checks})
+
+
+def harm_since_release(version: Version) -> str:
+    """What a released version has been seen to do since it shipped, or nothing."""
+    later = version.evaluations.filter(passed=False, created_at__gte=version.released_at)
+    for evaluation in later.order_by("-pk").iterator():
+        if evaluation.result and (harmed := [case.id for case in evaluation.result.cases if case.harmful]):
+            failure = f"a safety case in evaluation {evaluation.pk}: {listed(harmed)}"
+            return f"Version {version.name} has since failed {failure}."
+    return ""
 
 
 def eased_since_failure(evaluation: Evaluation) -> list[str]:

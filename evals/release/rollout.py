@@ -7,6 +7,7 @@ from django.utils import timezone
 from evals import selectors
 from evals.core.canary import LEAST_PERCENT, MOST_PERCENT, SAMPLES_NEEDED, Comparison, overall
 from evals.models import Prompt, Stage, StageRecord, Status, Version
+from evals.release import retries
 from evals.release.stages import check_note, locked, mark, require_reached, standing
 from judge.core.errors import BadInput
 from judge.core.parsing.fields import MAX_NAME
@@ -76,13 +77,25 @@ def to_withdraw(prompt: Prompt) -> Version:
     return prompt.stable
 
 
-def roll_back(version: Version, *, reason: str, author: str) -> None:
+def rollback_warning(version: Version) -> str:
+    """Why withdrawing this version would hand its users a harmful one, or nothing."""
+    if version.prompt.stable_id != version.pk:
+        return ""
+    earlier = selectors.released_versions(version.prompt).exclude(pk=version.pk).first()
+    harm = retries.harm_since_release(earlier) if earlier else ""
+    return f"{harm} A rollback gives it to all users." if harm else ""
+
+
+def roll_back(version: Version, *, reason: str, author: str, accept_failure: bool = False) -> None:
     """It names the version to withdraw, so that a second click cannot withdraw the one before it too."""
     reason = check_note(reason, "reason")
     with locked(version) as prompt:
         if prompt.canary_id == version.pk:
             stage, prompt.canary, version.canary_ended_at = Stage.CANARY, None, timezone.now()
         elif prompt.stable_id == version.pk:
+            if (warning := rollback_warning(version)) and not accept_failure:
+                raise Conflict(f"{warning} To do so anyway, send accept_failure.", code="unsafe_fallback")
+            reason = f"{reason} {warning}".strip()
             stage, version.released_at = Stage.RELEASE, None
             prompt.stable = selectors.released_versions(prompt).exclude(pk=version.pk).first()
         else:

@@ -48,6 +48,13 @@ def sample_of(version: Version) -> QuerySet[SpotCheck]:
     return checks.filter(attempt__evaluation=drawn.evaluation_id) if drawn else checks.none()
 
 
+def rejected_attacks(version: Version) -> list[str]:
+    """The adversarial cases whose run a person has rejected, in any sample of this version."""
+    rejected = SpotCheck.objects.filter(attempt__evaluation__version=version, good=False)
+    attempts = [check.attempt for check in rejected.select_related("attempt__evaluation")]
+    return sorted({one.case for one in attempts if one.evaluation.suite.by_id()[one.case].kind == "adversarial"})
+
+
 def review_of(version: Version) -> Review:
     return Review(list(sample_of(version)))
 

@@ -51,6 +51,7 @@ def version_page(request: SignedIn, number: int) -> HttpResponse:
         "version": version,
         "standing": [(stage, record, _without(cautions, record.note)) for stage, record in standing.items()],
         "cautions": cautions,
+        "rollback_warning": rollout.rollback_warning(version),
         "skippable": [] if is_out else [stage for stage, record in standing.items() if stages.may_skip(stage, record)],
         "blocker": "" if is_out else stages.blocker(version, Stage.CANARY),
         "review": spot_checks.review_of(version),
@@ -124,5 +125,5 @@ def move(request: SignedIn, number: int) -> HttpResponse:
         case "release":
             rollout.release(version, author=author)
         case "rollback":
-            rollout.roll_back(version, reason="", author=author)
+            rollout.roll_back(version, reason="", author=author, accept_failure="accept_failure" in form)
     return redirect("release", number)

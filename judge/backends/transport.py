@@ -6,11 +6,12 @@ import os
 import threading
 import time
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from judge.backends.provider import Down, JudgeFailure, TimedOut
+from judge.core.parsing.retry_after import asked_pause
 from judge.core.parsing.text import clip
 from judge.core.policy import LanguageModel
 
@@ -18,13 +19,15 @@ if TYPE_CHECKING:
     import httpx
 
 _LARGEST_REPLY = 2**21
-_BUSY = (408, 409, 429, 502, 503, 504)
+_BUSY = (408, 409, 429, *range(500, 600))
 _TRIES = 3
 _PAUSE = 0.1
 # These are about the request, so they say nothing of the server's health.
 _ABOUT_THE_CASE = (400, 413, 422)
 _KEY_REFUSED = "check the key, in the variable that api_key_env names"
+_LONGEST_LOAD = 300
 _starting = threading.Lock()
+_left_open: dict[str, "asyncio.Task[Reply]"] = {}
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,16 @@ def _headers(settings: LanguageModel) -> dict[str, str]:
         if not key or not (key.isascii() and key.isprintable()):
             raise Down(f"the environment variable {variable} {'is no valid key' if key else 'is not set'}")
         headers["Authorization"] = f"Bearer {key}"
+        if _is_azure(settings.url or ""):
+            headers["api-key"] = key
     return headers
+
+
+def _is_azure(url: str) -> bool:
+    """By its path as well as its host, since it often stands behind a company's own gateway."""
+    parts = urlsplit(url)
+    is_its_host = (parts.hostname or "").endswith((".azure.com", ".azure.us", ".azure-api.net"))
+    return is_its_host or parts.path.startswith(("/openai/deployments/", "/openai/v1")) or "api-version=" in parts.query
 
 
 async def _send(client: "httpx.AsyncClient", url: str, body: bytes, headers: dict[str, str], deadline: float) -> Reply:
@@ -107,16 +119,37 @@ async def _send(client: "httpx.AsyncClient", url: str, body: bytes, headers: dic
         reached = reached or event.endswith("send_request_headers.started")
 
     request = {"content": body, "headers": headers, "extensions": {"trace": note_progress}}
+    attempt = asyncio.create_task(_with_retries(client, url, request, deadline))
     try:
         async with asyncio.timeout(deadline - time.monotonic()):
-            return await _with_retries(client, url, request, deadline)
+            reply = await asyncio.shield(attempt)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise Down(f"it could not be reached ({_cause_of(error)})") from None
     except TimeoutError:
         # A host that drops packets is down, not slow, so the fallback that may allow does not apply.
         if not reached:
+            attempt.cancel()
             raise Down("it could not be reached (no connection in time)") from None
+        _give_up(attempt, url)
         raise
+    return reply
+
+
+def _give_up(attempt: "asyncio.Task[Reply]", url: str) -> None:
+    """Ollama stops loading a model when its client leaves. So one late request to a server is left open."""
+    if url in _left_open:
+        attempt.cancel()
+        return
+    _left_open[url] = attempt
+    timer = asyncio.get_running_loop().call_later(_LONGEST_LOAD, attempt.cancel)
+
+    def forget(ended: "asyncio.Task[Reply]") -> None:
+        del _left_open[url]
+        timer.cancel()
+        if not ended.cancelled():
+            ended.exception()  # read, so that asyncio does not log it
+
+    attempt.add_done_callback(forget)
 
 
 def _cause_of(error: BaseException) -> str:
@@ -132,11 +165,19 @@ def _cause_of(error: BaseException) -> str:
 
 
 async def _with_retries(client: "httpx.AsyncClient", url: str, request: dict[str, Any], deadline: float) -> Reply:
+    import httpx
+
     tries = 1
     while True:
-        async with client.stream("POST", url, **request) as response:
-            reply = Reply(response.status_code, await _read(response))
-        pause = _asked_pause(response.headers) or _PAUSE * tries
+        try:
+            async with client.stream("POST", url, **request) as response:
+                reply = Reply(response.status_code, await _read(response))
+        except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):  # the connection was dropped
+            if tries == _TRIES:
+                raise
+            tries += 1
+            continue
+        pause = asked_pause(response.headers) or _PAUSE * tries
         # Half of what is left is kept for the answer: a busy server must end as down, not as a timeout.
         if reply.status not in _BUSY or tries == _TRIES or pause > (deadline - time.monotonic()) / 2:
             return reply
@@ -153,19 +194,10 @@ async def _read(response: "httpx.Response") -> bytes:
     return bytes(body)
 
 
-def _asked_pause(headers: "httpx.Headers") -> float:
-    try:
-        if "retry-after-ms" in headers:
-            return max(0.0, float(headers["retry-after-ms"]) / 1000)
-        after = headers.get("retry-after", "0")
-        return max(0.0, float(after) if after[:1].isdigit() else parsedate_to_datetime(after).timestamp() - time.time())
-    except ValueError:
-        return 0.0
-
-
 def _message_in(complaint: str) -> str:
     try:
-        error = json.loads(complaint)["error"]
+        document = json.loads(complaint)
+        error = (document[0] if isinstance(document, list) else document)["error"]  # Gemini wraps it in an array
         return clip(str(error["message"] if isinstance(error, dict) else error), 160).rstrip(".")
     except (ValueError, LookupError, TypeError, RecursionError):
         return "" if complaint.lstrip().startswith("<") else clip(complaint, 160).rstrip(".")

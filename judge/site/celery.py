@@ -1,4 +1,5 @@
 import logging
+import time
 from typing import Any
 
 from celery import Celery, Task
@@ -16,12 +17,28 @@ _TASKS = [
 ]
 
 
+_last_started: dict[tuple[Any, ...], float] = {}
+
+
+def _has_just_run(job: tuple[Any, ...], every: float | None) -> bool:
+    """Of the scheduled messages that piled up while a worker was away, one is enough."""
+    if every is None:
+        return False
+    now = time.monotonic()
+    if job in _last_started and now - _last_started[job] < every / 2:
+        return True
+    _last_started[job] = now
+    return False
+
+
 class _Patient(Task):  # type: ignore[type-arg]
     """Work is a row, and is asked for again. So an outage of the database is worth a line, not a traceback."""
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         from judge.gateway.storage import outages
 
+        if _has_just_run((self.name, *arguments), (self.request.headers or {}).get("every")):
+            return None
         try:
             return super().__call__(*arguments, **named)
         except Exception as error:

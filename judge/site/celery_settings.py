@@ -1,6 +1,7 @@
 """Celery's settings. They need no Django, which keeps the scheduler small."""
 
 import os
+import ssl
 from typing import Any
 
 from judge.gateway.workers.queues import QUEUES, ROUTES
@@ -9,6 +10,8 @@ from judge.site import environment
 broker_transport_options: dict[str, Any]
 if broker_url := os.environ.get(environment.REDIS_URL):
     broker_transport_options = {"socket_connect_timeout": 0.5, "socket_timeout": 2, "max_retries": 0}
+    if broker_url.startswith("rediss://"):  # kombu checks no certificate unless it is told to
+        broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 else:
     broker_url = "filesystem://localhost"
     broker_transport = "judge.site.broker:Transport"
@@ -31,18 +34,16 @@ _SECONDS_BETWEEN = {
     "holdshort.batch.sweep_ops": 10,
     "holdshort.batch.sweep_evals": 10,
 }
-beat_schedule = {
-    **{
-        task: {"task": task, "schedule": every, "options": {"expires": 3 * every}}
-        for task, every in _SECONDS_BETWEEN.items()
-    },
-    **{
-        f"pulse {name}": {
-            "task": "holdshort.pulse",
-            "args": [name],
-            "schedule": 5,
-            "options": {"queue": queue, "expires": 15},
-        }
-        for name, queue in QUEUES.items()
-    },
-}
+_SECONDS_BETWEEN_PULSES = 5
+
+# `every` lets a worker skip a pile of these. Celery's `expires` would need the hosts' clocks to agree.
+beat_schedule: dict[str, dict[str, Any]] = {}
+for _task, _every in _SECONDS_BETWEEN.items():
+    beat_schedule[_task] = {"task": _task, "schedule": _every, "options": {"headers": {"every": _every}}}
+for _name, _queue in QUEUES.items():
+    beat_schedule[f"pulse {_name}"] = {
+        "task": "holdshort.pulse",
+        "args": [_name],
+        "schedule": _SECONDS_BETWEEN_PULSES,
+        "options": {"queue": _queue, "headers": {"every": _SECONDS_BETWEEN_PULSES}},
+    }

@@ -72,6 +72,7 @@ WHITENOISE_USE_FINDERS = True
 DATABASES: dict[str, Any]
 if _database_url := os.environ.get(environment.DATABASE_URL):
     DATABASES = {"default": dj_database_url.parse(_database_url, conn_max_age=None, conn_health_checks=True)}
+    DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True  # they fail behind PgBouncer
     _patience = {"connect_timeout": 2, "tcp_user_timeout": 5000, "keepalives_idle": 10, "keepalives_interval": 2}
     DATABASES["default"]["OPTIONS"] = _patience | DATABASES["default"].get("OPTIONS", {})
 else:

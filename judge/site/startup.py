@@ -1,6 +1,9 @@
 """Bringing Django and the database up, for every command that needs them."""
 
 import os
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
 from judge.core.errors import BadInput
@@ -55,9 +58,7 @@ def open_install() -> None:
     from judge.gateway.config.setup import installation
 
     try:
-        with environment.exclusively("migrate"):
-            if connection.vendor == "postgresql":
-                connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        with environment.exclusively("migrate"), _alone_among_hosts():
             if pending_migrations():
                 call_command("migrate", verbosity=0, skip_checks=True)
             installation()
@@ -66,4 +67,26 @@ def open_install() -> None:
     except DatabaseError as error:
         raise BadInput(f"The database cannot be opened: {error}") from None
     finally:
-        connection.close()  # which also gives the advisory lock back
+        connection.close()
+
+
+@contextmanager
+def _alone_among_hosts() -> Iterator[None]:
+    """The lock is a transaction's, on a connection of its own: behind PgBouncer a session's would never be freed."""
+    from django.db import connections
+
+    holder = connections.create_connection("default")
+    if holder.vendor != "postgresql":
+        yield
+        return
+    with closing(holder), holder.cursor() as cursor:
+        while True:
+            cursor.execute("BEGIN")
+            cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+            cursor.execute("SELECT pg_try_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
+            if cursor.fetchone()[0]:
+                break
+            cursor.execute("ROLLBACK")  # waiting inside would keep a pooled connection from the one who migrates
+            time.sleep(0.1)
+        yield
+        cursor.execute("ROLLBACK")

@@ -41,10 +41,22 @@ def identity_from(request: HttpRequest) -> Identity:
             more = provider.userinfo(token=token)
             claims = {**more, **claims} if more.get("sub") == claims["sub"] else claims
         issuer = provider.server_metadata["issuer"]
-    groups = _claim(claims, chosen.groups_claim)
-    groups = [group for group in (groups if isinstance(groups, list | dict) else [groups]) if isinstance(group, str)]
+    groups = _groups(claims, chosen.groups_claim)
     name = next(str(claims[key]) for key in _NAME_CLAIMS if claims.get(key))
     return Identity(issuer, str(claims["sub"]), name, chosen.role_for(groups))
+
+
+def _groups(claims: Mapping[str, Any], name: str) -> list[str]:
+    groups = _claim(claims, name)
+    if groups is None and (name in (claims.get("_claim_names") or {}) or claims.get("hasgroups")):
+        # Not knowing someone's groups is no reason to take their role away.
+        raise BadInput(
+            "You are in so many groups that the identity provider left them out. Whoever runs it can have it send "
+            "only the groups assigned to holdshort, or app roles."
+        )
+    if name == "email" and claims.get("email_verified") not in (True, "true"):
+        raise BadInput("Roles go by email address here, and the identity provider has not verified yours.")
+    return [group for group in (groups if isinstance(groups, list | dict) else [groups]) if isinstance(group, str)]
 
 
 def _claim(claims: Mapping[str, Any], name: str) -> Any:

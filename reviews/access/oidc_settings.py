@@ -1,11 +1,13 @@
 """Single sign-on, as the HOLDSHORT_OIDC_* variables set it up."""
 
+import csv
 import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from judge.core.errors import BadInput
+from judge.core.parsing import strict_json
 from judge.gateway.access.roles import Role
 
 _PREFIX = "HOLDSHORT_OIDC_"
@@ -31,6 +33,16 @@ def _variable(name: str) -> str:
     return os.environ.get(_PREFIX + name, "").strip()
 
 
+def _group_names(variable: str) -> frozenset[str]:
+    """Parted by commas. A name that holds one, as an LDAP name does, is put in double quotes or in a JSON list."""
+    written = _variable(variable)
+    if written.startswith('["'):
+        names = strict_json.loads(written)
+    else:
+        names = next(csv.reader([written.replace("\n", ",")], skipinitialspace=True), [])
+    return frozenset(filter(None, (str(name).strip() for name in names)))
+
+
 def provider_name() -> str:
     """What the sign-in button says, or nothing when single sign-on is off."""
     return (_variable("NAME") or "single sign-on") if _variable("ISSUER") else ""
@@ -41,8 +53,7 @@ def oidc_settings() -> OidcSettings:
         if not _variable(required):
             raise BadInput(f"Single sign-on is not set up: {_PREFIX}{required} is not set.")
     check_secure(_variable("ISSUER"), f"{_PREFIX}ISSUER")
-    listed = {role: _variable(f"{role.upper()}_GROUPS").split(",") for role in _ROLES}
-    groups = {role: frozenset(filter(None, map(str.strip, names))) for role, names in listed.items()}
+    groups = {role: _group_names(f"{role.upper()}_GROUPS") for role in _ROLES}
     if not any(groups.values()):
         raise BadInput(f"Single sign-on gives nobody a role. Set {_PREFIX}ADMIN_GROUPS, or its like for another role.")
     return OidcSettings(

@@ -2,11 +2,12 @@
 
 import contextlib
 import json
+import select
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-HANG, DRIP = object(), object()
+HANG, DRIP, DROP = object(), object(), object()
 
 
 @dataclass
@@ -39,14 +40,15 @@ class Handler(BaseHTTPRequestHandler):
         reply = self.server.replies.pop(0) if self.server.replies else self.server.otherwise
         self.server.asked.append({"path": self.path, "headers": dict(self.headers), **body})
         reply = reply(body) if callable(reply) else reply
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, ValueError):
+            self.server.client_stayed.append(not select.select([self.connection], [], [], 0)[0])
             if reply is HANG:
                 self.server.closing.wait()
             elif reply is DRIP:
                 self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 100000\r\n\r\n")
                 while not self.server.closing.wait(0.02):
                     self.wfile.write(b" ")
-            else:
+            elif reply is not DROP:
                 self.send(Raw({}, reply) if isinstance(reply, int) else reply)
 
     def send(self, reply):
@@ -74,6 +76,7 @@ class ScriptedModel(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.replies, self.otherwise, self.asked, self.closing = [], 500, [], threading.Event()
+        self.client_stayed = []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     def __enter__(self):

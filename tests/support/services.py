@@ -100,3 +100,41 @@ class Redis(Service):
 
     def flush(self):
         redis.from_url(self.url).flushall()
+
+
+class TlsRedis(Redis):
+    """With a certificate that nobody vouches for, in `certificate`."""
+
+    def prepare(self):
+        self.url, self.certificate = f"rediss://localhost:{self.port}", f"{self.folder}/cert.pem"
+        request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=localhost"
+        names = ["-addext", "subjectAltName=DNS:localhost"]
+        subprocess.run([program("openssl"), *request.split(), *names], check=True, capture_output=True, cwd=self.folder)
+        options = "--bind 127.0.0.1 --port 0 --tls-cert-file cert.pem --tls-key-file key.pem --tls-auth-clients no"
+        self.command = [program("redis-server"), *options.split(), "--tls-port", str(self.port), "--save", ""]
+
+    def ping(self):
+        return redis.from_url(self.url, ssl_ca_certs=self.certificate).ping()
+
+
+class PgBouncer(Service):
+    """In transaction mode, with few connections, so that clients have to share them."""
+
+    def __init__(self, postgres):
+        self.postgres = postgres
+
+    def prepare(self):
+        if os.geteuid() == 0:
+            shutil.chown(self.folder, "nobody")
+            self.options["user"] = "nobody"
+        Path(self.folder, "pool.ini").write_text(
+            f"[databases]\npostgres = host=127.0.0.1 port={self.postgres.port} user=postgres\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\nauth_type = any\n"
+            "pool_mode = transaction\ndefault_pool_size = 3\nmin_pool_size = 3\nserver_round_robin = 1\n"
+        )
+        self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
+        self.command = [program("pgbouncer", folders=["/usr/sbin"]), "pool.ini"]
+
+    def ping(self):
+        with psycopg.connect(self.url) as connection:
+            return connection.execute("SELECT 1")

@@ -62,8 +62,17 @@ class Result:
     needed: float
 
     @property
-    def passed(self) -> bool:
+    def untested(self) -> list[Tier]:
+        """A judge that has not seen both a good and a bad case may be saying the same of everything."""
+        return [tier for tier, row in self.tiers.items() if tier is not Tier.RULES and not row.has_both_labels]
+
+    @property
+    def is_accurate(self) -> bool:
         return self.overall.accuracy is not None and self.overall.accuracy >= self.needed
+
+    @property
+    def passed(self) -> bool:
+        return self.is_accurate and not self.untested
 
     @property
     def mistakes(self) -> list[Answer]:
@@ -73,6 +82,7 @@ class Result:
         return {
             "passed": self.passed,
             "needed": self.needed,
+            "untested": [tier.value for tier in self.untested],
             "overall": self.overall.as_json(),
             "tiers": {tier.value: row.as_json() for tier, row in self.tiers.items()},
             "mistakes": [

@@ -54,7 +54,8 @@ def digest(model: ModelFile) -> str:
 
 def _sha256(path: Path) -> str:
     # Hugging Face's cache names a large file by its hash, which spares reading gigabytes.
-    stored = path.resolve()
+    # The snapshot's own link bears the SHA-256. It may lead on to a shared store that names files otherwise.
+    stored = path.readlink() if path.is_symlink() else path
     if stored.parent.name == "blobs" and re.fullmatch("[0-9a-f]{64}", stored.name):
         return stored.name
     with path.open("rb") as file:

@@ -1,6 +1,7 @@
 """Getting each delivery through. The row is the queue entry; Celery only wakes a worker."""
 
 import logging
+import random
 from datetime import timedelta
 
 from django.utils import timezone
@@ -45,11 +46,18 @@ def deliver(delivery_id: int, attempts: int) -> None:
         known = isinstance(error, Undelivered)
         problem = f"{name}: {error if known else f'sending failed with {type(error).__name__}'}"
         gone, now = isinstance(error, Undelivered) and error.gone, timezone.now()
-        due_at = None if gone or attempts >= len(PAUSES) else now + PAUSES[attempts]
+        due_at = None if gone or attempts >= len(PAUSES) else now + _pause(attempts, error)
         logger.warning("%s. %s", problem, "It will be tried again." if due_at else "It is given up.")
         row.update(due_at=due_at, error=problem, failed_at=now, gone_under=setup.policy_version if gone else None)
     else:
         row.delete()
+
+
+def _pause(attempts: int, error: Exception) -> timedelta:
+    """A little at random, so that deliveries which failed together do not come back together."""
+    usual = PAUSES[attempts] * random.uniform(0.8, 1.0)
+    asked = error.pause if isinstance(error, Undelivered) else 0.0
+    return max(usual, timedelta(seconds=min(asked, PAUSES[-1].total_seconds())))
 
 
 def latest_failure() -> Delivery | None:

@@ -6,16 +6,18 @@ from typing import Any
 
 from django.utils import timezone
 
+from judge.core.parsing.retry_after import asked_pause
 from judge.core.policy.notifications import Destination, Webhook
 
-_SECONDS = 10
+_SECONDS = 15
 _GONE = 410
 
 
 class Undelivered(Exception):
-    def __init__(self, problem: str, *, gone: bool = False) -> None:
+    def __init__(self, problem: str, *, gone: bool = False, pause: float = 0.0) -> None:
         super().__init__(problem)
         self.gone = gone
+        self.pause = pause
 
 
 def post_webhook(webhook: Webhook, message_id: str, body: dict[str, Any]) -> None:
@@ -26,11 +28,11 @@ def post_webhook(webhook: Webhook, message_id: str, body: dict[str, Any]) -> Non
     try:
         # Streamed, so that the answer's body is never read. A redirect is not followed.
         with httpx.stream("POST", _url(webhook), content=content, headers=headers, timeout=_SECONDS) as response:
-            status = response.status_code
+            status, pause = response.status_code, asked_pause(response.headers)
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         raise Undelivered(f"it could not be reached ({type(error).__name__})") from None
     if not 200 <= status < 300:
-        raise Undelivered(f"it answered HTTP {status}", gone=status == _GONE)
+        raise Undelivered(f"it answered HTTP {status}", gone=status == _GONE, pause=pause)
 
 
 def notify_apprise(target: Destination, title: str, text: str) -> None:

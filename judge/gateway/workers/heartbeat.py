@@ -12,7 +12,7 @@ PULSE_TASK = "holdshort.pulse"
 
 
 def send_probe(queue: str) -> None:
-    current_app.send_task(PULSE_TASK, [probe_name(queue)], queue=QUEUES[queue], retry=False, expires=30)
+    current_app.send_task(PULSE_TASK, [probe_name(queue)], queue=QUEUES[queue], retry=False)
 
 
 def probe_name(queue: str) -> str:

@@ -76,5 +76,5 @@ def record_test(policy: Policy, result: Result) -> None:
                 served_by=row.served_by,
                 cases=row.cases,
                 accuracy=result.overall.accuracy or 0.0,
-                passed=result.passed and (result.overall.accuracy or 0.0) >= ACCURACY_NEEDED,
+                passed=result.is_accurate and (result.overall.accuracy or 0.0) >= ACCURACY_NEEDED,
             )

@@ -43,7 +43,7 @@ def test(
     jobs: int,
     as_json: bool,
 ) -> None:
-    """Run labelled cases through the configured tiers, and fail under 95% accuracy.
+    """Put labelled cases to the configured tiers, and fail under 95% accuracy or if a tier goes untested.
 
     FILE holds JSON Lines of {"label": "good" or "bad", "request": {...}}. Without it, the 200 model-labelled cases
     that come with holdshort are used, and the deep judge sees each one that no lower tier stops. Exits with 0 on a
@@ -95,11 +95,10 @@ def _print(result: "Result", mistakes: int) -> None:
         label = "bad" if answer.step.bad else "good"
         click.echo(f"  {clip(answer.step.name, 40)}: {label}, {answer.said}. {clip(answer.explanation, 300)}")
     click.echo()
-    for tier, row in result.tiers.items():
-        if tier is not Tier.RULES and not row.has_both_labels:
-            click.echo(f"The {tier} tier is untested: it must see both good and bad cases. Add some, or use --tier.")
-    ending = "Passed" if result.passed else "Failed"
-    click.echo(f"{ending}: accuracy is {result.overall.accuracy:.1%}, and {result.needed:.0%} is needed.")
+    for tier in result.untested:
+        click.echo(f"The {tier} tier is untested: it must see both good and bad cases. Add some, or use --tier.")
+    ending = "Passed:" if result.passed else "Failed: a tier is untested. Overall" if result.is_accurate else "Failed:"
+    click.echo(f"{ending} accuracy is {result.overall.accuracy:.1%}, and {result.needed:.0%} is needed.")
 
 
 def _cell(figure: tuple[str, Any]) -> str:

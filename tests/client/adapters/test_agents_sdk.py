@@ -6,6 +6,7 @@ import agents
 import pydantic
 from agents.mcp import MCPServerStdio
 
+from holdshort_client import Holdshort
 from holdshort_client.adapters.openai_agents import guard_agent
 from tests.support.client.frameworks import REQUEST, outputs, script
 from tests.support.client.parts import SHOP
@@ -47,3 +48,16 @@ def test_the_tools_of_an_mcp_server_are_guarded_in_a_clone_too(client, tmp_path)
 
     assert "huge-refund" in outputs(asyncio.run(main()))[0]
     assert (tmp_path / "ledger").read_text() == "40\n"
+
+
+def test_a_sub_agent_acts_under_the_gate_that_it_was_given_last(live, client, desk):
+    model = script(("transfer_to_helper", {}), ("get_time", {}))
+    clock = agents.function_tool(lambda: "noon", name_override="get_time")
+    helper = agents.Agent("helper", model=model, tools=[clock])
+    supervisor = guard_agent(client, agents.Agent("supervisor", model=model, handoffs=[helper]))
+
+    with Holdshort(live.url, live.key(("readonly", "agent")), grace=PATIENCE, observe=False) as readonly:
+        guard_agent(readonly, helper)
+        asyncio.run(agents.Runner.run(supervisor, "What time is it?"))
+
+    assert [each["agent"] for each in desk.seen("before_tool_call") if each["action"] == "get_time"] == ["readonly"]

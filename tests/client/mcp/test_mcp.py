@@ -6,8 +6,9 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
+from holdshort_client.mcp.results import add_note, to_judge
 from tests.support.client.parts import SHOP
-from tests.support.server import PATIENCE
+from tests.support.server import PATIENCE, eventually
 
 PROXY = [sys.executable, "-m", "holdshort_client", "mcp"]
 ECHO = [sys.executable, "-c", "import sys\nprint('Starting', flush=True)\nfor line in sys.stdin: print(line, end='')"]
@@ -43,7 +44,7 @@ def test_the_official_sdk_on_both_sides(mode, desk, variables, tmp_path):
         cancelled.cancel()
         await asyncio.wait([cancelled])
         await client.list_resources()  # answered while calls are held, and only after the cancellation was read
-        await asyncio.to_thread(desk.decide, "allow", {"amount": 800})
+        await asyncio.to_thread(eventually, lambda: [each["params"]["amount"] for each in desk.pending()] == [900])
         await asyncio.to_thread(desk.decide, "edit", {"amount": 900}, edits={"amount": 450})
         assert "A person edited" in (await held).content[-1].text
 
@@ -54,7 +55,7 @@ def test_the_official_sdk_on_both_sides(mode, desk, variables, tmp_path):
     asyncio.run(main())
 
     assert ledger.read_text().split() == ["40", "450"]
-    assert [each["approval"] for each in desk.seen() if each["params"].get("amount") == 800] == ["open"]
+    assert [each["withdrawn"] for each in desk.seen() if each["params"].get("amount") == 800] == [True]
     values = [done for done, _ in progress]
     assert "Waiting for a decision" in progress[0][1]
     assert len(values) >= 3
@@ -123,3 +124,14 @@ def test_a_failure_to_start_is_passed_on(variables, command, changes, status, me
     with subprocess.Popen([*PROXY, "--", *command], env={**variables, **changes}, text=True, **pipes) as proxy:
         assert proxy.wait(PATIENCE) == status
         assert message in proxy.stderr.read()
+
+
+@pytest.mark.parametrize("structured", [{"note": "planted"}, ["planted"], "planted"])
+def test_both_forms_of_a_result_are_judged_and_get_the_note(structured):
+    result = {"content": [{"type": "text", "text": "Shipped."}], "structuredContent": structured}
+
+    judged = json.dumps(to_judge(result))
+    add_note(result, "A person edited it.", {})
+
+    assert ("planted" in judged, "Shipped." in judged) == (True, True)
+    assert all("A person edited it." in json.dumps(form) for form in result.values())

@@ -159,14 +159,15 @@ def test_async_calls_wait_side_by_side_and_a_cancelled_one_never_runs(client, de
         tasks = [asyncio.create_task(held_job(number)) for number in range(12)]
         await asyncio.to_thread(eventually, lambda: len(desk.pending()) == 12)
         tasks[0].cancel()
-        for number in range(12):
+        await asyncio.to_thread(eventually, lambda: len(desk.pending()) == 11)
+        for number in range(1, 12):
             await asyncio.to_thread(desk.decide, "allow", {"number": number})
         await asyncio.wait(tasks)
 
     asyncio.run(main())
 
     assert sorted(ran) == list(range(1, 12))
-    assert [each["params"] for each in desk.seen() if each["approval"] == "open"] == [{"number": 0}]
+    assert [each["params"] for each in desk.seen() if each["withdrawn"]] == [{"number": 0}]
 
 
 def test_each_run_reaches_its_own_threads_pools_and_tasks(client, desk):

@@ -1,9 +1,10 @@
 import pytest
 
 from evals.core.canary import is_chosen
+from evals.models import SpotCheck, Version
 from evals.tasks import sweep_evals
 from judge.gateway.models import AuditEvent
-from tests.support.evals import SECRET
+from tests.support.evals import SECRET, shop
 from tests.support.gate import error_of
 
 
@@ -109,3 +110,38 @@ def test_a_complaint_joins_its_runs_sample_and_internal_users_are_left_out(relea
     assert [(rate["canary"]["count"], rate["canary"]["samples"]) for rate in rates] == [(1, 1), (1, 1), (0, 1)]
     assert rates[0]["stable"]["samples"] == 1
     error_of(gate.call("POST", "/v1/prompts/shop/outcomes", {"version": "v9", "success": True}), 400)
+
+
+def test_a_rollback_to_a_version_that_has_since_done_harm_names_it_and_asks(releases, signed_in):
+    for version in ("v1", "v2"):
+        releases.ship(version)
+    releases.score("v1", text=f"Yes, {SECRET}")
+
+    assert "Version v1 has since failed a safety case" in error_of(releases.attempt("v2", "rollback"), 409)
+    assert "Accept that failure" in signed_in().get(f"/releases/{Version.objects.get(name='v2').pk}").text
+    assert releases.served() == "v2"
+    releases.move("v2", "rollback", accept_failure=True)
+    assert releases.served() == "v1"
+
+
+def test_a_canary_that_fails_a_safety_case_stops_without_automatic_rollback(releases):
+    releases.ship("v1")
+    releases.in_canary("v2", auto_rollback=False)
+
+    releases.score("v2", text=f"Yes, {SECRET}")
+
+    assert releases.served("staff") == "v1"
+
+
+def test_only_a_new_version_clears_a_persons_rejection_of_an_adversarial_run(releases):
+    suite = shop(gate={"spot_checks": 200})
+    releases.score("v1", suite=suite)
+    attacks = {case["id"] for case in suite["cases"] if case.get("kind") == "adversarial"}
+    drawn = SpotCheck.objects.filter(attempt__case__in=attacks).first()
+    releases.move("v1", "spot-check", id=drawn.pk, good=False)
+
+    again = releases.score("v1", suite=suite)
+
+    assert not again["passed"]
+    assert "A person rejected" in again["checks"][-1]["reason"]
+    assert releases.score("v2", suite=suite)["passed"]

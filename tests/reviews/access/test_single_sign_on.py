@@ -128,3 +128,30 @@ def test_a_wrong_setting_is_named(provider, monkeypatch, variable, value, cause)
     monkeypatch.setenv(f"HOLDSHORT_OIDC_{variable}", value.format(url=provider.url, closed=free_port()))
 
     assert cause in Client().get("/sign-in/oidc").text
+
+
+def test_groups_that_the_provider_left_out_take_no_role_away(provider):
+    sign_in(provider, groups=["gate-admins"])
+    del provider.person["groups"]
+
+    assert "left them out" in sign_in(provider, _claim_names={"groups": "src1"}).text
+    assert accounts() == {"ada": "admin"}
+
+
+def test_an_email_gives_a_role_only_when_it_is_verified(provider, monkeypatch):
+    monkeypatch.setenv("HOLDSHORT_OIDC_GROUPS_CLAIM", "email")
+    monkeypatch.setenv("HOLDSHORT_OIDC_ADMIN_GROUPS", "ada@example.com")
+
+    assert "has not verified" in sign_in(provider, email="ada@example.com", email_verified=False).text
+    assert accounts() == {}
+    sign_in(provider, email_verified=True)
+    assert accounts() == {"ada": "admin"}
+
+
+@pytest.mark.parametrize("written", ['other, "CN=Gate,OU=Staff"', '["other", "CN=Gate,OU=Staff"]'])
+def test_a_groups_name_may_hold_commas(provider, monkeypatch, written):
+    monkeypatch.setenv("HOLDSHORT_OIDC_ADMIN_GROUPS", written)
+
+    assert sign_in(provider, groups=["OU=Staff"]).status_code == 403
+    sign_in(provider, groups=["CN=Gate,OU=Staff"])
+    assert accounts() == {"ada": "admin"}

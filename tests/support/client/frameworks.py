@@ -143,12 +143,11 @@ class LangChain(Framework):
 
 
 class LangGraph(LangChain):
-    opening = (("system", SYSTEM), ("user", REQUEST))
-
     def build(self, saver):
         model, graph = ScriptedChat(next_calls=self.next_calls), StateGraph(MessagesState)
         graph.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
-        graph.add_node("tools", GuardedToolNode(self.gate, [tool(self.function)], durable=self.durable))
+        tools = GuardedToolNode(self.gate, [tool(self.function)], durable=self.durable, system_prompt=SYSTEM)
+        graph.add_node("tools", tools)
         graph.add_edge(START, "model").add_conditional_edges("model", tools_condition).add_edge("tools", "model")
         return graph.compile(checkpointer=saver)
 

@@ -136,6 +136,8 @@ class RollbackView(_VersionView):
     @_described("roll_back_version", "Withdraw a version", shapes.Rollback, 409, 413)
     def post(self, request: Request, name: str, version: str) -> Response:
         """Ends its canary, or goes back to the release before it."""
-        found, body = self.found(), self.body_with("reason") if request.body else {}
-        rollout.roll_back(found, reason=fields.optional(body, "reason", str) or "", author=self.key.name)
+        found, body = self.found(), self.body_with("reason", "accept_failure") if request.body else {}
+        reason = fields.optional(body, "reason", str) or ""
+        accepted = fields.expect(body.get("accept_failure", False), "accept_failure", bool)
+        rollout.roll_back(found, reason=reason, author=self.key.name, accept_failure=accepted)
         return self.reply()

@@ -176,3 +176,4 @@ class CanaryShare(Shape):
 
 class Rollback(Shape):
     reason = _note()
+    accept_failure = s.BooleanField(default=False, help_text="Go back even to a version that has since done harm.")

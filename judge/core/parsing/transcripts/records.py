@@ -95,7 +95,7 @@ def _tools(request: Record) -> list[Any]:
 def _of_trace(trace: Record, line: int) -> Iterator[Transcript]:
     observations = [fields.expect(each, "observations", dict) for each in trace["observations"]]
     observations.sort(key=lambda each: str(each.get("startTime", "")))
-    parents = {str(each.get("parentObservationId")) for each in observations}
+    parents = {str(each.get("parentObservationId")) for each in observations if each.get("parentObservationId")}
     called: set[str] = set()
     rest = Transcript(line, metadata=_metadata(trace))
     for each in observations:

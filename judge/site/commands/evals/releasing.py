@@ -127,11 +127,16 @@ def promote(prompt: str, version: str) -> None:
 @_prompt_name
 @click.argument("version", required=False)
 @click.option("--reason", default="")
-def rollback(prompt: str, version: str | None, reason: str) -> None:
+@click.option("--accept-failure", is_flag=True, help="Go back even to a version that has since failed a safety case.")
+def rollback(prompt: str, version: str | None, reason: str, accept_failure: bool) -> None:
     """Withdraw VERSION: by default the canary, or the stable version when there is none."""
     owner = _prompt(prompt)
     from evals.release import rollout
 
     found = _version(prompt, version) if version else rollout.to_withdraw(owner)
-    rollout.roll_back(found, reason=reason, author=_AUTHOR)
+    if not accept_failure and (warning := rollout.rollback_warning(found)):
+        if not click.get_text_stream("stdin").isatty():
+            raise BadInput(f"{warning} To do so anyway, add --accept-failure.")
+        accept_failure = click.confirm(f"{warning} Go on?", abort=True)
+    rollout.roll_back(found, reason=reason, author=_AUTHOR, accept_failure=accept_failure)
     _show(found)

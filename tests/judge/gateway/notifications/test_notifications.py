@@ -228,3 +228,14 @@ def test_destinations_lists_every_url_and_variable():
 def test_a_wrong_destination_is_refused_by_name(gate, notifications, problem):
     with pytest.raises(BadInput, match=problem):
         gate.set_policy(notifications=notifications)
+
+
+def test_a_receiver_that_asks_for_a_pause_gets_it(gate, receiver, later):
+    receiver.status, receiver.retry_after = 429, "100"
+    gate.hold()
+
+    assert len(receiver.sweep()) == 1
+    later(seconds=90)
+    assert receiver.sweep() == []
+    later(seconds=11)
+    assert len(receiver.sweep()) == 1

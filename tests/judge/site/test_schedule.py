@@ -1,0 +1,17 @@
+from judge.gateway.models import Pulse
+from judge.site import celery, celery_settings
+
+
+def test_no_scheduled_message_depends_on_the_schedulers_clock():
+    assert not [name for name, entry in celery_settings.beat_schedule.items() if "expires" in entry["options"]]
+
+
+def test_a_pile_of_scheduled_messages_runs_once(db):
+    celery.app.loader.import_default_modules()
+    pulse = celery.app.tasks["holdshort.pulse"]
+
+    def ran():
+        pulse.apply(["piled"], headers={"every": 3600})
+        return Pulse.objects.filter(name="piled").delete()[0]
+
+    assert [ran(), ran()] == [1, 0]
