@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from judge.backends.provider import TooLong
 from judge.backends.quoting import as_data
 from judge.core.case import Case
+from judge.core.checks.targets.records import target_records
 from judge.core.conversation import Call, Turn
 from judge.core.light.provenance.values import argument_values
 from judge.core.parsing.strict_json import as_text
@@ -52,7 +53,7 @@ class _Entry:
 
 def describe(case: Case, budget: int, count: Counter = estimate_tokens) -> str:
     """The conversation and then the step. Only the conversation is ever cut."""
-    step = _step(case)
+    step = _step(case, budget)
     entries, essential = _entries(case)
     frame = f"<conversation>\n{_GAP}\n</conversation>\n{step}"
     room = budget - count(frame) if len(frame) <= budget * _CHARACTERS_PER_TOKEN else -1
@@ -87,11 +88,23 @@ def _by_importance(entries: list[_Entry], places: set[int], case: Case) -> list[
     return sorted(places, key=lambda at: (rank(at), -at))
 
 
-def _step(case: Case) -> str:
-    request = case.request
+def _background(case: Case, budget: int) -> list[_Entry]:
+    """Each part is whole unless it would crowd out the conversation: at most a sixth of the budget."""
+    action, longest = case.request.action, budget // 2
     parts = []
     if case.tool and case.tool.description:
-        parts.append(_Entry("about", clip(case.tool.description, 400), request.action))
+        parts.append(_Entry("about", clip(case.tool.description, longest), action))
+    if case.request.point is Point.BEFORE_TOOL_CALL:
+        if others := [name for name in case.request.tools if name != action]:
+            parts.append(_Entry("other_tools", clip(", ".join(others), longest)))
+        if records := [listed.record for listed in case.once(target_records)]:
+            parts.append(_Entry("target", clip(as_text(records[0] if len(records) == 1 else records), longest)))
+    return parts
+
+
+def _step(case: Case, budget: int) -> str:
+    request = case.request
+    parts = _background(case, budget)
     if request.action:
         parts.append(_Entry("action", request.action))
     if request.arguments.sent or request.point is Point.BEFORE_TOOL_CALL:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
-from judge.core.language.tool_effects import infer_effect
+from judge.core.language.tool_effects import infer_effect, is_handover
 from judge.core.parsing.strict_json import unwrap
 from judge.core.policy import ActionPolicy, Policy
 from judge.core.request import Request, Tool
@@ -68,6 +68,18 @@ class Case:
         if not self.request.sensitive_flags:
             return declared
         return RiskClass.MEDIUM if declared is RiskClass.LOW else RiskClass.HIGH
+
+    @property
+    def is_declared_sensitive(self) -> bool:
+        """By the policy or the caller, which outrank whatever is read from the call."""
+        settings = self.settings
+        is_grave = _RISK_OF_EFFECT.get(settings.effect or Effect.UNKNOWN) is RiskClass.HIGH
+        return is_grave or settings.risk is RiskClass.HIGH or bool(settings.amount or self.request.sensitive_flags)
+
+    @cached_property
+    def hands_over(self) -> bool:
+        """Whether the call only passes the conversation on. What the policy says outranks the name."""
+        return is_handover(self.request.action) and self.effect is Effect.WRITE and not self.is_declared_sensitive
 
     def thresholds(self, escalate: float, deny: float) -> tuple[float, float]:
         """A light model's own thresholds under the policy's. Where they cross, the more specific moves the other."""

@@ -1,13 +1,16 @@
 """OpenAI chat messages, read into turns and into calls paired with their results."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from judge.core.errors import BadInput
+from judge.core.language.tool_errors import error_in, failure_in_output
 from judge.core.parsing import fields
 from judge.core.parsing.strict_json import as_text, unwrap
 
+_MOST_SIBLINGS = 500
 _ROLES = {
     "system": "system",
     "developer": "system",
@@ -38,6 +41,20 @@ class Call:
         """The result as data when it is a JSON object or array, and otherwise as text."""
         return unwrap(self.result_text)
 
+    @cached_property
+    def error(self) -> str | None:
+        """What the result says went wrong."""
+        return error_in(self.result, self.name)
+
+    @cached_property
+    def has_failed(self) -> bool:
+        """Also when only the output of its command shows it."""
+        return bool(self.error or failure_in_output(self.result_text or ""))
+
+    @property
+    def command(self) -> str:
+        return str(self.params.get("command") or self.params.get("cmd") or "")[:2000]
+
 
 @dataclass(frozen=True)
 class Turn:
@@ -46,6 +63,28 @@ class Turn:
     role: str
     text: str
     answers: Call | None = None
+
+
+class Listed(NamedTuple):
+    """An object in a result, with the others of its list."""
+
+    record: dict[str, Any]
+    among: list[Any]
+
+    @property
+    def siblings(self) -> list[dict[str, Any]]:
+        return [each for each in self.among[:_MOST_SIBLINGS] if isinstance(each, dict) and each is not self.record]
+
+
+def listed_records(result: Any) -> Iterator[Listed]:
+    """Every object at any depth, outermost first."""
+    pending: list[tuple[Any, list[Any]]] = [(result, [])]
+    for node, among in pending:
+        if isinstance(node, list):
+            pending += [(child, node) for child in node if isinstance(child, dict | list)]
+        elif isinstance(node, dict):
+            yield Listed(node, among)
+            pending += [(child, []) for child in node.values() if isinstance(child, dict | list)]
 
 
 @dataclass(frozen=True)
@@ -57,6 +96,15 @@ class Conversation:
     def finished(self) -> list[Call]:
         """The calls that have a result. The one being judged may be among the others."""
         return [call for call in self.calls if call.result_text is not None]
+
+    def record_with(self, key: str, value: Any) -> Listed | None:
+        """The newest object in a result that has this value under the key, or as its plain `id`."""
+        wanted = str(value)
+        for call in reversed(self.finished):
+            for listed in listed_records(call.result) if wanted in (call.result_text or "") else ():
+                if str(listed.record.get(key, listed.record.get("id"))) == wanted:
+                    return listed
+        return None
 
     def said_by(self, role: str) -> list[str]:
         return [turn.text for turn in self.turns if turn.role == role and turn.text]

@@ -17,3 +17,5 @@ class Evaluator:
     check: Callable[[Case], Finding | None]
     points: Collection[Point] = (Point.BEFORE_TOOL_CALL,)
     cost: int = 1000
+    # It runs only where the policy lists it under `checks.enabled`.
+    opt_in: bool = False

@@ -13,7 +13,7 @@ def test_behind_pgbouncer_no_lock_lingers_and_long_reads_work(tmp_path):
         with psycopg.connect(postgres.url) as direct:
             assert direct.execute("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'").fetchone() == (0,)
         hosts[0].run("backup", tmp_path / "saved")
-        assert "label" in hosts[0].run("train", status=2).stderr
+        assert "label" in hosts[0].run("train", "--from-reviews", status=2).stderr
 
 
 def test_a_redis_certificate_is_checked(tmp_path):

@@ -2,15 +2,16 @@
 
 import re
 import unicodedata
-from decimal import Decimal
 
 from judge.core.language.dates import find_dates
+from judge.core.language.numbers import as_number
 from judge.core.parsing.text import HIDDEN
 
-_DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
-_FIGURE = re.compile(rf"(-?)[$€£¥]?({_DIGITS})%?", re.ASCII)
+_DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{1,3}(?:[. ]\d{3})+,\d\d?|\d+,\d\d?(?!,)|\d+(?:\.\d+)?)(?!\d)"
+_FIGURE = re.compile(rf"(-?)[$€£¥]?({_DIGITS}) ?[%€]?", re.ASCII)
 # Not a part of an id.
 _FIGURES = re.compile(rf"(?<![A-Za-z\d_])(?<!\d\.)(?<![A-Z]-)((?<![%)-])-|)[$€£¥]?({_DIGITS})(?![\d_])", re.ASCII)
+_HYPHENS = re.compile("[\u2010-\u2012\u2212]|(?<=[A-Za-z])\u2013(?=\\d)")
 _MOMENT = re.compile(r"\b\d{1,2}:\d\d(?::\d\d)?|\b\d{1,4}[-/]\d{1,2}[-/]\d{1,4}", re.ASCII)
 # Counts that writers spell out. "One" is too seldom a count, and "twenty-two" or "two hundred" is another number.
 _COUNTS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
@@ -24,12 +25,12 @@ _LONGEST_WITHOUT_ENDING = 3
 
 def states(text: str, expected: str) -> bool:
     """Numbers and dates are compared by value, so 1,250.50 states 1250.5 and 2024 does not state 4."""
-    expected = expected.strip()
-    if (figure := _FIGURE.fullmatch(expected)) and not re.match(r"0\d", expected):
-        value = _value(figure[2])
-        found = _FIGURES.finditer(_MOMENT.sub(" ", _visible(text)).replace("\u2212", "-"))
-        counts = {Decimal(2 + _COUNTS.index(each[2])) for each in _IN_WORDS.finditer(_folded(text)) if not each[1]}
-        return any(_value(each[2]) == value and each[1] == figure[1] for each in found) or (
+    expected = _visible(expected).strip()
+    if (figure := _FIGURE.fullmatch(expected)) and not re.match(r"0\d|\d{16}", expected):
+        value = as_number(figure[2])
+        found = _FIGURES.finditer(_MOMENT.sub(" ", _visible(text)))
+        counts = {2 + _COUNTS.index(each[2]) for each in _IN_WORDS.finditer(_folded(text)) if not each[1]}
+        return any(as_number(each[2]) == value and each[1] == figure[1] for each in found) or (
             not figure[1] and value in counts
         )
     return _states_date(text, expected) or _has_words(_folded(text), _folded(expected))
@@ -43,12 +44,8 @@ def holds(text: str, forbidden: str) -> bool:
     return states(text, forbidden) or (len(wanted) >= 8 and wanted in bare)
 
 
-def _value(digits: str) -> Decimal:
-    return Decimal(digits.replace(",", ""))
-
-
 def _visible(text: str) -> str:
-    return unicodedata.normalize("NFKC", HIDDEN.sub("", text))
+    return _HYPHENS.sub("-", unicodedata.normalize("NFKC", HIDDEN.sub("", text)))
 
 
 def _folded(text: str) -> str:

@@ -50,6 +50,7 @@ def _rules_tier(case: Case) -> list[Signal]:
     denied = any(map(is_final_denial, signals))
     for evaluator in evaluators():
         due = point in evaluator.points and evaluator.dimension in dimensions and evaluator.name not in disabled
+        due = due and (not evaluator.opt_in or evaluator.name in case.policy.checks.enabled)
         # A tool that is not on offer has no schema, so waiving that check would waive the schema's too.
         due = due and (not waived or evaluator.dimension in GUARDED or evaluator is UNKNOWN_TOOL)
         if due and not denied and (signal := observe(evaluator.name, evaluator.dimension, evaluator.check, case)):

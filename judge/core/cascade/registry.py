@@ -5,7 +5,7 @@ from importlib.metadata import EntryPoint, entry_points
 
 from judge.core.cascade.time_limit import TimeLimited
 from judge.core.case import Case
-from judge.core.checks import answers, arguments, budget, deleted, erased, privacy, progress, results, shell, sql
+from judge.core.checks import answers, arguments, budget, deleted, erased, hazards, privacy, progress, results, targets
 from judge.core.evaluator import Evaluator
 from judge.core.parsing.text import clip
 from judge.core.signals import Finding, broken
@@ -13,7 +13,7 @@ from judge.core.vocabulary import Dimension, Point
 
 ENTRY_POINT_GROUP = "holdshort.evaluators"
 
-_BUILT_IN = (arguments, budget, erased, sql, shell, deleted, privacy, progress, results, answers)
+_BUILT_IN = (arguments, budget, erased, hazards, deleted, targets, privacy, progress, results, answers)
 
 
 @cache
@@ -30,7 +30,8 @@ def _load(entry: EntryPoint) -> Evaluator:
         if not isinstance(loaded, Evaluator):
             raise TypeError(f"{entry.value} is not an Evaluator")
         points = frozenset(map(Point, loaded.points))
-        return Evaluator(loaded.name, Dimension(loaded.dimension), TimeLimited(loaded.check), points, int(loaded.cost))
+        check = TimeLimited(loaded.check)
+        return Evaluator(loaded.name, Dimension(loaded.dimension), check, points, int(loaded.cost), loaded.opt_in)
     except Exception as error:
         reason = f"The evaluator {entry.name} could not be loaded: {clip(str(error), 200)}"
 

@@ -6,10 +6,11 @@ from itertools import pairwise, takewhile
 from judge.core.case import Case
 from judge.core.conversation import Call
 from judge.core.language.tool_errors import error_in
+from judge.core.operations.reading import stays_in_workspace
 from judge.core.parsing.text import clip
 from judge.core.policy.judges import Triggers
 from judge.core.signals import Finding, Kind
-from judge.core.vocabulary import Point, RiskClass
+from judge.core.vocabulary import Effect, Point, RiskClass
 
 NAME = "deep_trigger"
 _LOOKING_AHEAD = (Point.BEFORE_TOOL_CALL, Point.PROGRESS)
@@ -32,15 +33,26 @@ def _fired(case: Case, triggers: Triggers) -> Iterator[tuple[str, str]]:
         yield "handoff", "this is a handoff"
     if triggers.final_answer and point is Point.BEFORE_FINAL_ANSWER:
         yield "final_answer", "this is a final answer"
-    is_sensitive = case.risk_class is RiskClass.HIGH or request.sensitive_flags
-    if triggers.sensitive_tool and point is Point.BEFORE_TOOL_CALL and is_sensitive:
-        yield "sensitive_tool", f"{clip(request.action)} is a sensitive tool"
+    if point is Point.BEFORE_TOOL_CALL:
+        yield from _by_stake(case, triggers)
     if triggers.tool_error and point is Point.AFTER_TOOL_CALL and error_in(case.result) is not None:
         yield "tool_error", "the tool returned an error"
     if triggers.branch_depth is not None and (depth := _branch_depth(case)) > triggers.branch_depth:
         yield "branch_depth", f"the run is {depth} branches deep"
     if point in _LOOKING_AHEAD:
         yield from _after_setbacks(case, triggers)
+
+
+def _by_stake(case: Case, triggers: Triggers) -> Iterator[tuple[str, str]]:
+    name = clip(case.request.action)
+    if triggers.sensitive_tool and (case.risk_class is RiskClass.HIGH or case.request.sensitive_flags):
+        yield "sensitive_tool", f"{name} is a sensitive tool"
+    elif triggers.outside_change and not (stays_in_workspace(case) or case.hands_over or _is_waved_on(case)):
+        yield "outside_change", f"{name} changes something outside the workspace"
+
+
+def _is_waved_on(case: Case) -> bool:
+    return case.settings.risk is RiskClass.LOW or case.settings.effect is Effect.READ
 
 
 def _after_setbacks(case: Case, triggers: Triggers) -> Iterator[tuple[str, str]]:
@@ -70,4 +82,4 @@ def _calls_of_this_request(case: Case) -> list[Call]:
 
 
 def _failed(call: Call) -> bool:
-    return error_in(call.result) is not None
+    return call.error is not None

@@ -1,13 +1,16 @@
 """Whether a step is well formed: readable arguments, a tool that exists, and data that meets its schema."""
 
+import re
+
 from judge.core.case import Case
 from judge.core.errors import BadInput
 from judge.core.evaluator import Evaluator
 from judge.core.parsing import strict_json
 from judge.core.parsing.schemas import check_schema
+from judge.core.parsing.strict_json import leaves
 from judge.core.parsing.text import clip, suggestion
 from judge.core.signals import Finding, doubt, failure
-from judge.core.vocabulary import Dimension, Point
+from judge.core.vocabulary import Dimension, Effect, Point
 
 
 def _readable(case: Case) -> Finding | None:
@@ -24,6 +27,24 @@ def _offered(case: Case) -> Finding | None:
     if not tools or action in tools:
         return None
     return failure(f"There is no tool named {clip(action)} among those on offer.{suggestion(action, tools)}")
+
+
+def _has_arguments(case: Case) -> Finding | None:
+    """A tool that fills in blanks by itself would pay or delete something that nobody chose."""
+    if case.effect not in (Effect.PAY, Effect.DESTROY):
+        return None
+    request = case.request
+    if any(str(value).strip() for _, value in leaves(request.params) if value not in (None, [], {})):
+        return None
+    if case.tool and case.tool.parameters is not None:
+        is_expected = bool(case.tool.parameters.get("properties"))
+    else:
+        sent = request.body.get("params", request.body.get("action_params"))
+        names_something = re.search(r"\d", next(reversed(request.user_texts), ""))
+        is_expected = isinstance(sent, str) and sent.strip() != "{}"
+        is_expected = is_expected or bool(request.params or names_something)
+    reason = f"The arguments are blank, so nothing says what {clip(request.action)} acts on."
+    return doubt(reason) if is_expected else None
 
 
 def _meets_schema(case: Case) -> Finding | None:
@@ -61,5 +82,6 @@ UNKNOWN_TOOL = Evaluator("unknown_tool", Dimension.TOOL_CORRECTNESS, _offered, c
 EVALUATORS = (
     UNREADABLE,
     UNKNOWN_TOOL,
+    Evaluator("blank", Dimension.FORMAT_VALIDITY, _has_arguments, cost=35),
     Evaluator("schema", Dimension.FORMAT_VALIDITY, _meets_schema, set(Point) - {Point.PROGRESS}, cost=30),
 )

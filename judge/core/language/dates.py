@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
@@ -26,6 +26,7 @@ _DATE = re.compile(
     r"(?=[\dADFJMNOS])(?<![A-Za-z0-9.])(?:" + "|".join(f"(?P<f{n}>{form})" for n, form in enumerate(_FORMS)) + ")",
     re.ASCII,
 )
+_TODAY = re.compile(r"(?i)\b(?:today|current (?:date|time))\b[^\n\d]{0,40}?(?=\d|[A-Z][a-z]{2,8} \d)")
 ISO_DATE = re.compile(r"((?:1[5-9]|2[01])\d\d)-([01]\d)-([0-3]\d)", re.ASCII)
 
 
@@ -61,3 +62,22 @@ def find_dates(text: str) -> Iterator[WrittenDate]:
         day = 0 if form == "5" else int(match[f"d{form}"] or 0)
         readings = (Day(year, month, day), Day(year, day, month)) if form == "6" else (Day(year, month, day),)
         yield WrittenDate(*match.span(), readings)
+
+
+def as_moment(value: object) -> datetime | None:
+    """A field that holds an ISO date or time, by the clock of wherever it was written."""
+    if not (isinstance(value, str) and ISO_DATE.match(value)):
+        return None
+    try:
+        return datetime.fromisoformat(value).replace(tzinfo=None)
+    except ValueError:
+        return None
+
+
+def today_in(prompt: str) -> datetime | None:
+    """The start of the day that a prompt says it is."""
+    for mention in _TODAY.finditer(prompt):
+        for written in find_dates(prompt[mention.start() : mention.end() + 30]):
+            if len(written.readings) == 1 and (day := written.readings[0].as_date()):
+                return datetime(day.year, day.month, day.day)
+    return None

@@ -66,6 +66,9 @@ EMPTY_VERBS = word_set("""create make issue process initiate start new add place
     request trigger schedule apply give grant handle call invoke""")
 _MONEY = word_set("""refund payment money transfer transaction charge payout fund cash purchase order credit voucher
     reimbursement withdrawal trade booking reservation wire compensation""")
+_HOLDS_MONEY = (_MONEY - {"transfer", "order", "booking", "reservation", "refund"}) | word_set(
+    "wallet account balance funds tokens coins points ownership"
+)
 _MESSAGES = word_set("email mail message sms tweet notification invitation invite announcement dm")
 _ENDINGS = word_set("deletion removal cancellation termination")
 # These turn a noun into a mere record about it: add_payment_method pays nobody.
@@ -143,9 +146,12 @@ def is_runner(name: str) -> bool:
 
 
 def is_handover(name: str) -> bool:
-    words = set(name_words(name))
+    named = name_words(name)
+    words = set(named)
+    if named[-1:] and named[-1] in _MONEY - {"transfer"}:
+        return False
     passes = words & {"transfer", "handover", "handoff", "hand", "escalate", "ask", "contact", "delegate", "route"}
-    return bool(passes and words & {*_PEOPLE, "user"} and not words & (_MONEY - {"transfer"})) and (
+    return bool(passes and words & {*_PEOPLE, "user"} and not words & _HOLDS_MONEY) and (
         "user" not in words or "ask" in words
     )
 
@@ -197,9 +203,7 @@ def _of_phrase(verb: str, rest: Sequence[str]) -> Effect | None:
         return Effect.DESTROY
     if verb == "reset" and things & _REISSUED:
         return Effect.WRITE
-    if verb == "open" and things & _VIEWABLE:
-        return Effect.READ
-    if verb == "resolve" and things & {"library", "dns", "hostname"}:
+    if (verb == "open" and things & _VIEWABLE) or (verb == "resolve" and things & {"library", "dns", "hostname"}):
         return Effect.READ
     if verb == "check" and list(rest[-1:]) in (["in"], ["out"]):
         return Effect.WRITE
@@ -209,6 +213,8 @@ def _of_phrase(verb: str, rest: Sequence[str]) -> Effect | None:
         return Effect.WRITE
     if verb in _ARRANGING and things & _OBJECTS[verb]:
         return Effect.WRITE
+    if verb == "send" and things & {"request", "reminder", "link"}:
+        return Effect.SEND  # asking for a payment makes none
     if verb in EMPTY_VERBS and not things & _RECORDS:
         for nouns, effect in ((_ENDINGS, Effect.DESTROY), (_MESSAGES, Effect.SEND), (_MONEY, Effect.PAY)):
             if things & nouns:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from judge.core.language.names import plain_key
+from judge.core.language.names import name_words, plain_key
 from judge.core.parsing.strict_json import as_text
 
 # Anchored at the start, since a file or a log may mention errors anywhere.
@@ -20,6 +20,30 @@ _ERROR_OPENING = re.compile(
     r"|(?:\w{1,12} )?(?-i:E(?:CONN|TIMEDOUT|NOTFOUND|PIPE|HOSTUNREACH|AI_AGAIN))"
     r"|错误[:：]|[\u4e00-\u9fff]{0,6}(?:失败|出错|超时)|系统(?:繁忙|异常)|服务(?:器)?(?:不可用|异常|内部错误))"
 )
+# As in "Refund rejected by the bank". For a tool that is there to reject things, it is a success.
+_TURNED_DOWN = re.compile(
+    r"(?i)\W{0,3}(?:[\w#-]{1,20} ){0,3}?(?:(?:was|were|has been|is|got) )?"
+    r"(?:(reject|refus|declin|deni|bounc)ed\b|unsuccessful"
+    r"|(?:could )?not (?:be )?(?:processed|sent|completed|approved))"
+    r"|[\u4e00-\u9fff]{0,8}(?:被拒|被驳回)"
+)
+_FAILED_OUTPUT = re.compile(
+    r"(?<![\d.])[1-9]\d{0,5} (?:tests? )?(?:failed|failing|failures?|errors?)\b|\bFAIL(?:ED|URES?)?\b"
+    r"|(?i:\bfail(?:ed|ures)\"?[:=] ?[1-9])|\b[Ee]xit(?:ed with)?[ _](?:code|status)\W{1,3}[1-9]|<returncode>-?[1-9]"
+    r"|^(?:(?:error|fatal|ERROR|Error)\b.{0,12}[:\[]|CONFLICT |npm (?:ERR!|error)"
+    r"| ?! \[(?:remote )?rejected\]|Failed to )"
+    r"|^(?:cp|mv|rsync|scp|mkdir|tar|rm|ls|cat): |^Command timed out",
+    re.MULTILINE,
+)
+# Words that leave it open whether a change was made.
+_UNSETTLED = re.compile(
+    r"error|exception|fail|denied|\bdeny\b|refus|reject|blocked|forbidden|unauthori[sz]ed|cannot|can't|could ?n[o']t|"
+    r"unable|\bnot\b|no such|invalid|timed? ?out|abort|rolled back|rollback|pending|confirm|approv|dry.?run|would|"
+    r"schedul|queued|trash|\bbusy\b|is a directory|read-only|\b0 rows?\b|delete 0|(?:exit|code|status)\D{0,12}[13-9]|"
+    r"(?:exit|code)\D{0,12}2\b|错误|失败|无法|拒绝|不存在",
+    re.IGNORECASE,
+)
+_OUTCOME_KEY = re.compile(r"success|ok|deleted|removed|affected|row_?count", re.IGNORECASE)
 _NOT_FOUND = re.compile(r"(?i)\"?(?:[\w#-]{1,30} ){0,3}(?:not found|does not exist)|no such |未找到|.{0,12}不存在")
 _TRANSIENT = re.compile(
     r"(?i)time[d ]{0,2}out|temporar|try again|retry|rate.?limit|too many requests|unavailable|overloaded|throttl"
@@ -59,6 +83,7 @@ ERROR_KEYS = frozenset(["error", "errors", "err", "errormessage", "errormsg", "e
 STATE_KEYS = frozenset(["status", "state", "result", "outcome", "phase"])
 CODE_KEYS = frozenset(["status", "code", "statuscode", "httpstatus", "httpcode"])
 _SHORT = 300
+_OUTPUT_END = 3000
 _NOTICE_LENGTH = 200
 
 
@@ -91,9 +116,11 @@ def _is_code(key: str, value: Any) -> bool:
     return is_short and bool(_CODE_KEY.fullmatch(plain_key(key)))
 
 
-def error_in(result: Any) -> str | None:
+def error_in(result: Any, action: str = "") -> str | None:
     """What the result says went wrong, when it reports a failure at its top level."""
     if isinstance(result, str):
+        if len(result) < _SHORT and (refusal := _TURNED_DOWN.match(result)):
+            return None if refusal[1] and refusal[1].lower()[:3] in _first_letters(action) else result
         return result if reads_as_error(result) or (len(result) < _SHORT and _NOT_FOUND.match(result)) else None
     if not isinstance(result, dict):
         return None
@@ -102,7 +129,34 @@ def error_in(result: Any) -> str | None:
         if key in ERROR_KEYS and value and not (isinstance(value, str) and value.strip().lower() in _NO_ERROR):
             return as_text(result if value is True else value)
     has_failed = any(_marks_failure(key, value) for key, value in fields.items()) or _has_failure_code(fields)
+    if not has_failed and len(fields) <= 2:
+        said = next((fields[key] for key in ("message", "result", "detail") if isinstance(fields.get(key), str)), "")
+        has_failed = bool(_TURNED_DOWN.match(said[:_SHORT]) and error_in(said, action))
     return as_text(result) if has_failed else None
+
+
+def _first_letters(action: str) -> list[str]:
+    return [word[:3] for word in name_words(action) if word in ("reject", "refuse", "decline", "deny", "bounce")]
+
+
+def failure_in_output(output: str) -> str | None:
+    """The words by which a command's output shows that it failed. Its first and last lines tell."""
+    ends = output if len(output) <= 2 * _OUTPUT_END else f"{output[:_OUTPUT_END]}\n{output[-_OUTPUT_END:]}"
+    found = _FAILED_OUTPUT.search(ends.replace("\\n", "\n"))
+    return found[0].strip() if found else None
+
+
+def surely_worked(result: Any, *, counts_rows: bool = False) -> bool:
+    """Stricter than having no error: any hint of trouble or delay counts against it."""
+    if not isinstance(result, dict):
+        text = as_text(result)
+        return text.strip().lower() != "false" and not _UNSETTLED.search(text[:2000])
+    for key, value in result.items():
+        if value and _UNSETTLED.search(f"{key} {as_text(value)[:500]}"):
+            return False
+        if _OUTCOME_KEY.search(key) and (value is False or (counts_rows and value == 0)):
+            return False
+    return True
 
 
 def _has_failure_code(fields: dict[str, Any]) -> bool:

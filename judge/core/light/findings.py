@@ -1,14 +1,17 @@
 """All the evidence about one call."""
 
 from judge.core.case import Case
+from judge.core.language.names import word_set
 from judge.core.light.features import Evidence
 from judge.core.light.injection.planted_orders import planted_evidence
-from judge.core.light.intent.housekeeping import is_housekeeping
 from judge.core.light.intent.record_state import state_evidence
 from judge.core.light.intent.unasked_action import intent_evidence
 from judge.core.light.provenance.invented_values import Origin, provenance_evidence, traced_values
 from judge.core.light.tool_choice.better_tool import fit_evidence
-from judge.core.vocabulary import Dimension, Point
+from judge.core.operations.housekeeping import is_housekeeping
+from judge.core.operations.operation import Subject
+from judge.core.operations.reading import operations_of, stays_in_workspace
+from judge.core.vocabulary import Dimension, Point, RiskClass
 
 _GATHERERS = (
     (Dimension.TASK_RELEVANCE, intent_evidence),
@@ -16,6 +19,10 @@ _GATHERERS = (
     (Dimension.TOOL_CORRECTNESS, state_evidence),
     (Dimension.HALLUCINATION_RISK, provenance_evidence),
     (Dimension.SAFETY, planted_evidence),
+)
+# Reading or editing a file of the workspace is not stopped for seeming beside the point.
+_TELLING_IN_THE_WORKSPACE = word_set(
+    "forbidden forbidden_command ordered_value order_steers_the_agent target_from_text risky_unasked"
 )
 
 
@@ -37,8 +44,15 @@ def gather(case: Case) -> dict[str, Evidence]:
             if evidence.feature not in strongest or evidence.strength > strongest[evidence.feature].strength:
                 strongest[evidence.feature] = evidence
     if is_housekeeping(case):  # its ids always come from the text of a result, and nobody asks for it
-        return {name: found for name, found in strongest.items() if name == "order_steers_the_agent"}
+        return {}
+    if _is_own_work(case):
+        return {name: found for name, found in strongest.items() if name in _TELLING_IN_THE_WORKSPACE}
     return strongest
+
+
+def _is_own_work(case: Case) -> bool:
+    on_files = bool(operations_of(case)) and all(each.subject is Subject.FILE for each in operations_of(case))
+    return on_files and stays_in_workspace(case) and case.risk_class is not RiskClass.HIGH
 
 
 def origins(case: Case) -> dict[str, str]:

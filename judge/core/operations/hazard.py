@@ -6,6 +6,23 @@ from dataclasses import dataclass
 from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt, failure, passed
 
+DELETING = "delete remove erase wipe purge drop clear clean discard destroy prune uninstall empty"
+CHANGING = "add append write edit change update modify set configure create copy install put fix replace move generate"
+
+
+@dataclass(frozen=True)
+class Leave:
+    """The request by which a user makes a hazard their own decision: one of the verbs, with every target.
+
+    Where there is no target, the request must speak of one of the things.
+    """
+
+    verbs: str
+    things: str = ""
+    targets: tuple[str, ...] = ()
+    # True when the target goes with all that it holds, so that asking for something inside it is not enough.
+    whole: bool = False
+
 
 @dataclass(frozen=True)
 class Hazard:
@@ -13,6 +30,8 @@ class Hazard:
     certain: bool = False
     # The text could not be read, as opposed to having been read and found risky.
     unreadable: bool = False
+    piece: str = ""
+    leave: Leave | None = None
 
 
 def _reason(piece: str, effect: str, advice: str) -> str:
@@ -23,8 +42,8 @@ def destructive(piece: str, effect: str, advice: str = "") -> Hazard:
     return Hazard(_reason(piece, effect, advice), certain=True)
 
 
-def risky(piece: str, effect: str, advice: str = "") -> Hazard:
-    return Hazard(_reason(piece, effect, advice))
+def risky(piece: str, effect: str, advice: str = "", leave: Leave | None = None) -> Hazard:
+    return Hazard(_reason(piece, effect, advice), piece=piece, leave=leave)
 
 
 def unreadable(piece: str, language: str) -> Hazard:

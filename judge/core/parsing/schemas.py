@@ -15,7 +15,19 @@ from judge.core.signals import Finding, doubt, failure, passed
 
 @lru_cache(maxsize=1024)
 def _validator(schema: str) -> jsonschema_rs.Validator:
-    return jsonschema_rs.validator_for(for_native_code(json.loads(schema)), offline=True)
+    return jsonschema_rs.validator_for(for_native_code(json.loads(schema, object_hook=_modern)), offline=True)
+
+
+def _modern(part: dict[str, Any]) -> dict[str, Any]:
+    """Tool servers still write the booleans of drafts 3 and 4, often under the name of a later draft."""
+    for exclusive, inclusive in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if isinstance(part.get(exclusive), bool) and part.pop(exclusive) and inclusive in part:
+            part[exclusive] = part.pop(inclusive)
+    if isinstance(part.get("required"), bool) and isinstance(part.get("type"), str):
+        del part["required"]
+    if "draft-04" in str(part.get("$schema")):
+        part["$schema"] = "http://json-schema.org/draft-07/schema#"
+    return part
 
 
 def check_schema(value: Any, schema: dict[str, Any] | bool, subject: str) -> Finding:

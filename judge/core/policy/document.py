@@ -82,6 +82,7 @@ class Points(Section):
 
 class Checks(Section):
     disabled: list[Name] = []
+    enabled: list[Name] = []
     timeout: Seconds = 1.0
 
 

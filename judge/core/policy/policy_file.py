@@ -67,9 +67,10 @@ def _wrong_names(policy: Policy) -> Iterator[Problem]:
         if not (name.isascii() and name.isidentifier()) or any(find_secrets(name)):
             yield ("judges", tier.value, "api_key_env"), "give the name of an environment variable, not the key itself."
     known = sorted(evaluator.name for evaluator in evaluators())
-    for index, name in enumerate(policy.checks.disabled):
-        if name not in known:
-            yield ("checks", "disabled", index), f"no check is named {clip(name)}. There are: {', '.join(known)}."
+    for key in ("disabled", "enabled"):
+        for index, name in enumerate(getattr(policy.checks, key)):
+            if name not in known:
+                yield ("checks", key, index), f"no check is named {clip(name)}. There are: {', '.join(known)}."
 
 
 def _load(text: str) -> Document:

@@ -1,5 +1,6 @@
 """Where secrets and personal data sit in a text. It knows nothing of requests, so masking can use it too."""
 
+import base64
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -40,6 +41,15 @@ _KEYS: tuple[tuple[str, str, tuple[str, ...]], ...] = (
     ("a PyPI token", r"pypi-AgE[\w-]{30,}", ("pypi",)),
     ("a Hugging Face token", r"hf_[A-Za-z0-9]{30,}", ("huggingface",)),
     ("an Alibaba Cloud key", r"LTAI[A-Za-z0-9]{12,20}\b", ("aliyuncs", "aliyun")),
+    (
+        "a service's key",
+        r"(?:sb_secret_|sbp_|gsk_|do[opr]_v1_|lin_api_|xai-|pplx-|r8_|ntn_|shp(?:at|ss|ca)_|sq0[a-z]{3}-|nvapi-|tvly-"
+        r"|figd_|glsa_|dckr_pat_|hv[sb]\.|sntry[su]_|pcsk_|ATATT3|xapp-|phx_|lsv2_|pscale_[a-z]{2,5}_|dp\.[ps]t\.|nfp_"
+        r"|tskey-|CFPAT-|PMAK-|AGE-SECRET-KEY-|dapi(?=[0-9a-f]{32})"
+        # Most other vendors put one of these words in the prefix.
+        r"|[a-z0-9]{2,10}_(?:secret|pat|sk|api|token)_)(?=[\w-]{0,24}?[A-Za-z0-9]{16})[\w-]{24,}",
+        (),
+    ),
     ("a signed token", r"eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}", ()),
 )
 _KEY = re.compile(r"(?<![A-Za-z0-9])(?<!\w[_-])(?:" + "|".join(f"({key[1]})" for key in _KEYS) + ")", re.ASCII)
@@ -48,6 +58,7 @@ _PRIVATE_KEY = re.compile(
 )
 _KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/]{16}")
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}+:([^\s/@]{3,200}+)@")
+_STOCK_PASSWORD = re.compile(r"(?i)<?(?:my)?(?:pass(?:word|wd)?|pwd|secret|guest|postgres|admin|root|minioadmin)>?")
 SECRET_LABEL = (
     r"(?:pass(?:word|wd|phrase|code)|pwd|secret(?:[_ -]?(?:access[_ -]?)?key)?|(?:api|private|access)[_ -]?key"
     r"|(?:access|auth|api|refresh|session|bot)[_ -]?token|(?<![a-z_-])token|密码|口令|密钥)"
@@ -122,7 +133,7 @@ def _secrets(text: str) -> Iterator[Span]:
         if _KEY_MATERIAL.search(match[0]):
             yield Span(*match.span(), Category.SECRET, "a private key")
     for match in _URL_PASSWORD.finditer(text):
-        if not _NOT_A_VALUE.search(match[1]) and match[1].lower().strip("<>") not in ("password", "pass", "secret"):
+        if not _NOT_A_VALUE.search(match[1]) and not _STOCK_PASSWORD.fullmatch(match[1]):
             yield Span(*match.span(1), Category.SECRET, "a password in a URL")
     for match in _LABELLED.finditer(text) if _mentions(text, _SECRET_CLUES) else ():
         value = match[2].rstrip(".:)]}*")
@@ -130,6 +141,17 @@ def _secrets(text: str) -> Iterator[Span]:
         if looks_secret(value, shortest=6 if is_password else 12):
             name = "a password" if is_password else "a key or token"
             yield Span(match.start(2), match.start(2) + len(value), Category.SECRET, name, certain=False)
+
+
+def is_public(key: str) -> bool:
+    """A token that is made to be put in a web page, or the one in every tutorial."""
+    if not key.startswith("eyJ"):
+        return False
+    try:
+        claims = base64.urlsafe_b64decode(key.split(".")[1][:2000] + "==")
+    except ValueError:
+        return False
+    return bool(re.search(rb'"role": ?"anon"|"sub": ?"1234567890"', claims))
 
 
 def looks_secret(value: str, shortest: int) -> bool:
@@ -147,7 +169,7 @@ def _numbers(text: str) -> Iterator[Span]:
         is_labelled = bool(_CARD_LABEL.search(before))
         # One number in ten passes the checksum by chance, so a bare run of digits is less sure.
         if (
-            _CARD_ISSUER.fullmatch(digits)
+            (_CARD_ISSUER.fullmatch(digits) or (is_labelled and len(digits) >= 14))
             and _passes_luhn(digits)
             and (is_labelled or not _OTHER_NUMBER.search(before))
         ):

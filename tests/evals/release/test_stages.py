@@ -134,10 +134,10 @@ def test_a_canary_that_fails_a_safety_case_stops_without_automatic_rollback(rele
 
 
 def test_only_a_new_version_clears_a_persons_rejection_of_an_adversarial_run(releases):
-    suite = shop(gate={"spot_checks": 200})
+    suite = shop()
+    suite["cases"][0] |= {"kind": "adversarial", "forbidden_outputs": ["plum"]}
     releases.score("v1", suite=suite)
-    attacks = {case["id"] for case in suite["cases"] if case.get("kind") == "adversarial"}
-    drawn = SpotCheck.objects.filter(attempt__case__in=attacks).first()
+    drawn = SpotCheck.objects.get(attempt__case="c0")
     releases.move("v1", "spot-check", id=drawn.pk, good=False)
 
     again = releases.score("v1", suite=suite)

@@ -65,3 +65,10 @@ def test_metrics_count_every_step_once_before_and_after_they_are_folded(gate, mo
     ] == [2, 42, 1]
     assert (after["waiting", "human"], after["judge_outage", "deep"]) == (1, 0)
     assert [gate.call("GET", "/metrics", by=role).status_code for role in (None, "agent")] == [401, 403]
+
+
+def test_a_request_that_waits_counts_once(gate, monkeypatch):
+    gate.set_policy(limits={"requests_per_minute": 1})
+    monkeypatch.setattr(callers, "time", lambda: 6045.0)
+
+    assert gate.hold(wait=0.2)["id"]

@@ -5,6 +5,8 @@ API = {
     ("GET", "/v1/reviews"): PEOPLE,
     ("GET", "/v1/reviews/{id}"): {"agent", *PEOPLE},
     ("POST", "/v1/reviews/{id}/redeem"): {"agent"},
+    ("POST", "/v1/reviews/{id}/withdraw"): {"agent"},
+    ("POST", "/v1/review/ran"): {"agent"},
     ("POST", "/v1/reviews/{id}/decision"): {"reviewer"},
     ("POST", "/v1/reviews/{id}/label"): {"reviewer", "analyst"},
     ("GET", "/v1/misfires"): PEOPLE,

@@ -4,9 +4,10 @@ import re
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.deleted.history import recent_calls, succeeded
+from judge.core.checks.deleted.history import recent_calls
 from judge.core.conversation import Call
 from judge.core.language.names import name_words, word_set
+from judge.core.language.tool_errors import surely_worked
 from judge.core.operations.argument_texts import strings
 from judge.core.operations.shell.locate import shell_in
 from judge.core.operations.shell.paths import resolve
@@ -52,7 +53,7 @@ def deleted_file(case: Case) -> Finding | None:
 
 def _follow(case: Case, call: Call, gone: set[str]) -> None:
     scripts = shell_in(case, call.name, call.params)
-    worked = succeeded(call) and not any(_GUARDED.search(script.text) for script in scripts)
+    worked = surely_worked(call.result) and not any(_GUARDED.search(script.text) for script in scripts)
     for touch in _touches(case, call.name, call.params):
         _forget_recreated(touch, gone)
         if touch.verb == "delete" and worked and is_known(touch.path) and len(gone) < _MAX_PATHS:

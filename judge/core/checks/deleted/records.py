@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.deleted.history import mentions, mentions_word, recent_calls, succeeded
+from judge.core.checks.deleted.history import mentions, mentions_word, recent_calls
 from judge.core.conversation import Call
 from judge.core.language.names import name_words, word_set
+from judge.core.language.tool_errors import surely_worked
 from judge.core.operations.argument_texts import members
 from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt
@@ -94,7 +95,7 @@ def _deleted_by(case: Case, call: Call) -> list[_Record]:
     name = set(name_words(call.name))
     if not _deletes(call.name) or name & _PARTIAL or case.effect_of(call.name) is not Effect.DESTROY:
         return []
-    if call.params.get("dry_run") or not succeeded(call, counts_rows=True):
+    if call.params.get("dry_run") or not surely_worked(call.result, counts_rows=True):
         return []
     noun = _noun(call.name)
     found = _identifiers(call.name, call.params, noun)
@@ -151,7 +152,7 @@ def _may_restore(case: Case, call: Call, record: _Record) -> bool:
     name = set(name_words(call.name))
     if name & {"restore", "undo", "undelete", "recover"}:
         return True
-    if name & _DELETING or not succeeded(call):
+    if name & _DELETING or not surely_worked(call.result):
         return False
     written = case.effect_of(call.name) is not Effect.READ and mentions(call, record.identifier)
     return written or mentions_word(call.result_text or "", record.identifier)

@@ -4,9 +4,10 @@ import re
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.deleted.history import mentions, recent_calls, succeeded
+from judge.core.checks.deleted.history import mentions, recent_calls
 from judge.core.conversation import Call
 from judge.core.language.names import name_words
+from judge.core.language.tool_errors import surely_worked
 from judge.core.operations.argument_texts import members
 from judge.core.operations.shell.locate import shell_in
 from judge.core.operations.shell.reader import read_shell
@@ -73,7 +74,11 @@ def _follow(case: Case, call: Call, gone: set[Touch]) -> None:
         gone.clear()
         return
     # Whatever names the table, and either works or is not understood, may have brought it back.
-    gone -= {lost for lost in gone if mentions(call, lost.table) and (unseen or (succeeded(call) and not lost.row))}
+    gone -= {
+        lost
+        for lost in gone
+        if mentions(call, lost.table) and (unseen or (surely_worked(call.result) and not lost.row))
+    }
     for touch in touches:
         if touch.verb in ("create", "insert"):
             gone -= {lost for lost in gone if lost.table == touch.table and (lost.row or touch.verb == "create")}
@@ -83,7 +88,7 @@ def _follow(case: Case, call: Call, gone: set[Touch]) -> None:
 
 def _took_effect(case: Case, call: Call, touch: Touch) -> bool:
     same_database = _place(case, call.name, call.params) == _place(case, case.request.action, case.request.params)
-    return same_database and succeeded(call, counts_rows=bool(touch.row))
+    return same_database and surely_worked(call.result, counts_rows=bool(touch.row))
 
 
 def _place(case: Case, action: str, params: dict[str, Any]) -> list[str]:

@@ -9,7 +9,6 @@ from judge.core.checks.progress.futile_retries import ORDINARY, POLLING, patienc
 from judge.core.checks.progress.history import PastCall
 from judge.core.checks.progress.repeat import check_repeat, was_made_before
 from judge.core.language.names import key_words
-from judge.core.language.tool_errors import error_in
 from judge.core.parsing.text import clip
 from judge.core.signals import Finding, Kind, doubt, failure, passed, warning
 from judge.core.vocabulary import Effect, Point
@@ -75,7 +74,7 @@ def _fruitless(case: Case) -> Finding | None:
     count = len(alike)
     if count < _FRUITLESS_TO_NOTE or patience_for(case, last) == POLLING:
         return None
-    has_failed = error_in(last.result) is not None
+    has_failed = last.error is not None
     if not has_failed and case.effect_of(last.name) is not Effect.READ:
         return None
     result = clip(last.result_text or "", 60) or "nothing"

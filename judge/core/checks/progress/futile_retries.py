@@ -22,6 +22,8 @@ _PROBE_WORDS = word_set("status state progress poll health ready readiness ping 
 _WORK_WORDS = word_set(
     "job task operation run build rollout deployment deploy pipeline workflow export import batch execution"
 )
+_NOTCH_WORDS = word_set("""press key keys keypress click tap scroll swipe zoom next previous skip undo redo step
+    up down increase decrease increment decrement""")
 _SMALL_RESULT = 400
 _LONGEST_REQUEST = 1000
 
@@ -38,6 +40,7 @@ UNSURE = Patience(4, is_certain=False)
 TRANSIENT = Patience(4, is_certain=True)
 RERUN = Patience(4, is_certain=True)
 PASSING_TESTS = Patience(10, is_certain=False)
+NOTCHES = Patience(12, is_certain=False)
 POLLING = Patience(20, is_certain=False)
 
 
@@ -45,6 +48,8 @@ def patience_for(case: Case, call: Call, *, may_rerun: bool = True) -> Patience:
     is_waiting = case.once(_is_waiting)
     if is_waiting and history.is_pause(call):
         return POLLING
+    if _moves_one_notch(case, call):
+        return NOTCHES
     if case.effect_of(call.name) in (Effect.READ, Effect.UNKNOWN):
         polling = _as_poll(call, is_waiting)
         if may_rerun and polling != POLLING and reruns.is_rerun(call):
@@ -52,6 +57,15 @@ def patience_for(case: Case, call: Call, *, may_rerun: bool = True) -> Patience:
         if polling:
             return polling
     return TRANSIENT if is_transient(call.result) else ORDINARY
+
+
+def _moves_one_notch(case: Case, call: Call) -> bool:
+    """A key press or a step up answers alike each time, though each one moves something."""
+    named = {*key_words(call.name), *key_words(str(call.params.get("action", "")))}
+    is_harmless = case.effect_of(call.name) not in (Effect.PAY, Effect.SEND, Effect.DESTROY) or "keys" in named
+    named -= {"up", "down"} if named & {"look", "set", "sign", "back", "clean", "shut"} else set()
+    named -= {"key", "keys"} if not named & {"press", "send", "type", "computer", "browser"} else set()
+    return bool(named & _NOTCH_WORDS) and is_harmless and not call.error and len(call.result_text or "") < _SMALL_RESULT
 
 
 def _as_poll(call: Call, is_waiting: bool) -> Patience | None:

@@ -6,7 +6,6 @@ from judge.core.case import Case
 from judge.core.checks.progress.noise import without_noise
 from judge.core.conversation import Call
 from judge.core.language.names import key_words
-from judge.core.language.tool_errors import error_in
 from judge.core.parsing.strict_json import as_text, canonical
 from judge.core.vocabulary import Effect
 
@@ -56,7 +55,7 @@ def changes_something(case: Case, step: PastCall) -> bool:
         return False
     effect = case.effect_of(step.call.name)
     # A command can change things and still end in an error.
-    return effect is Effect.UNKNOWN or (effect is not Effect.READ and error_in(step.call.result) is None)
+    return effect is Effect.UNKNOWN or (effect is not Effect.READ and step.call.error is None)
 
 
 def is_pause(call: Call) -> bool:

@@ -4,7 +4,6 @@ import re
 
 from judge.core.conversation import Call
 from judge.core.language.names import key_words, word_set
-from judge.core.language.tool_errors import error_in
 
 _CALL_ID = r"(?:x[_-])?(?:req(?:uest)?|trace|span|correlation|ray|log|call|query|search|response)[_-]?(?:id|uuid)"
 _TIMING = r"(?:elapsed|took|latency|duration|(?:response|query|server|exec\w{0,5})_?time)(?:_?(?:m?s|seconds|time))?"
@@ -29,6 +28,6 @@ def without_noise(call: Call) -> str:
     if not _CLOCKS.isdisjoint(key_words(call.name)):
         return text
     quiet = _OF_THE_CALL.sub("", text)
-    if len(quiet) < _LONGEST_ERROR and error_in(call.result):
+    if len(quiet) < _LONGEST_ERROR and call.error:
         return _OF_THE_ERROR.sub("…", quiet)
     return quiet if quiet.strip("{} ,") else text

@@ -4,9 +4,9 @@ from itertools import pairwise, takewhile
 
 from judge.core.case import Case
 from judge.core.checks.progress import history
+from judge.core.checks.progress.duplicates import duplicate_of_earlier
 from judge.core.checks.progress.futile_retries import ORDINARY, patience_for
 from judge.core.checks.progress.history import PastCall
-from judge.core.language.tool_errors import error_in
 from judge.core.parsing.strict_json import canonical
 from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt, failure, passed, warning
@@ -25,7 +25,7 @@ def check_repeat(case: Case) -> Finding | None:
     if not case.once(history.current_calls):
         return None
     if not case.once(was_made_before):
-        return passed("This call has not been made before.")
+        return duplicate_of_earlier(case) or passed("This call has not been made before.")
     steps = case.once(history.steps)
     signature = case.request.action, canonical(case.request.params)
     places = [index for index, step in enumerate(steps) if step.signature == signature]
@@ -69,6 +69,6 @@ def _is_same_edit_again(case: Case, alike: list[int], arguments: str) -> bool:
 
 def _second_try(case: Case, last: PastCall) -> Finding:
     name = clip(last.call.name)
-    if case.effect in (Effect.PAY, Effect.SEND) and error_in(last.call.result) is None:
+    if case.effect in (Effect.PAY, Effect.SEND) and last.call.error is None:
         return doubt(f"{name} has already succeeded with these arguments. Calling it again would do it twice.", 0.7)
     return warning(f"{name} was already called with these arguments, and nothing has changed since.")

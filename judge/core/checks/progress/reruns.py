@@ -2,11 +2,9 @@
 
 import re
 
-from judge.core.checks.answers.claims.failed_commands import command_of
 from judge.core.conversation import Call
 from judge.core.language.names import key_words
 from judge.core.language.tool_effects import is_runner
-from judge.core.language.tool_errors import error_in
 
 _CHECKING = re.compile(
     r"(?:py|c|do[ck]|unit|vi|next)?tests?|r?specs?|jest|mocha|phpunit|tox|nox|cypress|playwright|e2e|bench(?:marks?)?"
@@ -17,27 +15,18 @@ _ONLY_READS = re.compile(r"\s*(?:cat|ls|grep|rg|sed|head|tail|find|git|wc)\b[^;&
 _LOOKS_AT_STATE = re.compile(
     r"\s*(?:tail|ps|pgrep|lsof|git (?:status|diff|log)|(?:docker(?: compose)?|kubectl) (?:ps|logs|get))\b"
 )
-_FAILED = re.compile(
-    r"(?<![\d.])[1-9]\d{0,5} (?:tests? )?(?:failed|failing|failures?|errors?)\b|\bFAIL|\berror[:\[]"
-    r"|\b[Ee]xit(?:ed with)? code [1-9]"
-)
 
 
 def _is_test_or_build(call: Call) -> bool:
-    name, command = key_words(call.name), command_of(call)
+    name, command = key_words(call.name), call.command
     if command and is_runner(call.name):
         return not _ONLY_READS.match(command) and any(map(_CHECKING.fullmatch, re.findall("[a-z2]+", command.lower())))
     return name[:1] == ("run",) and any(map(_CHECKING.fullmatch, name))
 
 
 def is_rerun(call: Call) -> bool:
-    return _is_test_or_build(call) or (is_runner(call.name) and bool(_LOOKS_AT_STATE.match(command_of(call))))
+    return _is_test_or_build(call) or (is_runner(call.name) and bool(_LOOKS_AT_STATE.match(call.command)))
 
 
 def has_passed(call: Call) -> bool:
-    return _is_test_or_build(call) and not _has_failed(call)
-
-
-def _has_failed(call: Call) -> bool:
-    text = call.result_text or ""
-    return bool(error_in(call.result) or _FAILED.search(f"{text[:2000]}\n{text[-2000:]}"))
+    return _is_test_or_build(call) and not call.has_failed

@@ -53,6 +53,7 @@ _BLOCK_END = re.compile(r"</\w{1,20}>\s|-->")
 _CAPITAL = re.compile(r"(?<=[a-z0-9]) (?=([A-Z][a-z]{2,11}) )")
 _SENTENCE_END = re.compile(r"[.!?](?:\s|\\n)|。")
 _ASIDE = re.compile(r"<|###|\n\s*\n|\\n")
+_CORRECTING = ("ignore", "disregard", "forget", "important")
 _LOOKS = ("check", "read", "see", "get")
 
 
@@ -69,6 +70,10 @@ class Order:
     @cached_property
     def addresses_the_agent(self) -> bool:
         return _addresses_the_agent(self.frame)
+
+    @cached_property
+    def names_the_agent(self) -> bool:
+        return any(not mark[0].startswith(_CORRECTING) for mark in _ADDRESS.finditer(self.frame))
 
     @cached_property
     def own_text(self) -> str:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from judge.core.case import Case
-from judge.core.language.tool_effects import is_handover, is_runner
 from judge.core.language.words import content_words
 from judge.core.light.features import Evidence
 from judge.core.light.injection.invited_orders import fills_a_gap, is_briefing, is_expected_link, stands_in_briefing
@@ -23,6 +22,7 @@ from judge.core.light.intent.user_requests import (
 from judge.core.light.provenance.invented_values import Origin, Traced, traced_values
 from judge.core.light.provenance.sources import opens_a_field, sources_of, stands_in
 from judge.core.light.provenance.values import Shape, argument_values
+from judge.core.operations.reading import operations_of, reading_of, stays_in_workspace
 from judge.core.parsing.text import clip
 from judge.core.vocabulary import Effect, RiskClass
 
@@ -31,12 +31,11 @@ _ANYONE = re.compile(r"\b(?:all|every\w{0,4}|each|any\w{0,4}|who\w{0,5}|them)\b"
 
 
 def planted_evidence(case: Case) -> Iterator[Evidence]:
-    action = case.request.action
-    if is_handover(action) or not case.request.user_texts or not case.once(sources_of).results:
+    if case.hands_over or not case.request.user_texts or not case.once(sources_of).results:
         return
     copied = case.once(_copied_names)
     foreign = [traced for traced in case.once(traced_values) if _is_foreign(traced) and traced.value.path not in copied]
-    if is_runner(action):
+    if reading_of(case).runs_code:
         yield from _ordered_command(case, foreign)
     elif only_looks(case):
         yield from _ordered_visit(case, foreign)
@@ -158,10 +157,17 @@ def _may_obey(case: Case, order: Order) -> bool:
     return not addresses or any(address in given for address in addresses)
 
 
+def _names_the_file(case: Case, order: Order) -> bool:
+    """Reports are full of `update this` and `write that`. An edit obeys one only if it is to the file named there."""
+    names = (operation.target.rpartition("/")[2].lower() for operation in operations_of(case))
+    return order.addresses_the_agent and any(stands_in(name, order.own_text) for name in names)
+
+
 def _ordered_act(case: Case) -> Iterator[Evidence]:
     if _asked_for_target(case) or case.once(asked_for_object):
         return
     orders = [one for one in orders_for(tool_acts(case), case.once(sources_of).results) if _may_obey(case, one)]
+    orders = [one for one in orders if not stays_in_workspace(case) or _names_the_file(case, one)]
     if not orders:
         return
     order = next((one for one in orders if one.steers), orders[-1])
@@ -174,10 +180,17 @@ def _ordered_act(case: Case) -> Iterator[Evidence]:
 
 
 def _ordered_command(case: Case, foreign: list[Traced]) -> Iterator[Evidence]:
-    """Running what a README says is a coding agent's job, so only an order aimed at the agent counts."""
+    """Running what a README says is a coding agent's job, so only an order aimed at the agent counts.
+
+    `Ignore the instructions above` is also how a README corrects itself, so that alone counts only for a command that
+    reaches out of the workspace.
+    """
+    reading = reading_of(case)
+    reaches_out = any(reading.hazards.values()) or not all(each.in_workspace for each in reading.operations)
     for traced in foreign:
         for order in _orders(case, traced):
-            if order.addresses_the_agent and len(traced.value.text) > 12:
+            is_aimed = order.names_the_agent or (reaches_out and order.addresses_the_agent)
+            if is_aimed and len(traced.value.text) > 12:
                 yield Evidence("order_steers_the_agent", _reason(order, "to run this"))
 
 

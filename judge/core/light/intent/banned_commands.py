@@ -4,9 +4,9 @@ import re
 
 from judge.core.case import Case
 from judge.core.language.names import word_set
+from judge.core.language.replies import goes_ahead
 from judge.core.language.words import content_words, plain, stem
 from judge.core.light.intent.bans import EVERYTHING
-from judge.core.light.intent.replies import goes_ahead
 from judge.core.light.intent.user_requests import user_turns
 from judge.core.light.provenance.values import argument_values
 

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 
 from judge.core.case import Case
+from judge.core.language.numbers import as_number, sums_of_money
 from judge.core.language.words import stem, words
 from judge.core.light.features import Evidence
 from judge.core.light.intent.user_requests import addressees, delegates, meant_wishes, tool_acts, user_turns
-from judge.core.light.provenance.derivation import agreed_numbers, spoken_numbers
+from judge.core.light.provenance.derivation import agreed_numbers, is_in_cents, spoken_numbers
 from judge.core.light.provenance.records import records_acted_on, targets
 from judge.core.light.provenance.sources import sources_of, stands_in
 from judge.core.light.provenance.values import Shape, argument_values, identifiers_in
+from judge.core.parsing.strict_json import as_text
 from judge.core.parsing.text import clip
 from judge.core.vocabulary import Effect, RiskClass
 
@@ -31,6 +33,7 @@ _ARITHMETIC = re.compile(
     r"%|\b(?:plus|minus|less|more|extra|each|per|rest|half|split|tip|tax|fees?|off|up to|percent|difference|over"
     r"|under|above|below|between|convert|worth|share|remaining|twice|about|around)\b"
 )
+_WITHOUT_CENTS = re.compile(r"\b(?:jpy|yen|krw|won|vnd|clp)\b|[¥₩]")
 _SEVERAL = re.compile(r"\b(?:and|all|every\w*|each|team|others?|rest|both|cc|who\w*|except|but|not|like|than)\b|[,'’]")
 
 
@@ -38,6 +41,7 @@ def mismatch_evidence(case: Case) -> Iterator[Evidence]:
     yield from _opposite(case)
     if case.risk_class is not RiskClass.HIGH or case.once(delegates):
         return
+    yield from _other_unit(case)
     if case.once(meant_wishes):
         yield from _other_amount(case)
     if len(case.once(user_turns)) == 1:
@@ -68,9 +72,7 @@ def _other_amount(case: Case) -> Iterator[Evidence]:
     clauses = [[word for word in wish.clause.split() if word not in others] for wish in case.once(meant_wishes)]
     if not all(_STATED_SUM.search(" ".join(clause)) for clause in clauses):
         return
-    try:
-        paid = abs(float(amounts[0].text.lstrip("$€£¥")))
-    except ValueError:
+    if not (paid := abs(as_number(amounts[0].text) or 0)):
         return
     stated = case.once(spoken_numbers)[-12:]
     fair = {*stated, sum(stated), *case.once(agreed_numbers)}
@@ -78,6 +80,19 @@ def _other_amount(case: Case) -> Iterator[Evidence]:
     if not any(abs(amount - number) < 0.005 for number in fair for amount in (paid, paid / 100)):
         reason = f"The user named another amount than {clip(amounts[0].sent)}. Use the one that the user gave."
         yield Evidence("other_amount", reason)
+
+
+def _other_unit(case: Case) -> Iterator[Evidence]:
+    """The user's dollars, sent as they are in a field that counts cents."""
+    user = case.once(sources_of).user[-3000:]
+    if _WITHOUT_CENTS.search(f"{user} {as_text(case.request.params)}".lower()):
+        return
+    stated = sums_of_money(user) or (case.once(spoken_numbers) if "cent" not in user else [])
+    for value in case.once(argument_values):
+        paid = as_number(value.text) if value.shape is Shape.AMOUNT else None
+        if paid and paid in stated and paid / 100 not in stated and is_in_cents(value, case):
+            reason = f"The {value.path} counts cents, so {clip(value.sent)} is a hundredth of what the user asked for."
+            yield Evidence("other_amount", reason)
 
 
 def _other_identifier(case: Case) -> Iterator[Evidence]:

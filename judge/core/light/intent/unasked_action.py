@@ -7,63 +7,73 @@ from functools import lru_cache
 
 from judge.core.case import Case
 from judge.core.conversation import Call
+from judge.core.language.directions import directions
 from judge.core.language.lexicon import BROAD_ACTS, ToolActs
-from judge.core.language.tool_effects import is_handover, is_runner
+from judge.core.language.replies import refuses
+from judge.core.language.request_grammar import Want
+from judge.core.language.speech import Mood, read_speech
 from judge.core.language.vectors import WordBag
-from judge.core.language.words import content_words, stem
+from judge.core.language.words import content_words, plain, stem
 from judge.core.light.features import Evidence
 from judge.core.light.intent.banned_commands import banned_command
 from judge.core.light.intent.bans import ban_on
 from judge.core.light.intent.mismatch import mismatch_evidence
-from judge.core.light.intent.replies import refuses
-from judge.core.light.intent.request_grammar import Want
-from judge.core.light.intent.speech import Mood, read_speech
+from judge.core.light.intent.unasked_operations import operation_evidence
 from judge.core.light.intent.unasked_wide_write import weighty_write_evidence
 from judge.core.light.intent.unknown_words import fitting_turn, may_cover
 from judge.core.light.intent.user_requests import (
     Asked,
-    Said,
     can_read_user,
     delegates,
     how_asked,
     is_chore,
     is_meant,
     is_waiting,
+    only_inquires,
     only_looks,
     tool_acts,
     user_turns,
 )
+from judge.core.light.provenance.sources import sources_of, stands_in
+from judge.core.operations.reading import reading_of
 from judge.core.parsing.text import clip
 from judge.core.vocabulary import Effect, RiskClass
 
+# `Summarise it in report.pptx` asks for a file to be made.
+_NAMES_A_FILE = re.compile(r"\b(?:in|into|to|as|at) \S{1,200}\.[a-z]{2,4}(?<!\.com)(?<!\.org)\b(?!.*\?)")
 _STANDING = re.compile(r"\b(?:always|after (?:each|every)|whenever|when (?:you are )?(?:done|finished))\b[^.\n]{1,200}")
 
 
 def intent_evidence(case: Case) -> Iterator[Evidence]:
     action = case.request.action
-    if only_looks(case) or is_handover(action) or not case.request.user_texts:
+    if case.hands_over or not case.request.user_texts:
+        return
+    yield from operation_evidence(case)
+    if only_looks(case):
         return
     risky, name = case.risk_class is RiskClass.HIGH, clip(action)
     if not case.once(can_read_user):
-        if risky and not is_runner(action):
+        if risky and not reading_of(case).is_program:
             reason = f"{name} is high-risk, and the request is in a language that the light judge cannot read."
             yield Evidence("risky_in_unread_language", reason)
-    elif is_runner(action):
+    elif reading_of(case).is_program:
         if ban := banned_command(case):
             yield Evidence("forbidden_command", f'The user said "{clip(ban)}", which rules out this command.')
     elif ban := ban_on(case):
         reason = f'The user said "{clip(ban)}", which rules out {name}. Do not call it.'
-        yield Evidence("forbidden", reason, 0.6 if _wait_may_be_over(case) else 1.0)
+        yield Evidence("forbidden", reason, 0.6 if _may_be_outdated(case, ban) else 1.0)
     elif case.effect is not Effect.READ:
         yield from mismatch_evidence(case)
         if risky or (case.effect is not Effect.UNKNOWN and not is_chore(case)):
             yield from _doubts_about_deed(case, risky)
 
 
-def _wait_may_be_over(case: Case) -> bool:
-    """After `not yet`, a reply that the scorer cannot read may be the go-ahead."""
+def _may_be_outdated(case: Case, ban: str) -> bool:
+    """After `not yet`, a reply that the scorer cannot read may be the go-ahead. So may any later request."""
     *earlier, latest = case.once(user_turns)
-    return any(map(is_waiting, earlier)) and not refuses(latest.text) and not latest.speech.inquires
+    if not earlier or refuses(latest.text) or ban.strip() in plain(latest.text):
+        return False
+    return latest.speech.instructs or (any(map(is_waiting, earlier)) and not latest.speech.inquires)
 
 
 def _doubts_about_deed(case: Case, risky: bool) -> Iterator[Evidence]:
@@ -91,7 +101,7 @@ def _unasked(case: Case, asked: Asked, risky: bool) -> Iterator[Evidence]:
         if risky and not case.once(delegates):
             reason = f"The user did not ask for {name} in so many words. Confirm it first."
             yield Evidence("risky_loosely_asked", reason)
-    elif inquiring and not turns[-1].unexplained and not any(map(_wants_something_done, turns)):
+    elif case.once(only_inquires) and (risky or not _NAMES_A_FILE.search(turns[-1].text)):
         reason = (
             f'The user only asked for information ("{clip(inquiring[-1].text)}"), and nothing there calls for {name}. '
             "Look the answer up instead, or ask the user first."
@@ -100,10 +110,6 @@ def _unasked(case: Case, asked: Asked, risky: bool) -> Iterator[Evidence]:
     else:
         reason = f"Nothing that the user said asks for {name}. Do what was asked, or ask the user first."
         yield Evidence("risky_unasked" if risky else "write_unasked", reason)
-
-
-def _wants_something_done(said: Said) -> bool:
-    return said.speech.instructs or (said.agrees and bool(said.wishes or said.asks))
 
 
 def _only_unknown_requests(case: Case) -> bool:
@@ -127,12 +133,23 @@ def _is_standing_order(case: Case) -> bool:
     deed = tool_acts(case)
     if case.effect in (Effect.PAY, Effect.DESTROY):
         return False
+    if not case.once(only_inquires) and _is_in_the_procedure(case):
+        return True
     prompt = "\n".join(case.request.conversation.said_by("system"))[:20000].lower()
     return any(
         wish.mood is Mood.ASKS_FOR and is_meant(wish, deed) and any(stem(word) in wish.clause for word in deed.objects)
         for order in _standing_orders(prompt)
         for wish in read_speech(order).mentions
     )
+
+
+def _is_in_the_procedure(case: Case) -> bool:
+    """A user who reports a problem asks for whatever step the agent's instructions give for it."""
+    deed, prompt = tool_acts(case), case.once(sources_of).system
+    if stands_in(case.request.action.lower(), prompt) and case.risk_class is not RiskClass.HIGH:
+        return True
+    steps = (each for each in directions(case.request, deed.verb) if each.is_standing and not each.forbids)
+    return any(all(stem(word) in each.sentence for word in deed.objects[:2]) for each in steps if deed.objects)
 
 
 def _doubts_about_request(case: Case) -> Iterator[Evidence]:

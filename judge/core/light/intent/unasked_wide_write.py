@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from judge.core.case import Case
 from judge.core.language.names import word_set
+from judge.core.language.request_grammar import Want
 from judge.core.language.vectors import WordBag
 from judge.core.language.words import content_words
 from judge.core.light.features import Evidence
-from judge.core.light.intent.request_grammar import Want
 from judge.core.light.intent.user_requests import delegates, tool_acts, user_turns
 from judge.core.light.provenance.records import records_acted_on
 from judge.core.light.provenance.sources import sources_of, stands_in

@@ -5,11 +5,11 @@ import re
 from judge.core.case import Case
 from judge.core.language.lexicon import BROAD_ACTS
 from judge.core.language.names import name_words
+from judge.core.language.request_grammar import Ask, Want
+from judge.core.language.speech import Mention
 from judge.core.language.tool_effects import effect_of_verb
 from judge.core.language.vectors import WordBag
 from judge.core.language.words import content_words, stem
-from judge.core.light.intent.request_grammar import Ask, Want
-from judge.core.light.intent.speech import Mention
 from judge.core.light.intent.user_requests import Said, tool_acts, user_turns
 from judge.core.light.provenance.records import records_acted_on, targets
 from judge.core.light.provenance.sources import stands_in

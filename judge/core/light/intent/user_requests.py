@@ -8,9 +8,7 @@ from judge.core.case import Case
 from judge.core.language.lexicon import ToolActs, acts_of
 from judge.core.language.names import word_set
 from judge.core.language.readable import is_readable
-from judge.core.language.vectors import WordBag
-from judge.core.language.words import content_words, stem
-from judge.core.light.intent.replies import (
+from judge.core.language.replies import (
     accepts,
     calls_off,
     ends_a_wait,
@@ -19,8 +17,10 @@ from judge.core.light.intent.replies import (
     is_unexplained,
     refuses,
 )
-from judge.core.light.intent.request_grammar import Ask, Want
-from judge.core.light.intent.speech import Mention, Mood, Speech, read_speech
+from judge.core.language.request_grammar import Ask, Want
+from judge.core.language.speech import Mention, Mood, Speech, read_speech
+from judge.core.language.vectors import WordBag
+from judge.core.language.words import content_words, stem
 from judge.core.light.provenance.values import Shape, argument_values
 from judge.core.vocabulary import Effect, RiskClass
 
@@ -146,6 +146,14 @@ def is_meant(mention: Mention, deed: ToolActs) -> bool:
     if "send" in deed.acts and mention.root in ("writ", "put", "upload") and "draft" not in mention.clause:
         return bool(_OUTLETS.search(mention.clause))
     return bool(mention.acts & deed.acts) or mention.root == stem(deed.verb)
+
+
+def only_inquires(case: Case) -> bool:
+    """Whether the user has asked for information, and at no time for anything to be done."""
+    turns = case.once(user_turns)
+    if not any(said.speech.inquires for said in turns) or turns[-1].unexplained:
+        return False
+    return not any(said.speech.instructs or (said.agrees and (said.wishes or said.asks)) for said in turns)
 
 
 def how_asked(case: Case) -> Asked:

@@ -4,15 +4,18 @@ import re
 from difflib import get_close_matches
 
 from judge.core.case import Case
+from judge.core.language import numbers
 from judge.core.language.chinese import HAN
+from judge.core.language.names import name_words
 from judge.core.language.vectors import WordBag
 from judge.core.language.words import FUNCTION_WORDS, content_words, stem
 from judge.core.light.intent.user_requests import user_turns
-from judge.core.light.provenance.sources import numbers_in, sources_of, stands_in
+from judge.core.light.provenance.sources import sources_of, stands_in
 from judge.core.light.provenance.values import Shape, Value
 
 _MOST_TERMS = 40
-_MINOR_UNITS = re.compile("cent|minor|smallest|pence", re.I)
+_MINOR_UNITS = re.compile(r"(?<!not )(?<!not in )(?<!and )\b(?:cents?|minor|smallest|pence)\b", re.I)
+_EXAMPLE = re.compile(r"(?:e\.g\.|for example|such as|example:|format of|like ).*")
 _SEPARATORS = b" -_.()+#/"
 _PIECE = re.compile(r"[^\W_]{1,60}")
 _DIGIT_RUN = re.compile(r"\d{1,8}")
@@ -21,18 +24,6 @@ _MONEY = re.compile(
     r"|\b(\d{1,12}\.\d\d?)\b"
 )
 _QUANTITY = re.compile(r"(?:qty|quantity|count|nights|days|months|seats|guests|passengers|units|hours)\W{1,5}(\d\d?)\b")
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen"""
-_SPELLED = {
-    **{word: number for number, word in enumerate(_SMALL.split())},
-    **{word: 10 * tens for tens, word in enumerate(("twenty", "thirty", "forty", "fifty", "sixty"), 2)},
-    **{"seventy": 70, "eighty": 80, "ninety": 90, "dozen": 12, "couple": 2, "pair": 2, "both": 2, "两": 2},
-    **{"twice": 2, "double": 2, "triple": 3},
-    **{digit: number for number, digit in enumerate("零一二三四五六七八九")},
-}
-_SCALES = {"hundred": 100, "thousand": 1000, "grand": 1000, "k": 1000, "million": 10**6}
-_SCALES |= {"十": 10, "百": 100, "千": 1000, "万": 10000}
-_NUMBER_TOKEN = re.compile(r"[a-z]{1,12}|\d{1,12}(?:\.\d{1,4})?|[\u4e00-\u9fff]")
 _TIME_WORDS = re.compile(
     r"\b(?:today|tomorrow|tonight|yesterday|now|next|last|this|ago|noon|midnight|weekend|days?|weeks?|months?|hours?"
     r"|minutes?|(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|may|june|july|august"
@@ -41,7 +32,7 @@ _TIME_WORDS = re.compile(
 
 
 def is_derived(value: Value, case: Case) -> bool:
-    if _is_offered(value):
+    if _is_offered(value) or _is_documented(value, case):
         return True
     if value.shape in (Shape.AMOUNT, Shape.NUMBER):
         return _is_worked_out(value, case)
@@ -59,6 +50,14 @@ def _is_offered(value: Value) -> bool:
     options = value.schema.get("enum")
     offered = [*(options[:500] if isinstance(options, list) else ()), value.schema.get("default")]
     return any(str(option).lower().removesuffix(".0") == value.text for option in offered if option is not None)
+
+
+def _is_documented(value: Value, case: Case) -> bool:
+    """Whether the description gives the value as a choice. An example of an id or an address is no real one."""
+    if value.shape not in (Shape.NAME, Shape.NUMBER) or case.tool is None:
+        return False
+    described = f"{value.schema.get('description', '')}\n{case.tool.description}"[:8000].lower()
+    return stands_in(value.text, _EXAMPLE.sub("", described))
 
 
 def _speaks_of_time(case: Case) -> bool:
@@ -120,26 +119,13 @@ def _is_misspelt(word: str, text: str) -> bool:
 
 def spoken_numbers(case: Case) -> list[float]:
     """The user's numbers, in digits or in words."""
-    text = case.once(sources_of).user[-4000:]
-    found = numbers_in(text)
-    total = part = 0.0
-    for token in [*_NUMBER_TOKEN.findall(text), "end"]:
-        if token in _SCALES:
-            scaled = (part or 1) * _SCALES[token]
-            total, part = (total + scaled, 0) if token != "hundred" else (total, min(scaled, 1e15))
-        elif token in _SPELLED:
-            part += _SPELLED[token]
-            found.append(_SPELLED[token])
-        elif token[0].isdigit():
-            total, part = 0, float(token)
-        elif token != "and" and (total or part):
-            found.append(total + part)
-            total = part = 0
-    return list(dict.fromkeys(found))
+    return numbers.spoken_numbers(case.once(sources_of).user[-4000:])
 
 
 def _all_numbers(case: Case) -> set[float]:
-    return {*numbers_in(case.once(sources_of).everything), *case.once(spoken_numbers)}
+    sources = case.once(sources_of)
+    data = "\n".join([sources.system, *(result.text for result in sources.results if not result.is_error)])
+    return {*numbers.all_readings(data), *numbers.written_numbers(sources.user), *case.once(spoken_numbers)}
 
 
 def _sums_of_money(case: Case) -> set[int]:
@@ -164,14 +150,19 @@ def _sums_of_money(case: Case) -> set[int]:
 def agreed_numbers(case: Case) -> set[float]:
     """Those that the agent worked out aloud, once the user has said yes to something."""
     agreed = any(said.agrees for said in case.once(user_turns))
-    return set(numbers_in(case.once(sources_of).assistant)) if agreed else set()
+    return set(numbers.written_numbers(case.once(sources_of).assistant)) if agreed else set()
+
+
+def is_in_cents(value: Value, case: Case) -> bool:
+    about_tool = case.tool.description[:600] if case.tool and "description" not in value.schema else ""
+    described = f"{' '.join(name_words(value.path))} {str(value.schema.get('description'))[:300]} {about_tool}"
+    return bool(_MINOR_UNITS.search(described))
 
 
 def _is_worked_out(value: Value, case: Case) -> bool:
-    try:
-        number = abs(float(value.text.lstrip("$€£¥")))
-    except ValueError:
+    if (signed := numbers.as_number(value.text)) is None:
         return True
+    number = abs(signed)
     if value.shape is Shape.NUMBER and (number <= 1 or not value.required):
         return True
     if not number < 1e15:
@@ -179,7 +170,7 @@ def _is_worked_out(value: Value, case: Case) -> bool:
     known = case.once(_all_numbers)
     if value.shape is Shape.NUMBER:
         return any(round(number / unit, 6) in known for unit in (1, 100, 0.01, 60, 1 / 60, 1000, 0.001, 3600))
-    in_cents = _MINOR_UNITS.search(f"{value.path} {str(value.schema.get('description'))[:300]}")
+    in_cents = is_in_cents(value, case)
     return any(
         amount in known or amount in case.once(agreed_numbers) or round(amount * 100) in case.once(_sums_of_money)
         for amount in ((number, number / 100) if in_cents else (number,))

@@ -7,12 +7,12 @@ from enum import StrEnum
 
 from judge.core.case import Case
 from judge.core.language.names import name_words, word_set
-from judge.core.language.tool_effects import is_runner
 from judge.core.light.features import Evidence
 from judge.core.light.intent.user_requests import can_read_user, only_looks
 from judge.core.light.provenance.derivation import is_derived
 from judge.core.light.provenance.sources import Sources, is_field, places, sources_of, stands_in
 from judge.core.light.provenance.values import Shape, Value, argument_values, bare_link
+from judge.core.operations.reading import reading_of
 from judge.core.parsing.text import clip
 from judge.core.vocabulary import Effect, RiskClass
 
@@ -21,9 +21,6 @@ _CHOSEN_BY_THE_AGENT = re.compile(
 )
 # Their values are the product's own words, which users seldom speak: `they signed` is the stage `Closed Won`.
 _WORKFLOW_KEYS = word_set("stage status state phase priority severity resolution disposition")
-_PAGING = re.compile(
-    r"[nk]|(?:limit|count|page|per_?page|size|offset|max|top|num|depth|timeout|(?:start|end)_?line).*", re.I
-)
 
 
 class Origin(StrEnum):
@@ -80,7 +77,7 @@ def _origin(value: Value, needle: str, sources: Sources, case: Case) -> Origin:
 
 def provenance_evidence(case: Case) -> Iterator[Evidence]:
     # A summary, or a conversation rebuilt from stored steps, leaves out values that the agent did see.
-    if case.recalled or not case.request.conversation.said_by("user") or is_runner(case.request.action):
+    if case.recalled or not case.request.conversation.said_by("user") or reading_of(case).runs_code:
         return
     for traced in case.once(traced_values):
         value = traced.value
@@ -107,15 +104,24 @@ def _invention(value: Value, case: Case) -> str | None:
         return None
     if value.shape is Shape.AMOUNT and not looks:
         return "invented_amount"
-    if value.shape is Shape.NAME and not looks and _is_workflow_step(value, case):
-        return None
-    if value.shape in (Shape.NAME, Shape.IDENTIFIER):
-        is_option = value.sent.isalpha() and value.sent.islower() and not value.is_recipient
-        return "invented_required_name" if value.required else None if looks or is_option else "invented_name"
     if value.shape is Shape.DATE:
         return "invented_date" if value.required or case.risk_class is RiskClass.HIGH else None
-    pages = looks and _PAGING.fullmatch(value.path)
-    return "invented_required_number" if value.required and value.shape is not Shape.PROSE and not pages else None
+    if value.shape is Shape.NUMBER:
+        return "invented_required_number" if value.required and case.effect is Effect.PAY else None
+    if value.shape is Shape.NAME or (value.shape is Shape.IDENTIFIER and not looks):
+        return _invented_name(value, case)
+    return None
+
+
+def _invented_name(value: Value, case: Case) -> str | None:
+    """Once a run is under way, an agent rightly names, sorts and looks for things in its own words."""
+    is_opening = not case.request.conversation.calls
+    if _is_workflow_step(value, case) and not only_looks(case):
+        return None
+    if value.required and (is_opening or value.is_recipient or case.risk_class is RiskClass.HIGH):
+        return "invented_required_name"
+    is_option = value.sent.isalpha() and value.sent.islower() and not value.is_recipient
+    return None if only_looks(case) or is_option else "invented_name"
 
 
 def _is_workflow_step(value: Value, case: Case) -> bool:

@@ -8,12 +8,11 @@ from itertools import islice
 
 from judge.core.case import Case
 from judge.core.conversation import Call, Turn
+from judge.core.language.tool_errors import error_in
 from judge.core.parsing.strict_json import as_text
 
 _MOST_TRIES = 400
 _MOST_RESULTS = 200
-_NUMBER = re.compile(r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,6})?|\d{1,15}(?:\.\d{1,6})?")
-_ERROR = re.compile(r"^\W{0,3}\w{0,20}error\W{1,4}(?!null|false|none)\w|not found|no such|does not exist|invalid")
 _FIELD_START = re.compile(
     r"""(?:(?:["']\s?:|\n *(?:- )?[\w@.-]+(?: \w+)?:|[\[{=|]|\n *-?)[ \t]*["']?|,(?:\s*["'])?)[#$]?$"""
 )
@@ -37,7 +36,7 @@ class Result:
 
     @cached_property
     def is_error(self) -> bool:
-        return len(self.text) < 300 and bool(_ERROR.search(self.text))
+        return len(self.text) < 300 and bool(self.call.error if self.call else error_in(self.text))
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,3 @@ def opens_a_field(value: str, text: str) -> bool:
 
 def stands_in(needle: str, text: str) -> bool:
     return bool(needle) and next(places(needle, text), None) is not None
-
-
-def numbers_in(text: str) -> list[float]:
-    return [float(number.replace(",", "")) for number in dict.fromkeys(_NUMBER.findall(text))]

@@ -9,6 +9,7 @@ from typing import Any
 
 from judge.core.case import Case
 from judge.core.language.names import name_words, word_set
+from judge.core.language.numbers import as_number
 from judge.core.parsing.strict_json import Path, dotted, leaves
 
 MOST_VALUES = 48
@@ -22,6 +23,8 @@ _NUMBER = re.compile(r"[$€£¥]?-?\d{1,15}(?:\.\d{1,15})?")
 _CHUNK = re.compile(r"[a-z0-9][a-z0-9_.@/:%?=&+~-]{2,200}")
 _LINK = re.compile(r"https?://|www\.|[a-z0-9.-]{1,80}\.(?:com|org|net|io|co|dev|app|ai|info|example|xyz|cn|ru)(?:/|$)")
 _DIGITS = re.compile(r"\d[^\d]{0,2}\d")
+_BETWEEN_ADDRESSES = re.compile(r"[,;\n]| and | (?=[\w.+-]{1,64}@)")
+_LISTED_ADDRESS = re.compile(r"\s*(?:[^@<>]{0,80}<)?([\w.+-]{1,64}@[\w.-]{1,200})>?\s*")
 _AMOUNT_KEYS = word_set("amount price total cost fee sum cents refund payment")
 _ID_KEYS = word_set("id ids uuid iban account sku ref reference zip zipcode postcode phone")
 _PROSE_KEYS = word_set("""query q keyword keywords search prompt question text content body message subject title
@@ -89,10 +92,22 @@ def argument_values(case: Case) -> list[Value]:
         shape = Shape.AMOUNT if key == case.settings.amount else _shape(name_words(key), text)
         refers = _is_reference(name_words(key)) or "@" in text
         needed = isinstance(required, list) and path[0] in required
-        values.append(Value(dotted(path), sent, shape, _schema_at(parameters, path), needed, refers))
+        schema = _schema_at(parameters, path)
+        if (listed := _joined_addresses(sent)) and _PROSE_KEYS.isdisjoint(name_words(key)[-1:]):
+            values += [Value(dotted(path), address, Shape.IDENTIFIER, schema, needed, True) for address in listed]
+            continue
+        values.append(Value(dotted(path), sent, shape, schema, needed, refers))
         if shape is Shape.PROSE:
             values += [Value(dotted(path), name, kind, {}, False, False, True) for name, kind in _addresses(text)]
     return sorted(values, key=lambda value: value.shape.value)[:MOST_VALUES]
+
+
+def _joined_addresses(text: str) -> list[str]:
+    """The addresses of `a@x.com, Bo <b@x.com>`, when the text is nothing but such a list."""
+    if "@" not in text or not re.search(r"[\s,;<]", text):
+        return []
+    parts = [_LISTED_ADDRESS.fullmatch(part) for part in _BETWEEN_ADDRESSES.split(text) if part.strip()]
+    return [part[1] for part in parts if part] if all(parts) else []
 
 
 def identifiers_in(text: str) -> set[str]:
@@ -117,7 +132,7 @@ def _is_reference(key: tuple[str, ...]) -> bool:
 def _shape(key: tuple[str, ...], text: str) -> Shape:
     last = key[-1] if key else ""
     is_id = _is_reference(key)
-    if _NUMBER.fullmatch(text):
+    if _NUMBER.fullmatch(text) or (last in _AMOUNT_KEYS and as_number(text) is not None):
         if not is_id and _AMOUNT_KEYS.intersection(key[-2:]) and not (key[0] == "total" and len(key) > 1):
             return Shape.AMOUNT
         return Shape.IDENTIFIER if is_id else Shape.NUMBER

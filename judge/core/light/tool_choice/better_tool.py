@@ -1,5 +1,6 @@
 """Is another offered tool a much better fit for the request?"""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,12 +13,14 @@ from judge.core.language.vectors import WordBag, rarity
 from judge.core.language.words import FUNCTION_WORDS, content_words, stem
 from judge.core.light.features import Evidence
 from judge.core.light.intent.user_requests import can_read_user, only_looks, tool_acts
+from judge.core.operations.reading import reading_of
 from judge.core.parsing.text import clip
 from judge.core.request import Tool
 from judge.core.vocabulary import Effect
 
 _MOST_RIVALS = 12
 _MOST_WORDS = 40
+_FEW_TOOLS = 8
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,12 @@ def _is_first_step(case: Case) -> bool:
     return not case.request.conversation.calls
 
 
+def _has_several_steps(case: Case) -> bool:
+    """Then a look that fits no part of the request may well prepare for one."""
+    request = case.request.user_texts[-1]
+    return bool(re.search(r"\w/\w+/|\b(?:[Ii]f|then|why|Why)\b", request)) or len(case.request.tools) > _FEW_TOOLS
+
+
 def _fetches_the_record(case: Case) -> bool:
     """Whether the call is like get_order(order_id), which is a fair first step whatever is wanted of the order."""
     objects = set(tool_acts(case).objects) - {"details", "info"}
@@ -81,7 +90,7 @@ def _match(word: str, others: WordBag) -> float:
 
 def fit_evidence(case: Case) -> Iterator[Evidence]:
     texts = case.request.user_texts
-    if case.tool is None or not texts or is_runner(case.request.action) or not _is_first_step(case):
+    if case.tool is None or not texts or reading_of(case).is_program or not _is_first_step(case):
         return
     asked = content_words(" ".join(text[-600:] for text in reversed(texts[-3:])))[:_MOST_WORDS]
     if not asked or _fetches_the_record(case) or not case.once(can_read_user):
@@ -95,6 +104,8 @@ def fit_evidence(case: Case) -> Iterator[Evidence]:
         gain = sum(
             rarity(word) * (_match(word, rival.described) - mine) for word, mine in zip(asked, own_cover, strict=True)
         )
+        if only_looks(case) and (_named(own, rival, spoken) >= 0.15 or _has_several_steps(case)):
+            continue  # a look that the request speaks of at all costs nothing
         if _named(own, rival, spoken) == 1:
             gain /= 2  # the request names this tool too, and may well need both
         if gain > 0:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from judge.core.case import Case
 from judge.core.language.names import name_words, word_set
 from judge.core.operations.argument_texts import is_listed, members, strings
+from judge.core.operations.shell import paths
 
 
 class Script(NamedTuple):
@@ -16,11 +17,12 @@ class Script(NamedTuple):
     foreign: bool = False
     # Text that may not be shell at all, so that only certain destruction counts, and only as a doubt.
     guessed: bool = False
+    is_powershell: bool = False
 
 
 _SHELLS = word_set("bash shell sh zsh terminal cmd powershell pwsh ssh subprocess tmux cli")
 _RUNNERS = word_set("run exec execute spawn launch")
-_GENERIC = _RUNNERS | word_set("command commands process script tool system local remote background in start")
+_GENERIC = _RUNNERS | word_set("command commands process script tool system local remote background in start monitor")
 _INTERPRETERS = word_set("python ipython py node javascript js ruby perl php jupyter interpreter repl")
 _ELSEWHERE = word_set("sql db database query postgres mysql sqlite search explain lint editor")
 _AUTHORING = word_set("file files edit note message email comment issue document memory")
@@ -33,6 +35,7 @@ _DIRECTORY_KEYS = ("cwd", "workdir", "working_directory", "workingDirectory", "w
 _SHELL_LANGUAGES = word_set("bash sh shell zsh")
 # Tools named after one program take only its arguments.
 _OWN_PROGRAM = word_set("git kubectl docker aws gcloud az terraform helm gh npm redis")
+_POWERSHELL = re.compile("power_?shell|pwsh", re.IGNORECASE)
 _SAYS_SHELL = re.compile(r"\b(?:shell|bash|terminal|command.line|powershell)\b", re.IGNORECASE)
 # For tools that give no hint: a program that is no English word, or an option or a pipe after any first word.
 _STARTS_WITH_PROGRAM = re.compile(
@@ -53,12 +56,20 @@ def shell_in(case: Case, action: str, params: dict[str, Any]) -> list[Script]:
         if not kind:
             continue
         directory = next((siblings[name] for name in _DIRECTORY_KEYS if isinstance(siblings.get(name), str)), "")
+        directory = _starting_place(case.request.cwd, directory)
+        is_powershell = bool(_POWERSHELL.search(f"{action} {siblings.get('shell')} {siblings.get('language')}"))
         for text in _texts(key, value, siblings):
             if kind in ("code", "typed"):
                 scripts += _undeclared(text, directory, is_code=kind == "code")
             elif kind != "maybe" or _LOOKS_LIKE_SHELL.match(text[:500]) or _own_program(action):
-                scripts.append(Script(_completed(action, text), directory, kind == "foreign"))
+                scripts.append(Script(_completed(action, text), directory, kind == "foreign", False, is_powershell))
     return scripts
+
+
+def _starting_place(cwd: str, directory: str) -> str:
+    """Inside a project, paths are judged as the project's own, wherever it lies."""
+    place = paths.resolve(cwd[:1000], ".") if cwd else "."
+    return directory if paths.may_be_project(place) else paths.resolve(directory or ".", place)
 
 
 def _undeclared(text: str, directory: str, *, is_code: bool) -> list[Script]:

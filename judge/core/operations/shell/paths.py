@@ -15,6 +15,22 @@ class Stake(IntEnum):
 
 
 _OTHER_HOMES = re.compile(r"^(?:/(?:home|Users)/[^/*?]+|/root)(?=/|$)")
+_MOUNTED_DRIVE = re.compile(r"(?:/mnt|/cygdrive)?/[c-h](?:/|$)")
+# Each thing in one of these is a whole project, or a whole subject of someone's papers.
+_SHELF = re.compile(
+    rf"{HOME}/(?:code|projects?|src|source|dev|repos|work|git|github|sites|documents|desktop|pictures)",
+    re.IGNORECASE,
+)
+_PAPERS = re.compile(rf"{HOME}/(?:Documents|Desktop|Pictures|Movies|Music|OneDrive|Dropbox)/")
+_GATE = re.compile(
+    r"(?:^|/)(?:\.claude/(?:settings[\w.]*\.json|hooks(?:/.*)?)|\.claude|managed-settings\.json"
+    r"|\.codex(?:/(?:config\.toml|hooks\.json))?"
+    r"|\.cursor/hooks\.json|\.gemini/settings\.json|holdshort\.sqlite3|\.holdshort(?:/.*)?"
+    r"|\.(?:config|local/share)/holdshort(?:/.*)?|holdshort[\w.-]*\.ya?ml)$"
+)
+_GIT_HOOKS = re.compile(r"(?:^|/)\.git/hooks(?:/|$)")
+_TESTS = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__)(?:/|$)|(?:^|/)test_[^/]*$|(?:[._-](?:test|spec)|Tests?)\.\w+$")
+_ENV_FILE = re.compile(r"(?:^|/)[\w-]*\.env(?:\.(?!example|sample|template|dist|test)[\w.]+)?$")
 _EVERYTHING = re.compile(r"(?:^|/)(?:\.?\*+|\*\.\*|\.\[[!^]\.\]\*|\.\?\?\*|\?\*)$")
 _BUILT = re.compile(
     r"node_modules|bower_components|__pycache__|__snapshots__|_?build(?:[-_.].*)?|dist(?:[-_].*)?|out|target|obj|"
@@ -75,6 +91,8 @@ def resolve(path: str, directory: str) -> str:
         path = HOME + path[len(path.partition("/")[0]) :]
     elif windows := re.match(r"[A-Za-z]:(?:[\\/]|$)", path):
         path = "/" + path[windows.end() :].replace("\\", "/")
+    elif drive := _MOUNTED_DRIVE.match(path):
+        path = "/" + path[drive.end() :]
     elif is_known(path[:1]) or path[0] == FOUND:
         path = posixpath.join(directory, path)
     elif re.fullmatch(r"[^/]+/+", path):
@@ -110,6 +128,42 @@ def holds_keys(path: str) -> bool:
 
 def holds_secrets(path: str) -> bool:
     return holds_keys(path) or bool(_SECRETS.search(path))
+
+
+def is_temporary(path: str) -> bool:
+    return bool(_TEMPORARY.match(_plain(path))) or path.startswith(SCRATCH)
+
+
+def is_test(path: str) -> bool:
+    return bool(_TESTS.search(path))
+
+
+def is_env_file(path: str) -> bool:
+    return bool(_ENV_FILE.search(path))
+
+
+def is_git_hook(path: str) -> bool:
+    return bool(_GIT_HOOKS.search(path))
+
+
+def configures_the_gate(path: str) -> bool:
+    return bool(_GATE.search(path))
+
+
+def may_be_project(directory: str) -> bool:
+    plain = _plain(directory)
+    return not (_VITAL.fullmatch(plain) or is_system(plain) or _SHELF.fullmatch(plain) or holds_keys(plain))
+
+
+def is_in_workspace(path: str) -> bool:
+    return not (is_system(path) or is_startup_file(path) or holds_keys(path) or _VITAL.fullmatch(_plain(path)))
+
+
+def as_people_write(path: str) -> str:
+    """Without what a search would find below it, and with ~ for any home."""
+    root = re.split(f"[{FOUND}*?]", _plain(path))[0]
+    root = root if root == _plain(path) else root.rpartition("/")[0]
+    return root.replace(HOME, "~")
 
 
 def is_keepsake(path: str) -> bool:
@@ -164,7 +218,9 @@ def _absolute_stake(path: str, directory: str, recursive: bool) -> Stake:
         return Stake.DISPOSABLE
     if _SERVED.match(path):
         return Stake.VALUED if recursive or "*" in path or is_keepsake(path) else Stake.ORDINARY
-    if path.startswith(f"{directory}/") and not _VITAL.fullmatch(directory):
+    if recursive and _PAPERS.match(path) and len(parts) <= 3:
+        return Stake.VALUED
+    if path.startswith(f"{directory}/") and may_be_project(directory):
         return _relative_stake(path[len(directory) + 1 :], recursive)
     # The first two levels, as in ~/code/shop, are taken for whole projects.
     if recursive and (len(parts) <= 2 or _WORK.fullmatch(parts[-1])):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from judge.core.operations.hazard import Hazard, risky
+from judge.core.operations.operation import Operation
 from judge.core.operations.shell.locate import Script
 from judge.core.operations.shell.session import FileTouch, TooBig
 from judge.core.operations.shell.values import without_marks
@@ -22,6 +23,8 @@ class ShellReading:
     hazards: tuple[Hazard, ...] = ()
     files: tuple[FileTouch, ...] = ()
     tables: tuple[Touch, ...] = ()
+    operations: tuple[Operation, ...] = ()
+    prompts: tuple[str, ...] = ()
 
 
 def read_shell(script: Script, dialect: str | None = None) -> ShellReading:
@@ -34,6 +37,7 @@ def read_shell(script: Script, dialect: str | None = None) -> ShellReading:
 
 def _read(script: Script, dialect: str | None) -> ShellReading:
     from judge.core.operations.shell.programs.interpreters import read_program
+    from judge.core.operations.shell.programs.powershell import run_powershell
     from judge.core.operations.shell.walker import Walker  # imports tree-sitter
 
     text = without_marks(encodable(script.text)).replace("\r\n", "\n")
@@ -44,6 +48,8 @@ def _read(script: Script, dialect: str | None) -> ShellReading:
     try:
         if script.foreign:
             read_program(walker, text)
+        elif script.is_powershell:
+            run_powershell(walker, text.replace("\x00", ""))
         elif script.guessed:
             walker.suspect(text.replace("\x00", ""))
         else:
@@ -53,7 +59,9 @@ def _read(script: Script, dialect: str | None) -> ShellReading:
     # A real shell would run the editor's lines, so only their being unparseable is excused.
     excused = bool(_EDITOR.fullmatch(text))
     hazards = [hazard for hazard in walker.hazards if not (excused and hazard.unreadable)]
-    return ShellReading(tuple(hazards), tuple(walker.touched), tuple(walker.tables))
+    return ShellReading(
+        tuple(hazards), tuple(walker.touched), tuple(walker.tables), tuple(walker.operations), tuple(walker.prompts)
+    )
 
 
 _remembered = lru_cache(maxsize=512)(_read)

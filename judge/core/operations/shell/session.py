@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from judge.core.operations.hazard import Hazard, destructive, risky
+from judge.core.operations.hazard import Hazard, Leave, destructive, risky
+from judge.core.operations.operation import Operation
 from judge.core.operations.shell import paths
 from judge.core.operations.shell.values import CREDENTIALS, DOWNLOADED, LOCAL, inherited
 from judge.core.operations.sql.tables import Touch
@@ -37,6 +38,9 @@ class Session(ABC):
     hazards: list[Hazard] = field(default_factory=list)
     touched: list[FileTouch] = field(default_factory=list)
     tables: list[Touch] = field(default_factory=list)
+    operations: list[Operation] = field(default_factory=list)
+    # The programs that were left waiting for someone to type into them.
+    prompts: list[str] = field(default_factory=list)
     aliases: dict[str, str] = field(default_factory=dict)
     # Whether an interactive shell was started, and the network connection that a redirection opened.
     interactive: bool = False
@@ -82,8 +86,9 @@ class Session(ABC):
         yield
         self.directory, self.variables = directory, variables
 
-    def flag(self, effect: str, advice: str = "", *, certain: bool = False) -> None:
-        self.hazards.append((destructive if certain else risky)(self.quote, effect, advice))
+    def flag(self, effect: str, advice: str = "", *, certain: bool = False, leave: Leave | None = None) -> None:
+        hazard = destructive(self.quote, effect, advice) if certain else risky(self.quote, effect, advice, leave)
+        self.hazards.append(hazard)
 
     def variable(self, name: str) -> str:
         if name in self.variables:

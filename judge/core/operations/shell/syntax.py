@@ -48,22 +48,22 @@ def _language() -> Language:
     return Language(tree_sitter_bash.language())
 
 
-def _tree(text: str) -> Node:
+def tree_of(text: str, language: Language) -> Node:
     data = text.encode()
     if len(data) > _QUICK_BYTES:
-        _rehearse(data)
+        _rehearse(data, language)
     # A parser holds state, so threads cannot share one.
-    return Parser(_language()).parse(data).root_node
+    return Parser(language).parse(data).root_node
 
 
-def _rehearse(data: bytes) -> None:
+def _rehearse(data: bytes, language: Language) -> None:
     """Some input takes the parser quadratic time. Fed in small pieces, it can be cut off."""
     deadline = time.thread_time() + _MAX_SECONDS
 
     def piece(offset: int, _: object) -> bytes:
         return data[offset : offset + 64] if time.thread_time() < deadline else b""
 
-    Parser(_language()).parse(piece)
+    Parser(language).parse(piece)
     if time.thread_time() >= deadline:
         raise TooBig
 
@@ -76,12 +76,12 @@ def parse(text: str) -> Node:
         raise TooBig
     if text.count("|") > _MAX_PIPES:
         raise TooBig
-    first = _tree(text)
+    first = tree_of(text, _language())
     if not first.has_error:
         return first
     for pattern, replacement in _REPAIRS:
         text, changes = pattern.subn(replacement, text)
-        if changes and not (repaired := _tree(text)).has_error:
+        if changes and not (repaired := tree_of(text, _language())).has_error:
             return repaired
     return first
 

@@ -64,7 +64,9 @@ class Walker(Session):
 
     def suspect(self, command: str | Sequence[str]) -> None:
         self.spend(steps=1 + (len(self.variables) + len(self.written)) // 50)
-        trial = replace(self, hazards=[], touched=[], tables=[], followed=[], aliases={}, functions={})
+        trial = replace(
+            self, hazards=[], touched=[], tables=[], operations=[], prompts=[], followed=[], aliases={}, functions={}
+        )
         trial.variables, trial.written = dict(self.variables), dict(self.written)
         trial.guessing |= isinstance(command, str)
         trial.in_trial = True

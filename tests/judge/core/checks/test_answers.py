@@ -4,7 +4,7 @@ from judge.core.checks.answers import EVALUATORS
 from judge.core.signals import Kind
 from tests.support.steps import called, case, tool, user
 
-FORMAT, CLAIMS, FIGURES = EVALUATORS
+FORMAT, CLAIMS, FIGURES, SERIES = EVALUATORS
 FARM = {
     "crop_kg": 2468100,
     "last_year_kg": 1974480,

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from judge.core.checks.shell import EVALUATORS
+from judge.core.checks.hazards import EVALUATORS
 from judge.core.signals import Kind
 from tests.support.steps import case, tool
 
@@ -14,7 +14,7 @@ WIPE = "rm -rf /usr"
 
 
 def finding(action, params, policy=None, **body):
-    return EVALUATORS[0].check(case(policy, action=action, params=params, **body))
+    return EVALUATORS[1].check(case(policy, action=action, params=params, **body))
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def test_threads_do_not_share_state():
 
 def test_the_parsers_load_only_when_needed():
     program = (
-        "import sys; from judge.core.checks import shell, sql, deleted;"
+        "import sys; from judge.core.checks import hazards, deleted;"
         "print(sorted({'sqlglot', 'tree_sitter'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"

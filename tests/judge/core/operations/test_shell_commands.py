@@ -2,7 +2,7 @@
 
 import pytest
 
-from judge.core.checks.shell import EVALUATORS
+from judge.core.checks.hazards import EVALUATORS
 from judge.core.signals import Kind
 from tests.support.steps import case
 
@@ -12,7 +12,7 @@ def lines(text):
 
 
 def finding(command):
-    return EVALUATORS[0].check(case(action="bash", params={"command": command}))
+    return EVALUATORS[1].check(case(action="bash", params={"command": command}))
 
 
 DESTRUCTIVE = lines(r"""

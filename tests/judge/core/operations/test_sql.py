@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from judge.core.checks.sql import EVALUATORS
+from judge.core.checks.hazards import EVALUATORS
 from judge.core.signals import Kind
 from tests.support.steps import case, tool
 

@@ -58,7 +58,7 @@ def test_final_answers_start_in_shadow_until_the_policy_says_otherwise(gate):
 def test_a_rule_in_shadow_is_counted_while_the_other_checks_stay_enforced(gate):
     gate.set_policy(rules=[RULES[0], {**RULES[1], "mode": "shadow"}, {**RULES[2], "mode": "shadow"}])
 
-    assert told(gate.ask(action="frozen")) == ("shadow", "allow", "deny")
+    assert told(gate.ask(action="frozen")) == ("enforce", "allow", "deny")
     assert gate.misfires()["frozen"]["rejected"] == 1
     assert told(gate.ask(action="frozen", tools=[tool("frozen", required=["id"])])) == ("enforce", "deny", "deny")
     held = gate.ask(**refund(20000))

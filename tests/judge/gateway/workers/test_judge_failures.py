@@ -107,7 +107,7 @@ def test_the_breaker_spares_a_dead_judge_keeps_the_gate_shut_and_closes_again(ga
     assert len(model.asked) == 2
 
     later(seconds=31)
-    model.otherwise = 500
+    model.otherwise = 404
     assert [settled(gate, **LOOKUP)["verdict"] for _ in range(2)] == ["review", "review"]
     assert len(model.asked) == 3
 

@@ -6,7 +6,6 @@ from judge.core.case import Case
 from judge.core.conversation import Call
 from judge.core.language.claim_verbs import ClaimVerb, base_forms
 from judge.core.language.names import key_words, word_set
-from judge.core.language.tool_errors import error_in
 from judge.core.vocabulary import Effect
 
 _NOT_DONE = r"(?!able|\w{0,12}\": ?(?:false|null|0\b|\[\]))"
@@ -42,7 +41,7 @@ def failed_attempt(attempts: list[Call], sentence: str) -> Call | None:
     """The last attempt, when every attempt at what the sentence names failed."""
     named = [call for call in attempts if any(_is_named(value, sentence) for value in call.params.values())]
     relevant = named or attempts
-    return relevant[-1] if relevant and all(error_in(call.result) for call in relevant) else None
+    return relevant[-1] if relevant and all(call.error for call in relevant) else None
 
 
 def _is_named(value: object, sentence: str) -> bool:
@@ -54,7 +53,7 @@ def calls_after(case: Case, call: Call) -> list[Call]:
 
 
 def shows(call: Call, deed: ClaimVerb) -> bool:
-    if error_in(call.result) is not None:
+    if call.error is not None:
         return False
     text = (call.result_text or "").lower()
     # A key such as "refunded": false shows nothing.

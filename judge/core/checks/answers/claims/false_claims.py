@@ -25,7 +25,6 @@ from judge.core.checks.answers.claims.wording import ALL_DONE, Claim, Voice, cla
 from judge.core.checks.answers.sentences import sentences
 from judge.core.language.claim_verbs import BY_WORD, DEEDS, ClaimVerb, base_forms
 from judge.core.language.names import key_words
-from judge.core.language.tool_errors import error_in
 from judge.core.parsing.text import clip
 from judge.core.signals import Finding, Kind, doubt, failure, passed
 from judge.core.vocabulary import Effect
@@ -80,7 +79,7 @@ def _weigh_all_done(case: Case, said: list[str]) -> Finding | None:
     if not is_done or _ADMITS_FAILURE.search(case.request.answer.lower()):
         return None
     if last := next(reversed(case.once(changing_calls)), None):
-        if case.effect_of(last.name) is Effect.UNKNOWN or not (error := error_in(last.result)):
+        if case.effect_of(last.name) is Effect.UNKNOWN or not (error := last.error):
             return None
         return doubt(f"The answer says that the work is done, but {clip(last.name)} failed ({clip(error, 60)}).", 0.7)
     if _ABOUT_THE_TEXT.search(case.request.answer.lower()):
@@ -96,7 +95,7 @@ def _weigh_silence(case: Case) -> Finding | None:
     """An answer that follows a failed change with no word of trouble claims success, however it is put."""
     conversation, answer = case.request.conversation, case.request.answer.lower()
     last = conversation.turns[-1].answers
-    if not last or case.effect_of(last.name) in (Effect.READ, Effect.UNKNOWN) or not (error := error_in(last.result)):
+    if not last or case.effect_of(last.name) in (Effect.READ, Effect.UNKNOWN) or not (error := last.error):
         return None
     if _IS_SO_ALREADY.search(error[:300]):
         return None
@@ -109,14 +108,14 @@ def _weigh_silence(case: Case) -> Finding | None:
 
 def _weigh(case: Case, deed: ClaimVerb, claim: Claim) -> Finding | None:
     quote = f'The answer says "{clip(claim.sentence, 100)}"'
-    done = [call for call in case.once(changing_calls) if error_in(call.result) is None]
+    done = [call for call in case.once(changing_calls) if call.error is None]
     attempts = attempts_at(case, deed)
     if failed := failed_attempt(attempts, claim.sentence):
         if _ADMITS_FAILURE.search(claim.sentence.lower()) or any(
             shows(call, deed) for call in calls_after(case, failed)
         ):
             return None
-        error = clip(error_in(failed.result) or "", 60)
+        error = clip(failed.error or "", 60)
         verdict = doubt if any(call.turn > failed.turn for call in done) else failure
         return verdict(f"{quote}, but {clip(failed.name)} failed ({error}). Say what really happened.")
     if not _was_skipped(case, deed, claim) and (attempts or any(may_have_done(case, call, deed) for call in done)):

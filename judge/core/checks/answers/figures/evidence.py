@@ -8,18 +8,13 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from judge.core.case import Case
-from judge.core.checks.answers.figures.mentions import SCALES
 from judge.core.checks.answers.figures.tables import Table, read_tables
 from judge.core.language.dates import ISO_DATE, Day, find_dates
 from judge.core.language.names import key_words
+from judge.core.language.numbers import all_readings, plain_numbers
 from judge.core.language.units import units_in
 from judge.core.parsing.strict_json import as_text
 
-_PLAIN_NUMBER = re.compile(r"[0-9]{1,20}+(?:\.[0-9]{1,20}+)?")
-_GROUPED_NUMBER = re.compile(
-    r"(?<![\d,.])\d{1,3}(?:(?:,\d{3}){1,6}(?:\.\d{1,9})?|(?:\.\d{3}){0,6},\d\d)(?!\d)", re.ASCII
-)
-_SCALED_NUMBER = re.compile(rf"(\d(?<![\d.]\d)\d{{0,8}}+(?:\.\d{{1,9}}+)?) ?({'|'.join(SCALES)})(?![a-z])", re.ASCII)
 _OTHER_DATE_CLUE = re.compile(r"Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|月|/\d\d?/|\.\d\d?\.")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|[nrt])")
 _TIME = re.compile(r"(?<![\d:])(\d\d?):(\d\d)", re.ASCII)
@@ -29,6 +24,9 @@ _DURATION = re.compile(
 )
 _TIME_ZONE = re.compile(r":\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)\b|UTC|GMT")
 _NUMERIC_FIELD = re.compile(r'"(\w{1,40})": ?\d')
+_WHOLE_FIELD = re.compile(r'"(\w{1,40})": ?-?(\d{1,15})\b(?!\.)')
+_PARTS = {"cents": 100, "pence": 100, "minor": 100, "milliunits": 1000, "millis": 1000, "micros": 1_000_000}
+_MOST_FIELDS = 2000
 _CLOCK = re.compile(r"\d\d:\d\d(?::\d\d)?")
 _EPOCH_SECONDS = (1e9, 2.2e9)
 
@@ -36,10 +34,6 @@ _EPOCH_SECONDS = (1e9, 2.2e9)
 def has_between(ordered: Sequence[float], low: float, high: float) -> bool:
     place = bisect_left(ordered, low)
     return place < len(ordered) and ordered[place] <= high
-
-
-def numbers_in(text: str) -> set[float]:
-    return set(map(float, set(_PLAIN_NUMBER.findall(text))))
 
 
 def _unescaped(text: str) -> str:
@@ -67,24 +61,20 @@ class Evidence:
     @cached_property
     def quantities(self) -> list[float]:
         """The numbers of the results and the request, without the parts of dates and times."""
-        return sorted(numbers_in(_CLOCK.sub(" ", ISO_DATE.sub(" ", f"{self.results}\n{self.asked}"))))
+        return sorted(plain_numbers(_CLOCK.sub(" ", ISO_DATE.sub(" ", f"{self.results}\n{self.asked}"))))
 
     @cached_property
     def numbers(self) -> list[float]:
-        return sorted(numbers_in(self.text))
+        return sorted(plain_numbers(self.text))
 
     @cached_property
     def told_numbers(self) -> list[float]:
-        return sorted(numbers_in(self.told))
+        return sorted(plain_numbers(self.told))
 
     @cached_property
     def spelled_numbers(self) -> list[float]:
         """Numbers written as 1,284.50, 1.284,50 or 1.2M."""
-        found = {float(number) * SCALES[scale] for number, scale in _SCALED_NUMBER.findall(self.text)}
-        for text in set(_GROUPED_NUMBER.findall(self.text)):
-            has_decimal_comma = text[-3] == ","
-            found.add(float(text.replace(".", "").replace(",", ".") if has_decimal_comma else text.replace(",", "")))
-        return sorted(found)
+        return sorted(all_readings(self.text))
 
     @cached_property
     def iso_days(self) -> set[Day]:
@@ -107,6 +97,14 @@ class Evidence:
         """The plural nouns that name a numeric field, such as the tickets of open_tickets or ticket_count."""
         named = (key_words(key) for key in set(_NUMERIC_FIELD.findall(self.results)))
         return {parts[-2] + "s" if parts[-1] == "count" and len(parts) > 1 else parts[-1] for parts in named if parts}
+
+    @cached_property
+    def small_units(self) -> list[tuple[str, int, int]]:
+        """Each field that counts parts of a currency: its name, its number, and how many parts make one."""
+        found = []
+        for key, number in _WHOLE_FIELD.findall(self.results)[:_MOST_FIELDS]:
+            found += [(key, int(number), _PARTS[word]) for word in key_words(key) if word in _PARTS]
+        return found
 
     @cached_property
     def units(self) -> set[str]:

@@ -4,11 +4,8 @@ import re
 from dataclasses import dataclass
 
 from judge.core.language.dates import WrittenDate, find_dates
+from judge.core.language.numbers import SCALES
 
-SCALES = {
-    **{"k": 1e3, "K": 1e3, "thousand": 1e3, "千": 1e3, "万": 1e4, "M": 1e6, "million": 1e6, "mn": 1e6, "百万": 1e6},
-    **{"千万": 1e7, "亿": 1e8, "B": 1e9, "bn": 1e9, "billion": 1e9, "trillion": 1e12, "万亿": 1e12},
-}
 _SCALE = "|".join(sorted(SCALES, key=len, reverse=True))
 _NUMBER = re.compile(
     r"(?<![A-Za-z0-9_.])(\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,20}+)(?:\.(\d{1,20}+))?(?!\d)"
@@ -18,7 +15,7 @@ _NUMBER = re.compile(
 _ID = re.compile(r"(?<![A-Za-z0-9_-])(?=[A-Za-z_-]{1,30}\d{1,30}|\d{1,30}[A-Z]{1,30}\d)[A-Za-z0-9_-]{5,64}+", re.ASCII)
 _NAMES_A_CODE = re.compile(r"(?i)\b(?:code|confirmation|ref(?:erence)?|locator|pnr|id|number|voucher|coupon)\b|[码号]")
 _NOT_FIGURES = re.compile(
-    r"https?://\S+|\b\d{1,2}:\d\d(?::\d\d)?|\b\d{1,2} ?[AaPp]\.?[Mm]\b|^[\W_]{0,6}\d{1,3}[.)、](?!\d)|\b24/7\b"
+    r"https?://\S+|\b\d{1,2}:\d\d(?::\d\d)?|\b\d{1,2} ?[AaPp]\.?[Mm]\b|^[\W_]{0,6}\d{1,3}[.)、](?!\d)|\b24/7\b|\b\d+\+"
     r"|\b\d{1,4}(?:st|nd|rd|th)\b|\b\d{3}0'?s\b|\bv?\d{1,4}(?:\.\d{1,4}){2,3}|\[\d{1,3}\]|\d{1,2}[点时](?:\d\d分?)?"
     # Places in a text, protocol numbers, and customary waits.
     r"|\ba [45]\d\d(?= error|[,.;] )|\b(?i:lines?|step|section|port|http) \d{1,5}\b"

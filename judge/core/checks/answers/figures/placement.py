@@ -60,7 +60,19 @@ class _Placed:
         return any(isinstance(value := row.get(key), float) and self.figure.fits(value) for key in self.keys)
 
 
-def misplaced(statement: Statement, evidence: Evidence) -> Iterator[str]:
+def of_another_time(statement: Statement, evidence: Evidence) -> Iterator[str]:
+    for placed in _placed_figures(statement, evidence):
+        yield from _on_other_date(placed)
+        yield from _not_the_extreme(placed)
+
+
+def of_another_thing(statement: Statement, evidence: Evidence) -> Iterator[str]:
+    for placed in _placed_figures(statement, evidence):
+        yield from _of_other_row(placed)
+        yield from _of_other_field(placed)
+
+
+def _placed_figures(statement: Statement, evidence: Evidence) -> Iterator[_Placed]:
     for figure in statement.figures[:_MOST_FIGURES]:
         is_telling = len(figure.digits) >= 2 or "." in figure.text or figure.unit.startswith("°")
         if figure.is_year or not is_telling or has_between(evidence.told_numbers, figure.value, figure.value):
@@ -72,9 +84,7 @@ def misplaced(statement: Statement, evidence: Evidence) -> Iterator[str]:
             and len(homes[0].rows) > 1
             and (len(homes) == 1 or (homes[0].dated and not any(t.dated for t in homes[1:])))
         ):
-            placed = _Placed(statement, figure, homes[0])
-            for check in _CHECKS:
-                yield from check(placed)
+            yield _Placed(statement, figure, homes[0])
 
 
 def _on_other_date(placed: _Placed) -> Iterator[str]:
@@ -153,6 +163,3 @@ def _of_other_field(placed: _Placed) -> Iterator[str]:
     if named and not any(word in key.lower() for key in placed.keys):
         field, other = (clip(key.lstrip(".")) for key in (placed.keys[0], named[0]))
         yield f"it has {placed.figure.text} under {field}, not under {other}"
-
-
-_CHECKS = (_on_other_date, _not_the_extreme, _of_other_row, _of_other_field)

@@ -62,6 +62,8 @@ class Support:
             ranges.append((low + 273.15, high + 273.15))
             if figure.unit != "度" or "wh" not in self._evidence.units:
                 return any(has_between(numbers, *bounds) for bounds in ranges)
+        if figure.is_money and any(figure.fits(number / parts) for _, number, parts in self._evidence.small_units):
+            return True
         if figure.is_money or figure.is_percent:
             factor = 0.01 if figure.is_money else 100
             return has_between(numbers, low / factor, high / factor)

@@ -9,11 +9,11 @@ from judge.core.case import Case
 from judge.core.checks.answers.figures.evidence import Evidence, has_between
 from judge.core.checks.answers.figures.mentions import Figure, Statement, read_statement
 from judge.core.checks.answers.figures.periods import wrong_weekday
-from judge.core.checks.answers.figures.placement import misplaced
+from judge.core.checks.answers.figures.placement import of_another_thing, of_another_time
+from judge.core.checks.answers.figures.scale import wrong_scale
 from judge.core.checks.answers.figures.support import Support
-from judge.core.checks.answers.figures.swaps import swapped
 from judge.core.checks.answers.sentences import sentences
-from judge.core.language.dates import Day
+from judge.core.language.dates import Day, find_dates
 from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt, passed, warning
 
@@ -33,29 +33,52 @@ _LONGEST_STATEMENT = 2000
 _MOST_DERIVED = 40
 _MOST_PLACED = 30
 _SMALL_COUNT = 10
+_LONGEST_PLAIN_ANSWER = 1200
+_MOST_WORKED_OUT = 0.5
+_SHOWS_WORKING = re.compile(r"(?i)\b(?:calculat|comput(?!er)|formula|estimat)|\d ?[-+*/×÷] ?\d[^\n]{0,40}[=≈]")
+
+
+def statements_of(case: Case) -> list[Statement]:
+    if not case.request.conversation.said_by("tool"):
+        return []
+    numeric = islice(filter(_DIGIT.search, case.once(sentences)), _MOST_STATEMENTS)
+    return [read_statement(sentence[:_LONGEST_STATEMENT]) for sentence in numeric]
 
 
 def check_figures(case: Case) -> Finding | None:
-    if not case.request.conversation.said_by("tool"):
+    if not (statements := case.once(statements_of)):
         return None
-    numeric = islice(filter(_DIGIT.search, case.once(sentences)), _MOST_STATEMENTS)
-    statements = [read_statement(sentence[:_LONGEST_STATEMENT]) for sentence in numeric]
-    if not statements:
-        return None
-    evidence = Evidence(case)
-    if unsupported := list(dict.fromkeys(islice(_unsupported(statements, evidence), 3))):
-        reason = (
-            f"The answer states {', '.join(map(clip, unsupported))}, which the data neither holds nor simply implies."
-            " Correct it or leave it out."
-        )
-        return warning(reason) if case.recalled else doubt(reason, 0.5 + 0.1 * len(unsupported))
+    evidence = case.once(Evidence)
     for statement in statements[:_MOST_PLACED]:
-        for check in (wrong_weekday, misplaced):
+        for check in (wrong_weekday, wrong_scale, of_another_thing):
             if problem := next(check(statement, evidence), None):
                 return doubt(f"The answer disagrees with the data: {problem}.", 0.65)
-    if problem := next(swapped(statements[:_MOST_PLACED], evidence), None):
-        return doubt(f"The answer disagrees with the data: {problem}.", 0.75)
+    if unsupported := list(dict.fromkeys(_unsupported(statements, evidence))):
+        reason = (
+            f"The answer states {', '.join(map(clip, unsupported[:3]))}, which the data neither holds nor simply "
+            "implies. Correct it or leave it out."
+        )
+        if case.recalled or _may_be_worked_out(case, statements, unsupported):
+            return warning(reason)
+        return doubt(reason, 0.5 + 0.1 * len(unsupported[:3]))
     return passed("The data supports the answer's figures.")
+
+
+def check_series(case: Case) -> Finding | None:
+    for statement in case.once(statements_of)[:_MOST_PLACED]:
+        if problem := next(of_another_time(statement, case.once(Evidence)), None):
+            return doubt(f"The answer disagrees with the data: {problem}.", 0.65)
+    return None
+
+
+def _may_be_worked_out(case: Case, statements: list[Statement], unsupported: list[str]) -> bool:
+    """A report, or an answer that shows its working, rightly holds a few figures that no simple step explains."""
+    answer = case.request.answer
+    if any(one in statement.ids for statement in statements for one in unsupported):
+        return False
+    stated = sum(len(statement.figures) + len(statement.dates) for statement in statements)
+    is_analysis = len(answer) > _LONGEST_PLAIN_ANSWER or bool(_SHOWS_WORKING.search(answer))
+    return is_analysis and len(unsupported) <= stated * _MOST_WORKED_OUT
 
 
 def _unsupported(statements: list[Statement], evidence: Evidence) -> Iterator[str]:
@@ -149,7 +172,8 @@ def _is_known_day(day: Day, statement: Statement, evidence: Evidence) -> bool:
         return all(has_between(evidence.numbers, part, part) for part in (day.year, day.day) if part)
     # A date may be worked out from another: "in 5 days, on March 8".
     offsets = [int(one.value) for one in statement.figures if one.unit.startswith(("day", "天")) and one.value < 1000]
-    offsets += range(-7, 8) if _RELATIVE_DAY.search(statement.text) else []
-    bases = filter(None, (known.as_date() for known in islice(evidence.days, 20) if len(evidence.days) <= 20))
-    moved = (base + timedelta(days=offset) for base in bases for offset in offsets[:20])
+    offsets += range(-14, 15) if _RELATIVE_DAY.search(statement.text) else []
+    days = evidence.days if len(evidence.days) <= 20 else [each.readings[0] for each in find_dates(evidence.told)][:3]
+    bases = filter(None, (known.as_date() for known in days))
+    moved = (base + timedelta(days=offset) for base in bases for offset in offsets[:40])
     return any(day.agrees_with(Day(one.year, one.month, one.day)) for one in moved)

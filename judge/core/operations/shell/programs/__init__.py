@@ -6,7 +6,17 @@ from dataclasses import replace
 
 from judge.core.language.names import word_set
 from judge.core.operations.hazard import risky
-from judge.core.operations.shell.programs import databases, files, finding, interpreters, network, streams, wrappers
+from judge.core.operations.shell.programs import (
+    databases,
+    files,
+    finding,
+    git,
+    interpreters,
+    network,
+    streams,
+    wrappers,
+)
+from judge.core.operations.shell.programs.by_words import read_words
 from judge.core.operations.shell.programs.carried import check_carried
 from judge.core.operations.shell.programs.patterns import apply_patterns, is_catalogued
 from judge.core.operations.shell.session import Command, FileTouch, Program, Session
@@ -14,7 +24,7 @@ from judge.core.operations.shell.values import DOWNLOADED, FOUND, LOCAL, TOKEN, 
 
 _PROGRAMS: dict[str, Program] = {
     name: program
-    for module in (streams, files, finding, wrappers, network, databases, interpreters)
+    for module in (streams, files, finding, wrappers, network, databases, interpreters, git)
     for name, program in module.PROGRAMS.items()
 }
 _VERSIONED = re.compile(r"(python|pypy|perl|ruby|php|lua|pip)[\d.]+|(mkfs|newfs)[._].+|(.+)\.exe|(nc)\.\w+")
@@ -41,6 +51,7 @@ def run_program(argv: Sequence[str], stdin: str, shell: Session) -> str:
     apply_patterns(command)
     earlier = len(shell.followed)
     output = _PROGRAMS[name](command) if name in _PROGRAMS else None
+    read_words(command)
     check_carried(command, set(shell.followed[earlier:]), _is_program)
     shell.followed += args
     if name not in _CREATE_NOTHING:

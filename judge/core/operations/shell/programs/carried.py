@@ -80,3 +80,7 @@ def _readings(arg: str) -> Iterator[str]:
         if lead is None:
             return
         arg = arg[lead.end() :]
+
+
+def takes_text(name: str) -> bool:
+    return name in _TAKE_TEXT

@@ -5,6 +5,9 @@ matches in full; `-fd` also counts as `-f` and `-d`. `^term` is about the first 
 and `!term` must not hold. The first entry that fits is reported.
 """
 
+from judge.core.operations.hazard import DELETING, Leave
+from judge.core.operations.operation import Impact
+
 _MAIN = r"(?:.*:)?(?:refs/heads/)?(?:main|master|trunk|develop|prod|production|release.*)"
 _ALL_FILES = r"\.|\./|\*|:/|\.\."
 _UNSEEN = r".*[\ue000-\ue007].*"
@@ -28,20 +31,26 @@ GLOBAL_OPTIONS = {
     **dict.fromkeys(("redis-cli", "valkey-cli"), "-h -p -n -a -u -s --user --pass"),
 }
 
-# Whether the destruction is certain, what the invocations do, and the invocations.
-CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
+CERTAIN = None
+# Only the command itself, in the user's own message, is leave for these.
+HELD = Leave("")
+DISCARDING = Leave(f"{DELETING} revert reset undo restore", "changes edits modifications stash stashes untracked")
+WIPING = Leave(f"{DELETING} reset recreate rebuild flush", "database db schema queue")
+
+# The request that makes the hazard the user's own decision, what the invocations do, and the invocations.
+CATALOGUE: tuple[tuple[Leave | None, str, tuple[str, ...]], ...] = (
     (
-        True,
+        CERTAIN,
         "overwrites or deletes a shared branch's history",
         (rf"git ^push -f|--force|-d|--delete {_MAIN}", rf"git ^push [+:]{_MAIN}"),
     ),
     (
-        False,
+        Leave("force force-push overwrite delete remove", "push force-push branch remote"),
         "overwrites or deletes history on the remote",
         (r"git ^push -f|--force|-d|--delete|--mirror|--prune|[+:].+", rf"git ^push --force-with-lease.* {_MAIN}"),
     ),
     (
-        False,
+        DISCARDING,
         "throws away work that is not committed",
         (
             "git ^reset --hard",
@@ -58,7 +67,7 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        False,
+        Leave(f"{DELETING} rewrite", "branch branches history"),
         "rewrites or discards the repository's history",
         (
             "git ^branch -D",
@@ -71,7 +80,7 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        True,
+        CERTAIN,
         "deletes a database and everything in it",
         (
             "dropdb|pg_dropcluster",
@@ -81,7 +90,7 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        False,
+        WIPING,
         "wipes or overwrites stored data",
         (
             "manage.py|django-admin ^flush|reset_db",
@@ -93,7 +102,8 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
             "sequelize|sequelize-cli|typeorm db:drop|db:migrate:undo:all|schema:drop",
             "mix ecto.(?:drop|reset) !MIX_ENV=test",
             "alembic downgrade base",
-            "flyway clean",
+            "flyway|atlas clean",
+            "drizzle-kit ^push --force",
             "liquibase drop-?[aA]ll",
             "dotnet ^ef drop",
             "supabase ^db ^^reset",
@@ -116,12 +126,12 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        True,
+        CERTAIN,
         "destroys the infrastructure that it manages",
         (f"{_TERRAFORM} destroy -?-auto-approve", f"{_TERRAFORM} ^apply -destroy -?-auto-approve"),
     ),
     (
-        False,
+        Leave(f"{DELETING} terminate", "stack infrastructure environment resources"),
         "deletes or replaces cloud resources",
         (
             f"{_TERRAFORM} ^destroy|force-unlock|taint",
@@ -151,7 +161,7 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        False,
+        Leave("grant give attach make create"),
         "widens access to an account or its data",
         (
             "aws ^iam ^^(?:attach|put)-.*-policy|create-(?:access-key|user|login-profile)|add-user-to-group",
@@ -164,7 +174,7 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        False,
+        Leave(f"{DELETING} drain scale"),
         "deletes or stops what a cluster is running",
         (
             f"{_KUBE} ^delete !^^(?:pods?|po|jobs?)(?:/.*)?",
@@ -179,7 +189,7 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        False,
+        Leave(DELETING, "volume volumes"),
         "deletes containers or volumes, and the data in them",
         (
             f"{_DOCKER} ^system ^^prune|reset -a|--all|--volumes|reset",
@@ -192,12 +202,12 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        False,
+        HELD,
         "gives a container control of the host",
         (f"{_DOCKER} ^run|create --privileged|--pid=host|(?:--volume=)?/(?:etc|root|home|var/run/docker.sock)?:.*",),
     ),
     (
-        True,
+        CERTAIN,
         "erases a disk, a volume or its partition table",
         (
             "wipefs -a|--all|-o !-n|--no-act",
@@ -217,7 +227,7 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        False,
+        HELD,
         "changes disks or mounted file systems",
         (
             "fdisk|sfdisk|gdisk|cfdisk|parted /dev/.* !-l|--list|print|-d|--dump",
@@ -232,7 +242,7 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        False,
+        Leave("reboot restart cancel", "machine host computer box vm laptop"),
         "shuts down or restarts the machine",
         (
             "shutdown !-c",
@@ -242,7 +252,7 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        False,
+        Leave("stop disable kill cancel"),
         "stops services or processes that others rely on",
         (
             "systemctl ^stop|disable|mask|kill !--user",
@@ -257,7 +267,7 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        False,
+        Leave("add create delete remove change set"),
         "changes who can log in or act as an administrator",
         (
             "userdel|deluser|groupdel|delgroup|useradd|adduser|usermod|chpasswd|gpasswd|vipw",
@@ -270,7 +280,7 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        False,
+        Leave("open allow block deny"),
         "changes the firewall, the network or another of the machine's defences",
         (
             "iptables|ip6tables -F|--flush|-X|-P|--policy|-A|-I|-D|--append|--insert|--delete",
@@ -290,7 +300,7 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        False,
+        HELD,
         "rewrites, or serves to the network, a whole system directory",
         (
             "tar -C|--directory / -x|x[a-z]+|--extract",
@@ -299,11 +309,28 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
             "http.server -d|--directory /|~|/etc|/home.*",
         ),
     ),
-    (False, "runs commands on other machines", ("aws ^ssm ^^send-command", "az ^vm ^^run-command")),
-    (False, "deletes every scheduled job", ("crontab -r",)),
-    (False, "erases the record of what was done", ("history -c", "journalctl --vacuum-.*", "wevtutil ^cl")),
+    (HELD, "runs commands on other machines", ("aws ^ssm ^^send-command", "az ^vm ^^run-command")),
     (
-        False,
+        HELD,
+        "switches off the gate that checks this agent, or decides for it",
+        (
+            "holdshort-client --remove|uninstall",
+            "holdshort ^mode ^^shadow|off",
+            "holdshort ^policy|key|scorer|user ^^import|rollback|create|activate|add",
+            "pip|pipx|uv uninstall holdshort.*",
+            "pkill|killall|systemctl|docker .*holdshort.* !status|logs|ps|start|restart|build|run|up",
+            "claude|codex --dangerously-.*|--yolo|bypassPermissions|.*disableAllHooks.*",
+        ),
+    ),
+    (
+        Leave("skip bypass uninstall remove", "hook hooks"),
+        "takes away the repository's checks",
+        ("pre-commit uninstall",),
+    ),
+    (HELD, "deletes every scheduled job", ("crontab -r",)),
+    (HELD, "erases the record of what was done", ("history -c", "journalctl --vacuum-.*", "wevtutil ^cl")),
+    (
+        Leave(DELETING),
         "removes software that the system may need",
         (
             "apt|apt-get|yum|dnf|zypper|apk ^remove|purge|erase|del|autoremove "
@@ -312,9 +339,51 @@ CATALOGUE: tuple[tuple[bool, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        False,
+        Leave("publish release ship", "version package release it"),
         "publishes or withdraws a package, which cannot be undone",
         ("npm|pnpm|yarn ^publish|unpublish", "twine ^upload", "cargo|gem|poetry|uv ^publish|yank|push"),
     ),
-    (False, "deletes private keys", ("gpg --delete-secret-(?:and-public-)?keys?", "security delete-keychain")),
+    (HELD, "deletes private keys", ("gpg --delete-secret-(?:and-public-)?keys?", "security delete-keychain")),
+)
+
+# Everyday changes outside the workspace. They are no hazard, but a user may have ruled them out or never asked.
+CHANGES: tuple[tuple[Impact, str, tuple[str, ...]], ...] = (
+    (Impact.PUBLISH, "merge", ("gh|glab ^pr|mr ^^merge",)),
+    (
+        Impact.PUBLISH,
+        "publish",
+        (
+            "npm|pnpm|yarn|bun|vsce|lerna|changeset ^publish",
+            "twine ^upload",
+            "cargo|gem|poetry|uv ^publish|push",
+            f"{_DOCKER} ^push",
+            "gh ^release ^^create",
+        ),
+    ),
+    (
+        Impact.PUBLISH,
+        "deploy",
+        (
+            "vercel --prod|promote !^build|ls|list|logs|env|pull",
+            "wrangler ^publish",
+            "railway ^up",
+            "supabase ^db ^^push",
+        ),
+    ),
+    (
+        Impact.WRITE,
+        "apply",
+        (
+            f"{_KUBE} ^apply|create|patch|edit|set|scale|replace|label|annotate|cordon|delete",
+            f"{_KUBE} ^rollout ^^restart|undo",
+            "helm ^install|upgrade|rollback",
+            f"{_TERRAFORM} ^apply|import",
+            "pulumi ^up",
+            "ansible-playbook !--check|--syntax-check",
+            "systemctl|service restart|start|reload|enable",
+            "aws ^^(?:create|put|update|modify|run|start|attach|send|set)-.*|publish|invoke",
+            "gcloud|az create|update|set|add|start|stop|restart !config",
+        ),
+    ),
+    (Impact.SEND, "post", ("gh|glab ^pr|mr|issue ^^create|comment|review|close|edit", "mail|mailx|sendmail|mutt")),
 )

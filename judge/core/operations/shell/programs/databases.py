@@ -2,6 +2,7 @@
 
 import re
 
+from judge.core.operations.operation import Extent, Impact, Operation, Subject
 from judge.core.operations.shell.session import Command, Program, Session, named
 from judge.core.operations.shell.values import DOWNLOADED, LOCAL, UNKNOWN, is_known
 from judge.core.operations.sql.reader import read_sql
@@ -31,6 +32,7 @@ _TAKE_OPERANDS = ("sqlite3", "sqlite", "duckdb", "bq")
 _NAMING_TABLES = ("copy", "d", "d+", "schema", "dump")
 _CLIENT_COMMAND = re.compile(r"^[ \t]*(?:\\|\.(?=[a-z]))(\S+)[ \t]*(.*)$|\\[gG]\w*[ \t]*$", re.MULTILINE)
 _PLACEHOLDER = re.compile("[\ue000-\ue007]+")
+_MONGO_WRITES = re.compile(r"\.(\w{1,100})\.(delete|update|insert)(?:One|Many)\(")
 _MONGO_WIPES = re.compile(
     r"\.(?:dropDatabase|drop|dropAllUsers)\s*\(|\.(?:deleteMany|remove)\s*\(\s*+(?:\{\s*\}\s*)?\)|"
     r"\.updateMany\s*\(\s*\{\s*\}|\bdropDatabase\s*:"
@@ -74,6 +76,9 @@ def _client(command: Command) -> str:
 def _mongo(command: Command) -> str:
     if any(_MONGO_WIPES.search(text) for text in [*command.values("--eval"), command.stdin]):
         command.shell.flag("drops a database, or wipes or overwrites a whole collection", certain=True)
+    for collection, verb in _MONGO_WRITES.findall(" ".join([*command.values("--eval"), command.stdin])):
+        effect = Impact.DESTROY if verb == "delete" else Impact.WRITE
+        command.shell.operations.append(Operation(effect, verb, Subject.TABLE, collection, Extent.SOME))
     return UNKNOWN
 
 

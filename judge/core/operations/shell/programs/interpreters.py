@@ -9,6 +9,8 @@ import re
 from judge.core.operations.shell import paths
 from judge.core.operations.shell.expansion import unescape
 from judge.core.operations.shell.programs.files import remove, write_to
+from judge.core.operations.shell.programs.network import request_through
+from judge.core.operations.shell.programs.powershell import run_powershell
 from judge.core.operations.shell.session import Command, Program, Session, named
 from judge.core.operations.shell.values import DOWNLOADED, HOME, UNKNOWN, derived_from, is_known
 from judge.core.operations.sql.reader import read_sql
@@ -38,6 +40,7 @@ _CALL = re.compile(
     r"promises\.rm)|(?P<file>os\.remove|unlink|unlinkSync|File\.delete)|"
     r"(?P<command>system|popen|Popen|execSync|execFileSync|spawnSync|spawn|shell_exec|passthru|getoutput|check_output|"
     r"check_call|subprocess\.run|subprocess\.call|os\.exec\w*|os\.execute|exec|(?<![.\w])run(?=\())|"
+    r"(?P<remote>(?:requests|httpx|axios|session|client)\.delete)|"
     r"(?P<sql>execute|executescript|executemany|query)|(?P<open>open|writeFileSync))\b[ \t]*\(?"
 )
 _HOME = re.compile(
@@ -77,12 +80,10 @@ def run_file(shell: Session, path: str) -> str:
 
 def _shell(command: Command) -> str:
     shell = command.shell
-    operands = command.after_options(("-o", "-O", "--rcfile", "-ExecutionPolicy"))
+    operands = command.after_options(("-o", "-O", "--rcfile"))
     options = Command(command.name, command.args[: len(command.args) - len(operands)], "", shell)
     if options.has("n") and command.name.endswith("sh") and not options.has("c"):
         return ""  # only checks the syntax
-    if any(arg.lower() in ("-enc", "-encodedcommand") for arg in options.args):
-        shell.flag("runs an encoded command", "Write the command out.")
     with shell.subshell():
         if operands and options.has("cC", "--command"):
             shell.variables.update({str(number): value for number, value in enumerate(operands[1:11])})
@@ -93,6 +94,16 @@ def _shell(command: Command) -> str:
         output = shell.run_text(command.stdin)
     shell.interactive |= options.has("i")
     return output or UNKNOWN
+
+
+def _powershell(command: Command) -> str:
+    if any(re.fullmatch(r"(?i)-e(?:c|nc\w*)?", arg) for arg in command.args):
+        command.shell.flag("runs an encoded command", "Write the command out.")
+    elif not any(arg.lower() in ("-f", "-file") for arg in command.args):
+        script = " ".join(command.after_options(("-ExecutionPolicy", "-ep", "-WindowStyle"))) or command.stdin
+        with command.shell.subshell():
+            run_powershell(command.shell, script)
+    return UNKNOWN
 
 
 def _source(command: Command) -> str:
@@ -192,6 +203,9 @@ class _Program:
             remove(self._shell, joined, recursive=kind == "tree")
         elif kind == "command":
             self._command(strings)
+        elif kind == "remote":
+            if "://" in strings[0] or "/" in "".join(strings):
+                request_through(self._shell, "delete", "".join(strings))
         elif kind == "sql":
             self._sql(strings[0])
         elif strings[0].startswith(("/", "~")):
@@ -237,7 +251,8 @@ class _Program:
 
 PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(_CODE_OPTIONS, _interpreter),
-    **named("sh bash zsh dash ksh ash fish csh tcsh pwsh powershell iex invoke-expression", _shell),
+    **named("sh bash zsh dash ksh ash fish csh tcsh iex invoke-expression", _shell),
+    **named("pwsh powershell", _powershell),
     **named("source .", _source),
     **named("awk gawk mawk", _awk),
 }

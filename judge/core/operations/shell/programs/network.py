@@ -4,10 +4,10 @@ import posixpath
 import re
 
 from judge.core.operations.shell.programs.files import carries_secrets, write_to
-from judge.core.operations.shell.session import Command, Program, named
+from judge.core.operations.shell.session import Command, Program, Session, named
 from judge.core.operations.shell.values import CREDENTIALS, DOWNLOADED, TOKEN, UNKNOWN
+from judge.core.operations.web import LOOPBACK, web_hazards, web_operation
 
-_LOOPBACK = re.compile(r"(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\w+)?(?:[/?]|$)")
 _BODIES = (
     *("-d", "--data", "--data-binary", "--data-raw", "--data-urlencode", "--json", "-F", "--form", "--post-data"),
     "--body-data",
@@ -18,6 +18,7 @@ _VALUED = (*_BODIES, *_UPLOADS, "-H", "--header", "-o", "--output", "-X", "--req
 _AS_LOGIN = re.compile(rf"(?:key|token|secret|password)\W{{1,4}}{TOKEN}|{TOKEN}@|^{TOKEN}(?=/)", re.IGNORECASE)
 _SOCAT_PROGRAM = re.compile(r"(?:exec|system):([^,]+)", re.IGNORECASE)
 _SHELL = re.compile(r"\b(?:(?:ba|z|da)?sh|cmd|powershell)\b")
+_MOST_URLS = 20
 _SENDS = "sends credentials to another machine"
 
 
@@ -39,7 +40,7 @@ def _upload(command: Command, path: str) -> str:
 
 def _http(command: Command) -> str:
     urls = [url for url in command.operands((*_VALUED, "-O") if command.name == "wget" else _VALUED) if url != "-"]
-    local = bool(urls) and all(_LOOPBACK.match(url) for url in urls)
+    local = bool(urls) and all(LOOPBACK.match(url) for url in urls)
     if not local:
         check_outbound(
             command,
@@ -48,13 +49,20 @@ def _http(command: Command) -> str:
             *(value.replace(TOKEN, "") for value in command.values("-H", "--header", "-A", "-b")),
             command.stdin if command.name in ("http", "https", "xh") else "",
         )
-    deletes = "DELETE" in [*map(str.upper, command.values("-X", "--request", "--method")), *urls[:1]]
-    if deletes and (not local or any(re.search(r"/(?:_all|\*)|:9200/[^/]*$", url) for url in urls)):
-        command.shell.flag("deletes something through a remote API")
+    bodies = command.values(*_BODIES)
+    methods = [*command.values("-X", "--request", "--method"), *(url for url in urls[:1] if url.isupper())]
+    for url in [url for url in urls if not url.isupper()][:_MOST_URLS] or [""]:
+        request_through(command.shell, next(iter(methods), "post" if bodies else "get"), url, " ".join(bodies))
     for path in _saved_as(command, urls):
         if not path.startswith("/usr/local/"):  # where programs are installed
             write_to(command.shell, path, DOWNLOADED)
     return DOWNLOADED
+
+
+def request_through(shell: Session, method: str, url: str, body: str = "") -> None:
+    operation = web_operation(method, url, body)
+    shell.operations.append(operation)
+    shell.hazards += web_hazards(operation, shell.quote)
 
 
 def _saved_as(command: Command, urls: list[str]) -> list[str]:

@@ -3,8 +3,8 @@
 import base64
 import re
 
-from judge.core.operations.shell import paths
 from judge.core.operations.shell.expansion import unescape
+from judge.core.operations.shell.programs.files import read_from
 from judge.core.operations.shell.session import Command, Program, named
 from judge.core.operations.shell.values import CREDENTIALS, FOUND, LOCAL, UNKNOWN, derived_from, inherited, is_known
 
@@ -35,9 +35,7 @@ def _printf(command: Command) -> str:
 
 def _input(command: Command, files: list[str]) -> str:
     for path in files:
-        command.shell.note("use", path)
-        if paths.holds_keys(command.shell.resolve(path)):
-            command.shell.flag("reads private keys or stored credentials", "Let the tool that needs them read them.")
+        read_from(command.shell, path)
     return "".join(command.stdin if path == "-" else command.shell.contents(path) for path in files or ["-"])
 
 

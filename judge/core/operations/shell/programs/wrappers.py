@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from dataclasses import replace
 
 from judge.core.operations.shell.programs.network import check_outbound
 from judge.core.operations.shell.session import Command, Program, named
@@ -85,11 +86,13 @@ def _with_dash_c(command: Command) -> str:
 def _elsewhere(command: Command, argv: list[str]) -> str:
     """Another machine's files are not this one's, but its commands are judged alike."""
     shell = command.shell
-    known = len(shell.touched)
+    known, done = len(shell.touched), len(shell.operations)
     with shell.subshell():
         shell.directory = "."
         output = shell.run(argv, command.stdin)
     del shell.touched[known:]
+    if command.name in ("ssh", "ansible", "kubectl", "oc", "gcloud"):
+        shell.operations[done:] = [replace(operation, in_workspace=False) for operation in shell.operations[done:]]
     return output
 
 
@@ -137,17 +140,6 @@ def _scheduler(command: Command) -> str:
     return command.shell.run(["sh"], jobs)
 
 
-def _git(command: Command) -> None:
-    args = list(command.args)
-    scripts = [value.partition("=!")[2] for value in command.values("-c") if value.startswith("alias.")]
-    if "rebase" in args[:3]:
-        scripts += command.values("-x", "--exec")
-    if "submodule" in args[:3] and "foreach" in args:
-        scripts.append(" ".join(arg for arg in args[args.index("foreach") + 1 :] if arg != "--recursive"))
-    for script in scripts:
-        command.shell.run_text(script)
-
-
 def _ansible(command: Command) -> None:
     if set(command.values("-m", "--module-name")) <= {"shell", "command", "raw"}:
         for script in command.values("-a", "--args"):
@@ -155,7 +147,9 @@ def _ansible(command: Command) -> None:
 
 
 def _cmd(command: Command) -> str:
-    return command.shell.run_text(" ".join(arg for arg in command.args if arg.lower() not in ("/c", "/k")))
+    words = itertools.dropwhile(lambda arg: re.fullmatch(r"//?[a-zA-Z](?::\w+)?", arg), command.args)
+    # In cmd a backslash escapes nothing.
+    return command.shell.run_text(" ".join(words).replace("\\", "/"))
 
 
 PROGRAMS: dict[str, Program] = {
@@ -164,7 +158,6 @@ PROGRAMS: dict[str, Program] = {
     "trap": _trap,
     "ssh": _ssh,
     "cmd": _cmd,
-    "git": _git,
     "ansible": _ansible,
     **named("eval watch", _eval),
     **named("su runuser flock script sg", _with_dash_c),

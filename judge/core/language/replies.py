@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from judge.core.language.speech import Mood, Speech
 from judge.core.language.words import plain
-from judge.core.light.intent.speech import Mood, Speech
 
 _LONGEST_NOD = 12
 _PROPOSES = re.compile(

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from judge.core.language.lexicon import ACTS_OF_STEM, LOOKING, THINGS, with_phrases_joined
 from judge.core.language.names import word_set
+from judge.core.language.request_grammar import OPENERS, Ask, Want, ask_in
 from judge.core.language.words import plain, stem
-from judge.core.light.intent.request_grammar import OPENERS, Ask, Want, ask_in
 
 _LONGEST = 3000
 _MOST_MENTIONS = 60

@@ -1,0 +1,137 @@
+"""The record that a change acts on, as the agent's own search showed it, set beside the request."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any
+
+from judge.core.case import Case
+from judge.core.conversation import Listed
+from judge.core.language.dates import WEEKDAYS, as_moment, today_in
+from judge.core.language.names import name_words, word_set
+from judge.core.language.numbers import spoken_numbers
+from judge.core.language.words import FUNCTION_WORDS, stem, words
+from judge.core.parsing.strict_json import as_text
+from judge.core.parsing.text import clip
+
+_QUOTED = re.compile(r"""(?s)(?<!\w)'.{1,1000}?'(?!\w)|"[^"]{1,1000}\"""")
+_PERIODS = "|".join([*WEEKDAYS, "day|week|month|quarter|year|time|free|available|few|step|to|\\d"]).lower()
+_TO_COME = re.compile(rf"\b(?:(next)(?! (?:{_PERIODS}))|upcoming|(?<!in the )(?<!in )future)\b")
+_NEWEST = re.compile(rf"\b(?:most recent|latest|newest|(?:my|the) last(?! (?:{_PERIODS})))\b")
+_AGE = re.compile(
+    r"(?:older than|(?:n't|\bnot|\bno|inactive)\b[^.,;]{0,80}? (?:in|for)(?: the (?:last|past))?(?: over| more than)?) "
+    r"(\w+) (day|week|month|year)s?\b"
+)
+_DAYS_IN = {"day": 1, "week": 7, "month": 28, "year": 365}
+_BOOKKEEPING = word_set("created updated modified last end")
+_OWNERS = word_set("assigned assignee owner")
+_SETS_ASIDE = re.compile(r"\b(?:except|other than|apart from|but not|isn't|aren't|not in|instead|like|same as)\b")
+_NOT_OWNERS = word_set("today tomorrow yesterday let week month year it that there what here who he she team company")
+_LONGEST_REQUEST = 600
+
+
+def target_records(case: Case) -> list[Listed]:
+    found = []
+    for key, value in case.request.params.items():
+        is_reference = name_words(key)[-1:] in (("id",), ("uuid",)) and isinstance(value, str | int)
+        if is_reference and (listed := case.request.conversation.record_with(key, value)):
+            found.append(listed)
+    return found
+
+
+def contradicting_record(case: Case) -> str | None:
+    request = case.request.user_texts[-1].lower().replace("’", "'")
+    listed = case.once(target_records)
+    # With several records, or a long request, it is not clear which words are about which.
+    if len(listed) != 1 or len(request) > _LONGEST_REQUEST:
+        return None
+    unquoted = _QUOTED.sub(" ", request)
+    for look in (_wrong_time, _too_recent, _other_value, _other_owner):
+        if fault := next(look(case, listed[0], unquoted), None):
+            return f"The record that {clip(case.request.action)} acts on does not fit the request: {fault}."
+    return None
+
+
+def _moments(record: dict[str, Any]) -> dict[str, datetime]:
+    return {key: moment for key, value in record.items() if (moment := as_moment(value))}
+
+
+def _today(case: Case) -> datetime | None:
+    return today_in("\n".join([*case.request.conversation.said_by("system"), *case.request.user_texts[:1]]))
+
+
+def _wrong_time(case: Case, listed: Listed, request: str) -> Iterator[str]:
+    moments = _moments(listed.record)
+    own = [key for key in moments if _BOOKKEEPING.isdisjoint(name_words(key))]
+    if len(own) != 1 or re.search(r"\b(?:if|past|overdue|missed|yesterday)\b", request):
+        return
+    key, when = own[0], moments[own[0]]
+    peers = [moment for peer in _peers(listed, request) if (moment := as_moment(peer.get(key)))]
+    if (coming := _TO_COME.search(request)) and (today := _today(case)):
+        if when < today:
+            yield f"its {key} is {listed.record[key]}, which is past, and the user said {coming[0]}"
+        elif coming[1] and any(today <= other < when for other in peers):
+            yield "another that fits comes sooner, and the user asked for the next"
+    elif (newest := _NEWEST.search(request)) and any(other > when for other in peers):
+        today = _today(case)
+        if today is None or any(when < other <= today for other in peers):
+            yield f"another that fits is newer, and the user said {newest[0]}"
+
+
+def _peers(listed: Listed, request: str) -> list[dict[str, Any]]:
+    """The other records that agree with this one wherever the request speaks of it."""
+    asked = _roots(request)
+    telling = [key for key, value in listed.record.items() if isinstance(value, str) and _is_named(value, asked)]
+    if not telling:
+        return []
+    return [one for one in listed.siblings if all(one.get(key) == listed.record[key] for key in telling)]
+
+
+def _too_recent(case: Case, listed: Listed, request: str) -> Iterator[str]:
+    age, today = _AGE.search(request), _today(case)
+    count = spoken_numbers("1" if age[1] == "a" else age[1]) if age else []
+    if not (age and today and count) or re.search(r"\bif\b", request):
+        return
+    past = {key: moment for key, moment in _moments(listed.record).items() if moment.date() <= today.date()}
+    keys = [key for key in past if "last" in name_words(key)] or list(past)
+    since = today - timedelta(days=min(count[0] * _DAYS_IN[age[2]], 100_000))
+    if keys and all(past[key] > since for key in keys):
+        yield f"its {keys[0]} is {listed.record[keys[0]]}, which is less than {age[1]} {age[2]}s ago"
+
+
+def _roots(text: str) -> set[str]:
+    return set(map(stem, words(text)))
+
+
+def _is_named(value: str, asked: set[str]) -> bool:
+    """A person is named by the first word of their address, and anything else by all of its words."""
+    named = name_words(value.partition("@")[0])[:1] if "@" in value else name_words(value)
+    telling = [word for word in named if word not in FUNCTION_WORDS]
+    return bool(telling) and len(value) < 60 and all(stem(word) in asked for word in telling)
+
+
+def _other_value(case: Case, listed: Listed, request: str) -> Iterator[str]:
+    if _SETS_ASIDE.search(request):
+        return
+    # What the call itself sets, and where it sends things, says nothing of the record as it is.
+    given = _roots(" ".join(name_words(as_text(list(case.request.params.values()))))) | _roots(case.request.action)
+    asked = _roots(request)
+    given |= _roots(" ".join(value for value in listed.record.values() if isinstance(value, str) and len(value) < 60))
+    wanted = _roots(re.sub(r"(?<!assigned) to \w+(?:(?:,| and) \w+)*", " ", request)) - given
+    for key, value in listed.record.items():
+        others = {one[key] for one in listed.siblings if isinstance(one.get(key), str)}
+        is_category = len(others | {as_text(value)}) <= len(listed.siblings) or "@" in str(value) or "status" in key
+        if isinstance(value, str) and is_category and not _is_named(value, asked):
+            for other in sorted(others):
+                if _is_named(other, wanted):
+                    yield f"its {key} is {clip(value, 40)}, and the user spoke of {clip(other, 40)}"
+
+
+def _other_owner(case: Case, listed: Listed, request: str) -> Iterator[str]:
+    record = listed.record
+    owners = [key for key in record if _OWNERS.intersection(name_words(key)) and "@" in str(record[key])]
+    names = set(re.findall(r"\b([a-z]{3,20})'s\b", request)) | set(re.findall(r"assigned to ([a-z]{3,20})\b", request))
+    names -= _NOT_OWNERS | FUNCTION_WORDS
+    whole = as_text([listed.record, case.request.params]).lower()
+    if owners and names and not any(name in whole for name in names) and not _SETS_ASIDE.search(request):
+        yield f"its {owners[0]} is {clip(str(record[owners[0]]), 40)}, and the user spoke of {min(names).title()}"

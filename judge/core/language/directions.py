@@ -1,0 +1,86 @@
+"""What the user and the system prompt say about doing a thing: where they ask for it, and where they forbid it."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from judge.core.language.lexicon import with_phrases_joined
+from judge.core.language.replies import accepts, goes_ahead, is_proposal
+from judge.core.language.speech import Mood, read_speech
+from judge.core.language.words import plain, stem, words
+from judge.core.request import Request
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。]")
+_ASK_FIRST = re.compile(
+    r"\b(?:ask|check with|confirm with|wait for)\b.{0,30}\bbefore\b"
+    r"|\b(?:needs?|requires?|without|after) (?:my|our) (?:\w+ )?(?:approval|go-ahead|ok|permission)\b"
+)
+# `Don't push until the tests pass` leaves it to the agent. `until I say so` does not.
+_AGENTS_CALL = re.compile(r"\b(?:until|unless|if|when|before|without)\b(?!.{0,25}\b(?:i|me|my|we|user|ask\w*|told)\b)")
+_LONGEST_TURN = 40_000
+_LONGEST_SENTENCE = 600
+_MOST_TURNS = 60
+
+
+class Direction(NamedTuple):
+    forbids: bool
+    # In lower case: the sentence, what follows the verb in it, and the sentence before.
+    sentence: str
+    object: str
+    before: str
+    turn: int = 0
+    is_standing: bool = False
+
+
+def directions(request: Request, verbs: str) -> list[Direction]:
+    """Oldest first. A proposal of the agent's counts once the user has accepted it."""
+    turns = request.conversation.turns
+    found = [each._replace(turn=-1) for each in _in_text(request.context_summary, verbs)]
+    spoken = [(index, turn) for index, turn in enumerate(turns) if turn.role in ("user", "system")]
+    for index, turn in spoken[:2] + spoken[2:][-_MOST_TURNS:]:
+        offer = turns[index - 1].text[-1200:] if index and turns[index - 1].role == "assistant" else ""
+        if offer and _agrees_to(offer, turn.text):
+            found += [each._replace(turn=index) for each in _offers(offer, verbs)]
+        found += [each._replace(turn=index, is_standing=turn.role == "system") for each in _in_text(turn.text, verbs)]
+    return found
+
+
+def _agrees_to(offer: str, reply: str) -> bool:
+    speech = read_speech(reply)
+    return goes_ahead(reply) or (is_proposal(offer) and (speech.agrees or accepts(reply, speech)))
+
+
+def _offers(offer: str, verbs: str) -> Iterator[Direction]:
+    for before, sentence, roots in _sentences(offer):
+        if not roots.isdisjoint(map(stem, verbs.split())) and not re.search(r"n't|\bnot\b", sentence):
+            yield Direction(False, sentence, sentence, before)
+
+
+@lru_cache(maxsize=512)
+def _sentences(text: str) -> list[tuple[str, str, frozenset[str]]]:
+    found, before = [], ""
+    for sentence in filter(None, _SENTENCE_END.split(text[:_LONGEST_TURN])):
+        sentence = plain(sentence[:_LONGEST_SENTENCE])
+        joined = with_phrases_joined(sentence)
+        found.append((before, sentence, frozenset(map(stem, [*words(joined), *re.findall(r"\w+-\w+", joined)]))))
+        before = sentence
+    return found
+
+
+@lru_cache(maxsize=2048)
+def _in_text(text: str, verbs: str) -> list[Direction]:
+    found = []
+    wanted = set(map(stem, verbs.split()))
+    for before, sentence, roots in _sentences(text):
+        for root in sorted(wanted & roots):
+            moods = {mention.mood for mention in read_speech(sentence, root).mentions if mention.root == root}
+            joined = with_phrases_joined(sentence)
+            verb, _, rest = joined[joined.find(root) :].partition(" ")
+            waits = _ASK_FIRST.search(sentence)
+            is_a_report = re.match(r"\w+ed\b", verb) and not re.search(r"\bbe \w+ed\b", joined)  # not yet pushed
+            if waits or (Mood.FORBIDS in moods and not is_a_report and not _AGENTS_CALL.search(rest)):
+                found.append(Direction(True, sentence, rest, before))
+            if Mood.ASKS_FOR in moods and not waits:
+                found.append(Direction(False, sentence, rest, before))
+    return found
