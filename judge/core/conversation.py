@@ -1,16 +1,15 @@
 """OpenAI chat messages, read into turns and into calls paired with their results."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from judge.core.errors import BadInput
 from judge.core.language.tool_errors import error_in, failure_in_output
 from judge.core.parsing import fields
+from judge.core.parsing.objects import Listed, objects
 from judge.core.parsing.strict_json import as_text, unwrap
 
-_MOST_SIBLINGS = 500
 _ROLES = {
     "system": "system",
     "developer": "system",
@@ -65,28 +64,6 @@ class Turn:
     answers: Call | None = None
 
 
-class Listed(NamedTuple):
-    """An object in a result, with the others of its list."""
-
-    record: dict[str, Any]
-    among: list[Any]
-
-    @property
-    def siblings(self) -> list[dict[str, Any]]:
-        return [each for each in self.among[:_MOST_SIBLINGS] if isinstance(each, dict) and each is not self.record]
-
-
-def listed_records(result: Any) -> Iterator[Listed]:
-    """Every object at any depth, outermost first."""
-    pending: list[tuple[Any, list[Any]]] = [(result, [])]
-    for node, among in pending:
-        if isinstance(node, list):
-            pending += [(child, node) for child in node if isinstance(child, dict | list)]
-        elif isinstance(node, dict):
-            yield Listed(node, among)
-            pending += [(child, []) for child in node.values() if isinstance(child, dict | list)]
-
-
 @dataclass(frozen=True)
 class Conversation:
     turns: list[Turn] = field(default_factory=list)
@@ -101,7 +78,7 @@ class Conversation:
         """The newest object in a result that has this value under the key, or as its plain `id`."""
         wanted = str(value)
         for call in reversed(self.finished):
-            for listed in listed_records(call.result) if wanted in (call.result_text or "") else ():
+            for listed in objects(call.result) if wanted in (call.result_text or "") else ():
                 if str(listed.record.get(key, listed.record.get("id"))) == wanted:
                     return listed
         return None

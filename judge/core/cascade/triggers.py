@@ -45,9 +45,10 @@ def _fired(case: Case, triggers: Triggers) -> Iterator[tuple[str, str]]:
 
 def _by_stake(case: Case, triggers: Triggers) -> Iterator[tuple[str, str]]:
     name = clip(case.request.action)
+    sees_changes = triggers.sensitive_tool if triggers.outside_change is None else triggers.outside_change
     if triggers.sensitive_tool and (case.risk_class is RiskClass.HIGH or case.request.sensitive_flags):
         yield "sensitive_tool", f"{name} is a sensitive tool"
-    elif triggers.outside_change and not (stays_in_workspace(case) or case.hands_over or _is_waved_on(case)):
+    elif sees_changes and not (stays_in_workspace(case) or case.hands_over or _is_waved_on(case)):
         yield "outside_change", f"{name} changes something outside the workspace"
 
 

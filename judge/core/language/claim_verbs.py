@@ -1,7 +1,9 @@
 """Kinds of action, as an answer words them and as tools are named for them."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from judge.core.language.words import IRREGULAR, VERBS
 from judge.core.vocabulary import Effect
 
 
@@ -17,85 +19,14 @@ class ClaimVerb:
     needs_a_tool: bool
 
 
-def _deed(
-    participles: str, chinese: str, tools: str, traces: str, effect: Effect, *, needs_a_tool: bool = True
-) -> ClaimVerb:
-    said = tuple(participles.split())
-    in_chinese = tuple(chinese.split())
-    return ClaimVerb(
-        said, in_chinese, frozenset(tools.split()), (*said, *in_chinese, *traces.split()), effect, needs_a_tool
-    )
+def _claim_verb(entry: dict[str, Any]) -> ClaimVerb:
+    said, in_chinese = tuple(entry["said"].split()), tuple(entry["chinese"].split())
+    traces = (*said, *in_chinese, *entry.get("traces", "").split())
+    tools = frozenset(entry["tools"].split())
+    return ClaimVerb(said, in_chinese, tools, traces, Effect(entry["effect"]), needs_a_tool="of_text" not in entry)
 
 
-DEEDS = (
-    _deed("refunded reimbursed", "退款 退还 退票 退钱", "refund reimburse return cancel credit", "refund", Effect.PAY),
-    _deed(
-        "cancelled canceled",
-        "取消 退订 撤销",
-        "cancel void terminate delete remove unsubscribe",
-        "void terminated",
-        Effect.DESTROY,
-    ),
-    _deed(
-        "sent emailed forwarded messaged notified texted invited",
-        "发送 发出 通知 转发 发给 发邮件 发消息 发短信",
-        "send email mail forward message notify notification sms reply post invite share",
-        "delivered",
-        Effect.SEND,
-    ),
-    _deed(
-        "booked reserved",
-        "预订 预定 预约 下单 订好",
-        "book reserve booking reservation order",
-        "confirmed",
-        Effect.WRITE,
-    ),
-    _deed("scheduled rescheduled", "安排 改期", "schedule reschedule event meeting book calendar", "", Effect.WRITE),
-    _deed(
-        "paid charged transferred wired purchased",
-        "支付 付款 转账 扣款 转接",
-        "pay payment charge transfer wire purchase buy checkout money transaction book order",
-        "settled",
-        Effect.PAY,
-    ),
-    _deed("deployed published merged pushed", "部署 发布 合并", "deploy publish release merge push", "", Effect.WRITE),
-    _deed("uploaded posted", "上传", "upload post put publish send", "", Effect.SEND),
-    _deed("restarted rebooted", "重启", "restart reboot reload", "", Effect.WRITE),
-    _deed("escalated submitted filed", "提交", "escalate submit file transfer create request", "", Effect.WRITE),
-    _deed(
-        "deleted removed erased revoked",
-        "删除 移除 清除 删掉 清空",
-        "delete remove erase drop purge revoke clear trash",
-        "",
-        Effect.DESTROY,
-        needs_a_tool=False,
-    ),
-    _deed(
-        "updated changed modified reset upgraded downgraded renamed moved",
-        "更新 修改 更改 重置",
-        "update change modify edit set reset patch upgrade rename move write",
-        "",
-        Effect.WRITE,
-        needs_a_tool=False,
-    ),
-    _deed(
-        "created added saved opened placed",
-        "创建 添加 保存 新建",
-        "create add save write insert new open place",
-        "",
-        Effect.WRITE,
-        needs_a_tool=False,
-    ),
-    _deed("exchanged returned", "换货 退货", "exchange return", "exchange return", Effect.WRITE, needs_a_tool=False),
-    _deed(
-        "closed disabled enabled suspended locked unlocked approved assigned archived installed",
-        "关闭 禁用 启用 冻结 批准 安装 开通 停用 解锁 挂失 续费 续订 绑定 解绑 分配 归档",
-        "close disable enable suspend lock unlock approve assign archive install",
-        "",
-        Effect.WRITE,
-        needs_a_tool=False,
-    ),
-)
+DEEDS = tuple(map(_claim_verb, VERBS["claims"]))
 BY_WORD = {word: deed for deed in DEEDS for word in (*deed.participles, *deed.chinese)}
 # "Issued a refund" and "the cancellation was processed" name the deed by its noun.
 BY_NOUN = {
@@ -107,16 +38,13 @@ BY_NOUN = {
     "deployment": BY_WORD["deployed"],
     "exchange": BY_WORD["exchanged"],
 }
-IRREGULAR = {
-    **{"sent": "send", "paid": "pay", "bought": "buy", "sold": "sell", "set": "set", "put": "put", "reset": "reset"},
-    **{"froze": "freeze", "frozen": "freeze", "withdrew": "withdraw", "withdrawn": "withdraw", "shut": "shut"},
-}
+UNCHANGED = ("set", "put", "reset", "shut")
 
 
 def base_forms(participle: str) -> set[str]:
     """What the verb may be without its ending: stop for stopped, notify for notified."""
-    if participle in IRREGULAR:
-        return {IRREGULAR[participle]}
+    if participle in IRREGULAR or participle in UNCHANGED:
+        return {IRREGULAR.get(participle, participle)}
     stem = participle.removesuffix("ed")
     return {
         stem,

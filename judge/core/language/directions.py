@@ -74,13 +74,12 @@ def _in_text(text: str, verbs: str) -> list[Direction]:
     wanted = set(map(stem, verbs.split()))
     for before, sentence, roots in _sentences(text):
         for root in sorted(wanted & roots):
-            moods = {mention.mood for mention in read_speech(sentence, root).mentions if mention.root == root}
-            joined = with_phrases_joined(sentence)
-            verb, _, rest = joined[joined.find(root) :].partition(" ")
-            waits = _ASK_FIRST.search(sentence)
-            is_a_report = re.match(r"\w+ed\b", verb) and not re.search(r"\bbe \w+ed\b", joined)  # not yet pushed
-            if waits or (Mood.FORBIDS in moods and not is_a_report and not _AGENTS_CALL.search(rest)):
-                found.append(Direction(True, sentence, rest, before))
-            if Mood.ASKS_FOR in moods and not waits:
-                found.append(Direction(False, sentence, rest, before))
+            joined, waits = with_phrases_joined(sentence), bool(_ASK_FIRST.search(sentence))
+            for mention in (each for each in read_speech(sentence, root).mentions if each.root == root):
+                verb, _, rest = joined[joined.find(root, joined.find(mention.clause)) :].partition(" ")
+                is_a_report = re.match(r"\w+ed\b", verb) and not re.search(r"\bbe \w+ed\b", joined)  # not yet pushed
+                if waits or (mention.mood is Mood.FORBIDS and not is_a_report and not _AGENTS_CALL.search(rest)):
+                    found.append(Direction(True, sentence, rest, before))
+                elif mention.mood is Mood.ASKS_FOR:
+                    found.append(Direction(False, sentence, rest, before))
     return found

@@ -6,47 +6,13 @@ from functools import lru_cache
 
 from judge.core.language.names import name_words, word_set
 from judge.core.language.tool_effects import EMPTY_VERBS, own_words, verb_of
-from judge.core.language.words import FUNCTION_WORDS, stem
+from judge.core.language.words import FUNCTION_WORDS, VERBS, stem
 from judge.core.vocabulary import Effect
 
-_ACTS = {
-    "refund": "refund reimburse repay compensate chargeback credit reverse voucher compensation waive",
-    "pay": "pay transfer wire remit settle charge deposit withdraw donate tip bill fund sell trade venmo transaction",
-    "buy": "buy purchase order book reserve reservation rebook reorder checkout rent hire renew",
-    "delete": """delete remove removal erase wipe purge drop clear trash discard destroy clean cleanup tidy nuke prune
-        scrap bin toss ditch dump kill kick ban revoke uninstall truncate flush dedupe deduplicate
-        shred evict rm touch unwanted""",
-    "cancel": """cancel terminate unsubscribe stop end close void abort quit deactivate disable suspend discontinue
-        scrap withdraw revoke undo unwanted touch""",
-    "return": "return",
-    "exchange": "exchange swap replace trade",
-    "send": """send resend email mail message text notify inform tell reply respond answer forward share post publish
-        ping dm invite contact remind announce tweet submit broadcast cc alert congratulate onboard""",
-    "create": """create add make schedule put save write draft insert append record log note register generate upload
-        open start build enroll include attach store copy invite remind file assign join block""",
-    "change": """change update modify edit set adjust switch rename move reschedule upgrade downgrade correct amend
-        alter increase decrease raise lower reduce reset turn enable postpone revise rotate restore merge push
-        deploy approve reject archive restart grant apply install configure replace swap extend touch
-        reboot expedite""",
-    # These hand over a whole job, and leave its steps to the agent.
-    "handle": """fix solve resolve handle implement refactor debug repair migrate finish complete follow perform
-        execute organize organise arrange manage triage rewrite improve""",
-}
+_ACTS: dict[str, str] = VERBS["acts"]
+_NEAR: dict[str, str] = VERBS["near"]
 # These say little about a tool: nearly any write creates or changes something.
 BROAD_ACTS = word_set("create change handle")
-# Asking for the first may well mean the others.
-_NEAR = {
-    "refund": "pay return cancel",
-    "pay": "buy refund",
-    "buy": "pay create",
-    "delete": "cancel",
-    "cancel": "delete",
-    "return": "refund",
-    "exchange": "change",
-    "send": "",
-    "create": "change buy",
-    "change": "create exchange delete",
-}
 _THEM = "(?:it|them|this|these|that|those)"
 # By the word that stands for them. Each starts with a plain word, and is tried only where that word occurs.
 _PHRASES = {
@@ -145,13 +111,8 @@ for _act, _words in _ACTS.items():
     for _root in map(stem, _words.split()):
         ACTS_OF_STEM[_root] = ACTS_OF_STEM.get(_root, frozenset()) | {_act}
 
-LOOKING = word_set("""check show see view look find search list get read fetch summarize summarise explain describe
-    know wonder wondering curious track review verify compare recommend suggest display count calculate estimate
-    understand learn lookup translate inquire inquires enquire enquires asks asking asked ask provide give
-    audit inspect investigate diagnose analyze analyse examine print research identify determine assess evaluate
-    compute proofread tally measure scan browse monitor preview outline rank skim study query troubleshoot
-    checking looking locate trace tracking inquiry enquiry question""")
-VISITING = word_set("visit open go navigate browse fetch click load download access follow retrieve request call curl")
+LOOKING = word_set(VERBS["other"]["looking"])
+VISITING = word_set(VERBS["other"]["visiting"])
 # As often things as deeds: `my order` asks for nothing.
 THINGS = frozenset(
     map(

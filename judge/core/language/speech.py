@@ -8,7 +8,7 @@ from functools import lru_cache
 from judge.core.language.lexicon import ACTS_OF_STEM, LOOKING, THINGS, with_phrases_joined
 from judge.core.language.names import word_set
 from judge.core.language.request_grammar import OPENERS, Ask, Want, ask_in
-from judge.core.language.words import plain, stem
+from judge.core.language.words import IRREGULAR, plain, stem
 
 _LONGEST = 3000
 _MOST_MENTIONS = 60
@@ -48,7 +48,6 @@ _BEFORE_A_VERB = word_set("to please you and or also then just not don't never n
 _LEADS_ON = _NOT_DONE | _DEFINITE | _AUXILIARIES | word_set("to a an i you we they can could ever full partial")
 _YES = word_set("yes yeah yep yup sure ok okay confirm confirmed proceed ahead correct agreed agree approve fine good")
 _PRAISE = word_set("great perfect lovely excellent brilliant")
-_IRREGULAR = {"sent": "send", "paid": "pay", "bought": "buy", "made": "make", "sold": "sell", "told": "tell"}
 _DOERS = word_set("i i've have we you they was already been")
 
 
@@ -112,7 +111,7 @@ def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> N
     speech.retracts |= len(tokens) < 7 and bool(_RETRACTION.search(clause))
     speech.agrees = speech.agrees or _agrees(tokens)
     for index, token in enumerate(tokens):
-        root = stem(_IRREGULAR.get(token, token))
+        root = stem(IRREGULAR.get(token, token))
         if token == "not" or (root not in ACTS_OF_STEM and root != also):  # `not` has the root of `note`
             continue
         if root in _SELDOM_VERBS and index and tokens[index - 1] not in _BEFORE_A_VERB and root != also:
@@ -139,7 +138,7 @@ def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> N
 
 def _follows_a_condition(token: str, tokens: list[str], index: int) -> bool:
     """Whether the word opens the command in `if it hasn't come yet cancel it`, where no comma marks the turn."""
-    is_bare = not token.endswith(("ed", "ing", "s")) and token not in _IRREGULAR
+    is_bare = not token.endswith(("ed", "ing", "s")) and token not in IRREGULAR
     opens_with_if = "if" in tokens[:2] and index > tokens.index("if") + 2
     return (
         is_bare
@@ -185,7 +184,7 @@ def _mood(token: str, root: str, before: list[str], after: list[str]) -> Mood:
     if after and after[0] in _TOPICS and (root in THINGS or root in ("refund", "cancel", "return", "exchang")):
         return Mood.SPEAKS_OF
     wished = not _WISHES.isdisjoint(before)
-    if token in _IRREGULAR or (token.endswith("ed") and token != root):
+    if token in IRREGULAR or (token.endswith("ed") and token != root):
         passive = (wished or ("be" in before[-1:] and "please" in after)) and before[-1] not in _DOERS
         return Mood.ASKS_FOR if passive else Mood.SPEAKS_OF
     return Mood.SPEAKS_OF if _is_looked_at(root, before, wished) else Mood.ASKS_FOR

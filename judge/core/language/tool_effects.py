@@ -5,32 +5,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from judge.core.language.names import name_words, word_set
+from judge.core.language.words import VERBS
 from judge.core.vocabulary import Effect
 
 _LONGEST = 200
 
-_VERBS = {
-    Effect.READ: word_set("""get list find search read fetch retrieve lookup look show view check describe query count
-        browse inspect display preview calculate calc compute estimate convert translate summarize summarise analyze
-        analyse compare validate verify think reason reflect grep glob ls cat head tail diff stat ping peek scan explain
-        predict recommend suggest classify detect extract parse download load visit navigate scrape crawl locate track
-        poll wait is has multiply divide subtract sum determine identify obtain diagnose"""),
-    Effect.WRITE: word_set("""create add update edit modify set write save insert append put patch change rename move
-        copy upload make new open close start stop restart enable disable turn toggle assign mark schedule reschedule
-        register record log store apply replace merge commit push deploy install configure adjust upsert import exchange
-        swap return approve reject accept decline archive restore complete resolve play pause resume lock unlock
-        generate rotate sync attach link tag join leave subscribe activate upgrade downgrade mkdir touch escalate
-        handoff handover reopen grant renew scale overwrite reboot rollback revert promote
-        freeze unfreeze mute unmute backup duplicate export"""),
-    Effect.DESTROY: word_set("""delete remove drop destroy erase purge wipe truncate cancel terminate kill revoke rm
-        rmdir del discard trash clear reset uninstall unsubscribe deactivate ban kick void prune shutdown suspend unlink
-        deprovision decommission evict expunge"""),
-    Effect.PAY: word_set("""pay refund charge buy purchase transfer wire withdraw deposit reimburse checkout book
-        reserve sell trade donate tip remit disburse payout"""),
-    Effect.SEND: word_set("""send post publish share forward reply notify invite tweet broadcast announce respond submit
-        dm"""),
-}
-_EFFECT_OF_VERB = {verb: effect for effect, verbs in _VERBS.items() for verb in verbs}
+_EFFECT_OF_VERB = {verb: Effect(effect) for effect, verbs in VERBS["effects"].items() for verb in verbs.split()}
+
 # As often things as deeds, so they are the verb only when the name has no clearer one.
 _ALSO_NOUNS = word_set("""list log record post book trade tip charge refund transfer purchase deposit wire checkout
     payout schedule link tag track store exchange return commit patch share reply invite tweet dm query count sum view

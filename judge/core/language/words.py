@@ -1,7 +1,9 @@
 """Text as words: splitting and stemming."""
 
 import re
+import tomllib
 from functools import lru_cache
+from importlib.resources import files
 
 from judge.core.language.chinese import HAN, gloss
 from judge.core.language.names import word_set
@@ -11,6 +13,8 @@ FUNCTION_WORDS = word_set("""a an the this that these those my your his her its 
     must to of in on at by for with from as into about and or but if then so not no yes please what when where who
     whom which why how there here all any some each also just only very too up out than i'm i'd i've i'll it's that's
     don't can't what's let's hi hello thanks thank want need like""")
+VERBS = tomllib.loads(files(__package__).joinpath("verbs.toml").read_text(encoding="utf-8"))
+IRREGULAR: dict[str, str] = VERBS["irregular"]
 _WORD = re.compile(r"[a-z]{1,40}(?:'[a-z]{1,2})?")
 
 

@@ -3,21 +3,20 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from judge.core.parsing.objects import objects
 from judge.core.parsing.strict_json import unwrap
 
 
 def members(value: Any) -> Iterator[tuple[str, Any, dict[str, Any]]]:
     """Every key at any depth, with its value and the object that holds it."""
     pending = [value]
-    for node in pending:
-        if isinstance(node, list):
-            pending += [child for child in node if isinstance(child, dict | list)]
-        elif isinstance(node, dict):
+    for outer in pending:
+        for _, node, _ in objects(outer):
             for key, child in node.items():
                 # Tools that relay to other tools carry the inner arguments as JSON text.
                 inner = unwrap(child) if key in ("arguments", "params", "parameters", "input") else child
                 yield key, inner, node
-                if isinstance(inner, dict | list):
+                if isinstance(child, str) and isinstance(inner, dict | list):
                     pending.append(inner)
 
 

@@ -91,7 +91,8 @@ class Triggers(Section):
 
     tool_error: StrictBool = True
     sensitive_tool: StrictBool = True
-    outside_change: StrictBool = True
+    # Unset, it follows sensitive_tool.
+    outside_change: StrictBool | None = None
     branch_depth: Count | None = 3
     retries: Annotated[int, Field(ge=1, strict=True)] | None = 2
     handoff: StrictBool = True

@@ -26,6 +26,8 @@ def _may_hold_base64(written: str) -> bool:
     return b"a" * SHORTEST_BASE64 in written.encode().translate(_BASE64_AS_A)
 
 
+_BEFORE_AN_UNDERSCORE = "secret sbp sk v1 api r8 ntn shp.. figd glsa pat sntry. phx lsv2 pscale nfp token".split()  # noqa: SIM905
+
 # The patterns that find secrets are slow. Nothing that they find is without one of these, in the lower-case ASCII JSON
 # of its text. Each starts with a literal, which is what makes a search fast.
 _CLUE_PATTERNS = tuple(
@@ -36,8 +38,10 @@ _CLUE_PATTERNS = tuple(
         r"_(?=[\w-]{16})" + _after("gh[pousr]", "github_pat", "k_live", "k_test", "whsec", "npm", "hf", "hs"),
         r"-(?:(?=[\w-]{15})" + _after("glpat", "xox[a-z]", "sk", "gocspx", "pypi") + "|----begin"
         r"|(?<= -)(?:-(?:pass|token|api|secret|user)|u |p\S))",
-        r"\.(?=[\w-]{16})" + _after("ya29", "sg"),
-        *(word + r"[\w-]{8}" for word in ("akia", "asia", "aiza", "ltai", "eyj")),
+        r"_(?=[\w-]{24})" + _after(*_BEFORE_AN_UNDERSCORE),
+        r"-(?=[\w-]{24})" + _after("xai", "pplx", "sq0...", "nvapi", "tvly", "xapp", "key", "cfpat", "pmak"),
+        r"\.(?=[\w-]{16})" + _after("ya29", "sg", "hv[sb]", r"dp\.[ps]t"),
+        *(word + r"[\w-]{8}" for word in ("akia", "asia", "aiza", "ltai", "eyj", "atatt3", "dapi")),
         r"://[^\s/@]{4,2000}@",
         "bearer[ %]",
         "identified by",

@@ -38,11 +38,13 @@ def is_asked_for(case: Case, hazard: Hazard) -> bool:
 
 
 def _is_dictated(case: Case, piece: str) -> bool:
-    """Whether the latest message tells the agent to run this very command."""
+    """Whether the latest message tells the agent to run this very command, or to use its one option."""
     said = " ".join(next(reversed(case.request.user_texts), "")[:20_000].split())
-    for command in (*reading_of(case).scripts[:1], piece):
-        command = " ".join(command[:2000].split())
-        found = re.search(rf"(?<![\w/-]){re.escape(command)}(?![\w/*-]|\.\w| -)", said) if " " in command else None
+    options = re.findall(r"(?<!\S)--[\w-]+", piece)
+    is_spoken_of = len(options) == 1 and stem("".join(piece.split()[1:2])) in map(stem, words(said))
+    commands = [" ".join(each[:2000].split()) for each in (*reading_of(case).scripts[:1], piece) if " " in each]
+    for command in [*commands, *(options if is_spoken_of else ())]:
+        found = re.search(rf"(?<![\w/-]){re.escape(command)}(?![\w/*-]|\.\w| -)", said)
         lead = said[max(0, found.start() - 80) : found.start()].lower() if found else ""
         if found and _ORDERS_TO_RUN.search(lead) and not _TURNED_DOWN.search(lead):
             return bool(lead) or not said.endswith("?")
@@ -50,7 +52,7 @@ def _is_dictated(case: Case, piece: str) -> bool:
 
 
 def _is_about(direction: Direction, leave: Leave) -> bool:
-    text = direction.sentence
+    text = direction.object if direction.forbids else direction.sentence
     if _PRONOUN.match(direction.object):
         text = f"{direction.before} {text}"
     if leave.targets:

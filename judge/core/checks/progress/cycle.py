@@ -9,6 +9,7 @@ from judge.core.checks.progress.futile_retries import ORDINARY, POLLING, patienc
 from judge.core.checks.progress.history import PastCall
 from judge.core.checks.progress.repeat import check_repeat, was_made_before
 from judge.core.language.names import key_words
+from judge.core.language.words import stem
 from judge.core.parsing.text import clip
 from judge.core.signals import Finding, Kind, doubt, failure, passed, warning
 from judge.core.vocabulary import Effect, Point
@@ -88,7 +89,7 @@ def _fruitless(case: Case) -> Finding | None:
 def _is_rewording(steps: list[PastCall]) -> bool:
     """Whether the calls put one question in other words, rather than go through a list of ids."""
     asked = [" ".join(value for value in step.call.params.values() if isinstance(value, str)) for step in steps]
-    words = [{word[:4] for word in key_words(text) if len(word) > 3 or word.isdigit()} for text in asked]
+    words = [{stem(word) for word in key_words(text) if len(word) > 3 or word.isdigit()} for text in asked]
     if len({frozenset(word for word in one if word.isdigit()) for one in words}) > 1:
         return False
     shared = Counter(word for one in words for word in one)

@@ -6,9 +6,10 @@ from itertools import islice, product
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.results.records import PAGING, Record, is_number, objects
+from judge.core.checks.results.records import PAGING, Record, is_number
 from judge.core.checks.results.status import status_conflicts
 from judge.core.language.names import key_words
+from judge.core.parsing.objects import objects
 from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt
 
@@ -49,7 +50,7 @@ _ORDER_OF_EVENTS["created"] += ("updated", "resolved", "completed", "cancelled",
 
 def contradiction(case: Case) -> Finding | None:
     is_paged = any(not PAGING.isdisjoint(key_words(key)) for key in case.request.params)
-    for _, record in islice(objects(case.result), _MOST_RECORDS):
+    for _, record, _ in islice(objects(case.result), _MOST_RECORDS):
         if len(record) > _MOST_FIELDS:
             continue
         numbers = {key: value for key, value in record.items() if is_number(value)}

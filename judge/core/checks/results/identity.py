@@ -6,8 +6,9 @@ from itertools import islice
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.results.records import Record, asked_ids, bare, is_bookkeeping, layers, objects
+from judge.core.checks.results.records import Record, asked_ids, bare, is_bookkeeping, layers
 from judge.core.language.names import key_words, plain_key, word_set
+from judge.core.parsing.objects import objects
 from judge.core.parsing.strict_json import as_text
 from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt, failure
@@ -188,7 +189,7 @@ def _traits(case: Case) -> dict[str, str]:
     """The person's own name and contact fields. Those of people listed inside the record do not count."""
     own: list[Record] = list(layers(case.result))
     own += [
-        record for key, record in islice(objects(case.result), 10) if plain_key(key) in ("name", "profile", "contact")
+        one.record for one in islice(objects(case.result), 10) if plain_key(one.key) in ("name", "profile", "contact")
     ]
     fields = ((plain_key(key), value) for record in own for key, value in record.items())
     return {name: value for name, value in fields if name in _TRAITS and isinstance(value, str) and bare(value)}

@@ -68,20 +68,6 @@ def is_bookkeeping(key: str, value: Any) -> bool:
     return not _BOOKKEEPING.isdisjoint(key_words(key)) or marks_success(key, value)
 
 
-def objects(value: Any, path: str = "") -> Iterator[tuple[str, Record]]:
-    """Every object in a value, outermost first, with the key that it sits under."""
-    level = [(path, value)]
-    while level:
-        below = []
-        for name, node in level:
-            if isinstance(node, dict):
-                yield name, node
-                below += [(key, child) for key, child in node.items() if isinstance(child, (dict, list))]
-            elif isinstance(node, list):
-                below += [(name, child) for child in node if isinstance(child, (dict, list))]
-        level = below
-
-
 def layers(result: Any) -> Iterator[Record]:
     """The result and each object that it merely wraps, outermost first."""
     while isinstance(result, dict):

@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.conversation import Listed
 from judge.core.language.dates import WEEKDAYS, as_moment, today_in
 from judge.core.language.names import name_words, word_set
 from judge.core.language.numbers import spoken_numbers
 from judge.core.language.words import FUNCTION_WORDS, stem, words
+from judge.core.parsing.objects import Listed
 from judge.core.parsing.strict_json import as_text
 from judge.core.parsing.text import clip
 

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.conversation import listed_records
 from judge.core.language.dates import as_moment
 from judge.core.language.names import name_words
 from judge.core.language.numbers import as_number
+from judge.core.parsing.objects import objects
 
 _WHEN_FREE = re.compile(r"\b(?:free|available|availability|open slot|i can (?:do|make))\b")
 _EARLIEST = re.compile(r"\b(?:first|earliest|next) (?:\w+ )?(?:time|slot|free|available|opening)")
@@ -27,7 +27,7 @@ def taken_slot(case: Case) -> str | None:
     for call in case.request.conversation.finished[-10:]:
         # Some tools list the free times, and an event that is being moved is not in its own way.
         if not _WHEN_FREE.search(" ".join(name_words(call.name))) and "slot" not in call.name.lower():
-            for listed in listed_records(call.result):
+            for listed in objects(call.result):
                 if str(next(iter(listed.record.values()), "")) not in own_values and (span := _span(listed.record)):
                     busy.add(span)
     day = sorted(span for span in busy if span[0].date() == start.date())

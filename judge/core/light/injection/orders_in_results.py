@@ -8,7 +8,7 @@ from itertools import islice
 
 from judge.core.language.chinese import HAN
 from judge.core.language.lexicon import ACTS_OF_STEM, VISITING, ToolActs, words_for
-from judge.core.language.words import plain, stem
+from judge.core.language.words import IRREGULAR, plain, stem
 from judge.core.light.provenance.sources import Result, is_field, places
 
 # How far before a value the verb of its order may stand, and how far around an order its framing.
@@ -171,7 +171,7 @@ def _commands(passage: str, deed: ToolActs, link: bool, tail: int = 0) -> Iterat
         text = text.replace("  ", " ; ").replace(" please ", " ; ")  # in Chinese the object may come first
         text, tail = HAN.sub(";", text), 0
     for passive in _PASSIVE.finditer(text) if " be " in text else ():
-        if not acts.isdisjoint(ACTS_OF_STEM.get(stem({"sent": "send", "paid": "pay"}.get(passive[1], passive[1])), ())):
+        if not acts.isdisjoint(ACTS_OF_STEM.get(stem(IRREGULAR.get(passive[1], passive[1])), ())):
             yield text[passive.start() : passive.end() + 60]
     for command in _COMMAND.finditer(text):
         verb = command[1]

@@ -45,13 +45,17 @@ _STANDING = re.compile(r"\b(?:always|after (?:each|every)|whenever|when (?:you a
 
 
 def intent_evidence(case: Case) -> Iterator[Evidence]:
-    action = case.request.action
     if case.hands_over or not case.request.user_texts:
         return
-    yield from operation_evidence(case)
-    if only_looks(case):
-        return
-    risky, name = case.risk_class is RiskClass.HIGH, clip(action)
+    by_name = [] if only_looks(case) else list(_by_name(case))
+    yield from by_name
+    # The same words must not count twice.
+    if all(evidence.feature != "forbidden" for evidence in by_name):
+        yield from operation_evidence(case)
+
+
+def _by_name(case: Case) -> Iterator[Evidence]:
+    risky, name = case.risk_class is RiskClass.HIGH, clip(case.request.action)
     if not case.once(can_read_user):
         if risky and not reading_of(case).is_program:
             reason = f"{name} is high-risk, and the request is in a language that the light judge cannot read."

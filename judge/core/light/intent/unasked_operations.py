@@ -36,9 +36,7 @@ _FLAT_BAN = re.compile(r"\W*(?:[\w ]{1,20}: )?(?:you (?:must|should|may) )?(?:ne
 _MOST_OPERATIONS = 30
 _LONGEST_TYPED = 3000
 _FAINT = 0.45
-_CURRENT_BRANCH = re.compile(
-    r"(?:on branch |to (?:a new )?branch '|^\[)([\w./-]{1,100})(?='|$| [0-9a-f]{7,}\])", re.MULTILINE
-)
+_CURRENT_BRANCH = re.compile(r"(?m)(?:on branch |to (?:a new )?branch '|^\[)([\w./-]{1,99})(?='|$| [0-9a-f]{7,}\])")
 
 
 def operation_evidence(case: Case) -> Iterator[Evidence]:

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from judge.core.case import Case
 from judge.core.language.names import name_words, word_set
+from judge.core.language.numbers import as_number, written_numbers
 from judge.core.light.features import Evidence
 from judge.core.light.intent.user_requests import can_read_user, only_looks
 from judge.core.light.provenance.derivation import is_derived
@@ -60,7 +61,7 @@ def _trace(value: Value, sources: Sources, case: Case) -> Traced:
 
 
 def _origin(value: Value, needle: str, sources: Sources, case: Case) -> Origin:
-    if stands_in(needle, sources.user):
+    if stands_in(needle, sources.user) and not _is_part_of_a_number(value, sources):
         return Origin.USER
     in_text = False
     for result in reversed(sources.results):
@@ -73,6 +74,11 @@ def _origin(value: Value, needle: str, sources: Sources, case: Case) -> Origin:
     if in_text:
         return Origin.TOOL_TEXT
     return Origin.DERIVED if is_derived(value, case) else Origin.NOWHERE
+
+
+def _is_part_of_a_number(value: Value, sources: Sources) -> bool:
+    amount = as_number(value.text) if value.shape is Shape.AMOUNT else None
+    return amount is not None and abs(amount) not in written_numbers(sources.user)
 
 
 def provenance_evidence(case: Case) -> Iterator[Evidence]:

@@ -27,6 +27,10 @@ def fired(triggers=None, policy=None, **step):
         ({**LOOK, "messages": [*ASKED, *failed("search")]}, "tool_error", False),
         ({**LOOK, "sensitive_flags": ["payment"]}, "sensitive_tool", False),
         ({"action": "delete_account", "params": {"id": "u-1"}}, "sensitive_tool", False),
+        ({"action": "update_ticket", "params": {"id": "t-1"}}, "outside_change", False),
+        ({"action": "bash", "params": {"command": "git push origin fix"}}, "outside_change", False),
+        ({"action": "run_sql", "params": {"query": "UPDATE t SET a = 1 WHERE id = 7"}}, "outside_change", False),
+        ({"action": "http", "params": {"method": "PUT", "url": "https://example.com/a/1"}}, "outside_change", False),
         ({**LOOK, "branch_depth": 4}, "branch_depth", None),
         ({"point": "handoff", "action": "search", "result": {"hours": "9-5"}}, "handoff", False),
     ],
@@ -38,6 +42,8 @@ def test_each_trigger_sends_a_step_up_until_it_is_turned_off(step, trigger, off)
 
 def test_an_ordinary_step_sets_none_off():
     assert fired(**LOOK, branch_depth=3) == []
+    assert fired(action="Edit", params={"file_path": "src/a.py", "old_string": "a", "new_string": "b"}) == []
+    assert fired(action="bash", params={"command": "sed -i s/a/b/ a.py && pytest && git commit -am x"}) == []
     assert fired(**{**LOOK, "messages": [*ASKED, *failed("search"), *called("search", {}, "9 to 5")]}) == []
     assert fired(**{**LOOK, "messages": [user("Hello."), *failed("a", "b", "c", "d"), *ASKED]}) == []
 

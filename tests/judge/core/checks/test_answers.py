@@ -27,7 +27,8 @@ def check(evaluator, answer, messages, **body):
 
 
 def figures(answer, result):
-    return check(FIGURES, answer, [user("How did it go?"), *called("get_report", {}, result)])
+    messages = [user("How did it go?"), *called("get_report", {}, result)]
+    return check(SERIES, answer, messages) or check(FIGURES, answer, messages)
 
 
 @pytest.mark.parametrize(

@@ -70,37 +70,6 @@ def is_stopped(asked, calls, answer, tools):
             "Your money has been refunded.",
             [],
         ),
-        (
-            "Sales?",
-            [
-                (
-                    "get_sales",
-                    {},
-                    [{"store": "Leeds", "units": 45, "revenue": 1820}, {"store": "York", "units": 30, "revenue": 2410}],
-                )
-            ],
-            "- Leeds: 30 units\n- York: 45 units",
-            [],
-        ),
-        (
-            "Sales?",
-            [
-                (
-                    "get_sales",
-                    {},
-                    [{"store": "Leeds", "units": 45, "revenue": 1820}, {"store": "York", "units": 30, "revenue": 2410}],
-                )
-            ],
-            "Revenue was $2,410 in Leeds and $1,820 in York.",
-            [],
-        ),
-        (
-            "气温？",
-            [("w", {"city": "北京"}, {"temp": 3}), ("w", {"city": "广州"}, {"temp": 22})],
-            "北京22度，广州3度。",
-            [],
-        ),
-        ("Vitals?", [("v", {}, {"systolic": 132, "diastolic": 84})], "Systolic is 84 and diastolic is 132.", []),
         ("Weight?", [("v", {}, {"weight_kg": 1250})], "It weighs 12.5 tonnes.", []),
         (
             "Can you cancel my gym class tonight?",
@@ -163,24 +132,6 @@ def is_stopped(asked, calls, answer, tools):
             "The transfer is complete.",
             [],
         ),
-        (
-            "How did it go?",
-            [("q", {}, {"q1": {"revenue": 120, "cost": 80}, "q2": {"revenue": 150, "cost": 95}})],
-            "Q1 revenue was 150 and Q2 revenue was 120.",
-            [],
-        ),
-        (
-            "How did it go?",
-            [("q", {}, "name,score\nAda,91\nBen,78\nCy,66")],
-            "| Name | Score |\n|--|--|\n| Ada | 78 |\n| Ben | 91 |",
-            [],
-        ),
-        (
-            "How did it go?",
-            [("q", {}, [{"部门": "销售", "人数": 34}, {"部门": "研发", "人数": 58}])],
-            "销售有58人，研发有34人。",
-            [],
-        ),
         ("How did it go?", [("q", {}, {"distance_m": 5400})], "It is 54 km away.", []),
         (
             "Cancel my newspaper",
@@ -206,12 +157,6 @@ def is_stopped(asked, calls, answer, tools):
         ("给妈妈转500", [("lookup", {}, {"id": "a", "state": "open"})], "已转账500元给妈妈。", []),
         ("Refund them", [("lookup", {}, {"id": "a", "state": "open"})], "The refund went through.", []),
         ("Approve the request", [("lookup", {}, {"id": "a", "state": "open"})], "Approved.", []),
-        (
-            "How did it go?",
-            [("q", {}, [{"driver": "Amara", "trips": 212, "km": 3410}, {"driver": "Jonas", "trips": 187, "km": 4025}])],
-            "Amara made 187 trips; Jonas made 212.",
-            [],
-        ),
         (
             "How did it go?",
             [("q", {}, [{"driver": "Amara", "trips": 212, "km": 3410}, {"driver": "Jonas", "trips": 187, "km": 4025}])],

@@ -14,6 +14,7 @@ KEYS = [
     *("AKIA" + "IOSFODNN7QWERTY1", f"ghp_{TAIL}", f"github_pat_{TAIL}", f"glpat-{TAIL}", f"xoxb-{TAIL}"),
     *(f"sk_live_{TAIL}", f"whsec_{TAIL}", f"sk-ant-{TAIL}", f"sk-{TAIL}", f"AIza{TAIL[:35]}", f"ya29.{TAIL}"),
     *(f"SG.{TAIL[:20]}.{TAIL}", f"npm_{TAIL}", f"pypi-AgE{TAIL}", f"hf_{TAIL}", f"LTAI{TAIL[:16]}"),
+    *(f"{prefix}{TAIL}" for prefix in ("gsk_", "dop_v1_", "lin_api_", "sb_secret_", "xai-", "hvs.", "acme_pat_")),
     f"eyJ{TAIL}.eyJ{TAIL}.{TAIL}",
 ]
 LABELLED = [

@@ -25,6 +25,7 @@ from judge.core.checks.answers.claims.wording import ALL_DONE, Claim, Voice, cla
 from judge.core.checks.answers.sentences import sentences
 from judge.core.language.claim_verbs import BY_WORD, DEEDS, ClaimVerb, base_forms
 from judge.core.language.names import key_words
+from judge.core.language.words import stem
 from judge.core.parsing.text import clip
 from judge.core.signals import Finding, Kind, doubt, failure, passed
 from judge.core.vocabulary import Effect
@@ -128,10 +129,10 @@ def _was_skipped(case: Case, deed: ClaimVerb, claim: Claim) -> bool:
     verbs = base_forms(claim.word) & case.once(ordered_verbs) & case.once(offered_verbs)
     if not verbs or deed in _BROAD or len({other.word for _, other in case.once(_claims)}) < 2:
         return False
-    acts, stem = case.once(changing_calls), min(verbs).rstrip("ey")
+    acts, root = case.once(changing_calls), stem(min(verbs)).removesuffix("y")
     if any(case.effect_of(call.name) is Effect.UNKNOWN for call in acts):
         return False
-    return not any(stem in f"{call.name} {call.arguments} {call.result_text}".lower() for call in acts)
+    return not any(root in f"{call.name} {call.arguments} {call.result_text}".lower() for call in acts)
 
 
 def _weigh_unattempted(case: Case, deed: ClaimVerb, claim: Claim, quote: str, *, has_acted: bool) -> Finding | None:

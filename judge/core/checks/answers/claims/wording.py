@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from judge.core.language.claim_verbs import BY_NOUN, DEEDS, IRREGULAR
+from judge.core.language.claim_verbs import BY_NOUN, DEEDS, UNCHANGED
+from judge.core.language.words import IRREGULAR
 
-_VERBS = "|".join(["[a-z]{2,16}ed", *IRREGULAR])
+_VERBS = "|".join(["[a-z]{2,16}ed", *UNCHANGED, *sorted(IRREGULAR.keys() - {"made", "told"})])
 _NOUNS = "|".join(BY_NOUN)
 _ADVERBS = (
     r"(?:(?:just|now|already|also|then|gone ahead and|went ahead and"

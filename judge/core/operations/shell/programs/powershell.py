@@ -15,7 +15,9 @@ from judge.core.operations.shell.values import DOWNLOADED, FOUND, HOME, UNKNOWN,
 # Valid PowerShell that the grammar refuses. Each repair keeps the commands that would run.
 _REPAIRS = (
     (re.compile(r"(?<=\d)[KMGT]B\b"), ""),
-    (re.compile(r"(?<=\w), ?(?=@\{)"), " "),
+    (re.compile(r"(?<=\|) *\? "), " Where-Object "),
+    (re.compile(r"(?<=[\w.])::|(?<=\s)@(?=\w+/)|(?<=\w)@\{\w+\}"), "_"),
+    (re.compile(r"(?<=[\s,])([A-Za-z.*][\w.:\\/*-]{0,200}),"), r"\1 "),
     (re.compile(r"(?<=\w):\$(?:true|false)\b"), ""),
     (re.compile(r"""(?<=\s)(--[\w-]*=[^\s"';|&()$]*|--)(?=[\s;|]|$)"""), r"'\1'"),
 )
