@@ -34,7 +34,7 @@ class Loader(yaml.SafeLoader):
 
     def scan_plain(self) -> Any:
         self._in_plain_text = True
-        token = super().scan_plain()  # type: ignore[no-untyped-call]
+        token = super().scan_plain()
         self._in_plain_text = False
         return token
 

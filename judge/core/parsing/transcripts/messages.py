@@ -89,7 +89,7 @@ def _plain(saved: Message) -> Message:
 
 
 def _listed_calls(saved: Message, where: str) -> list[Message]:
-    entries = []
+    entries: list[Any] = []
     for source in (saved, fields.optional(saved, "additional_kwargs", dict, within=where) or {}):
         for key in ("tool_calls", "toolCalls", "invalid_tool_calls"):
             entries += fields.optional(source, key, list, within=where) or []

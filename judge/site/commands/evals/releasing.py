@@ -1,5 +1,6 @@
 """These work on the install's database, as `holdshort key` does. From another host, use the API."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -135,7 +136,7 @@ def rollback(prompt: str, version: str | None, reason: str, accept_failure: bool
 
     found = _version(prompt, version) if version else rollout.to_withdraw(owner)
     if not accept_failure and (warning := rollout.rollback_warning(found)):
-        if not click.get_text_stream("stdin").isatty():
+        if not sys.stdin.isatty():
             raise BadInput(f"{warning} To do so anyway, add --accept-failure.")
         accept_failure = click.confirm(f"{warning} Go on?", abort=True)
     rollout.roll_back(found, reason=reason, author=_AUTHOR, accept_failure=accept_failure)
