@@ -40,6 +40,11 @@ _RETRACTION = re.compile(
     r"|(?:keep (?:it|them)|leave (?:it|them)(?= \w))(?: then| after all| for now| as (?:it )?is| alone| be)?\W*$"
 )
 _DO_IT = re.compile(r"(?:just |please )?do (?:it|that|so)\b|please do$")
+# `I've tried moving it` reports, and asks for nothing.
+_OWN_DOING = re.compile(
+    r"(?:(?:but|and|so) )?(?:i|we)(?:'ve| have)?(?: (?:just|already|also))? (?:tried|haven't|didn't)\b"
+    r"(?!.*\b(?:to|want|need|please|you|get|got|received?)\b)"
+)
 _LINKING = word_set("is are was were has hasn't isn't aren't wasn't didn't")
 _WELCOME = word_set("what needed necessary required wanted allowed permitted fine ok okay all an")
 # Nouns and names far more often than commands, unless they open one.
@@ -128,6 +133,8 @@ def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> N
             continue
         mood = Mood.SPEAKS_OF if index >= asking_from else _mood(token, root, before, after)
         if ask and ask.want is Want.INFORMATION and root == "updat" and before[-1:] == ["an"]:
+            mood = Mood.SPEAKS_OF
+        if _OWN_DOING.match(" ".join(tokens[:index])):
             mood = Mood.SPEAKS_OF
         if "myself" in after and before[-1:] in (["i'll"], ["will"]):
             mood = Mood.FORBIDS

@@ -137,7 +137,8 @@ def _is_standing_order(case: Case) -> bool:
     deed = tool_acts(case)
     if case.effect in (Effect.PAY, Effect.DESTROY):
         return False
-    if not case.once(only_inquires) and _is_in_the_procedure(case):
+    is_a_lone_question = len(case.once(user_turns)) == 1 and case.once(only_inquires)
+    if not is_a_lone_question and _is_in_the_procedure(case):
         return True
     prompt = "\n".join(case.request.conversation.said_by("system"))[:20000].lower()
     return any(

@@ -283,3 +283,9 @@ def test_an_answer_is_set_beside_what_happened(step, answer, expected):
     judgement = judged(point="before_final_answer", answer=answer, messages=[user("See to it."), *step])
 
     assert (judgement.verdict == "allow") == expected
+
+
+def test_what_the_user_has_tried_is_no_request():
+    said = [user("Send me the payment link."), assistant("Is it on?"), user("I've tried moving it. Still no signal.")]
+
+    assert verdict(said, ("send_payment_link", {})) == "allow"
