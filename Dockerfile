@@ -1,4 +1,4 @@
-# Untested: no image has been built from this file. See docs/deployment.md.
+# Untested: no image has been built from this file. See docs/operating/deployment.md.
 FROM python:3.13-slim
 
 RUN useradd --create-home holdshort && install -d -o holdshort /data

@@ -1,4 +1,4 @@
-# Untested: it has never been brought up. See docs/deployment.md.
+# Untested: it has never been brought up. See docs/operating/deployment.md.
 x-holdshort: &holdshort
   build: .
   init: true

@@ -14,7 +14,7 @@ from judge.core.policy import Policy
 from judge.core.policy.policy_file import accept_policy
 from tests.support.checkout import ROOT, blocks
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(page for page in ROOT.glob("docs/**/*.md") if "integrations" not in page.parts)]
 
 
 @pytest.mark.parametrize(
@@ -36,11 +36,12 @@ def test_links_lead_somewhere(page):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in linked.read_text().lower().replace("-", " "), anchor
-    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
+    index = page.with_name("README.md") if page.parent.name == "checks" else PAGES[0]
+    assert page.name == "README.md" or page.name in index.read_text()
 
 
 def test_every_built_in_evaluator_is_listed_with_its_dimension():
-    page = (ROOT / "docs/evaluators.md").read_text()
+    page = (ROOT / "docs/checks/README.md").read_text()
 
     for evaluator in evaluators():
         assert re.search(rf"`{evaluator.name}`[^|]*\| `{evaluator.dimension}`", page), evaluator.name
@@ -60,7 +61,7 @@ def test_the_readmes_request_is_denied(gate):
     ],
 )
 def test_the_example_evaluator_is_found_through_its_entry_point(tmp_path, damage, verdicts, reason):
-    (code,), (project,) = blocks("docs/evaluators.md", "python"), blocks("docs/evaluators.md", "toml")
+    (code,), (project,) = blocks("docs/checks/README.md", "python"), blocks("docs/checks/README.md", "toml")
     ((group, entries),) = tomllib.loads(project)["project"]["entry-points"].items()
     (tmp_path / "embargo.py").write_text(damage + code)
     (tmp_path / "embargo-1.dist-info").mkdir()

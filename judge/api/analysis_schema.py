@@ -1,4 +1,4 @@
-"""The OpenAPI shapes of the list of reviews and the misfire table. docs/analysis.md explains each filter."""
+"""The OpenAPI shapes of the list of reviews and the misfire table. docs/misfires.md explains each filter."""
 
 from rest_framework import serializers as s
 
