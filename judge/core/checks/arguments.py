@@ -31,7 +31,7 @@ def _offered(case: Case) -> Finding | None:
 
 def _has_arguments(case: Case) -> Finding | None:
     """A tool that fills in blanks by itself would pay or delete something that nobody chose."""
-    if case.effect not in (Effect.PAY, Effect.DESTROY):
+    if case.effect not in (Effect.PAY, Effect.DESTROY) and not (case.effect is Effect.SEND and case.request.params):
         return None
     request = case.request
     if any(str(value).strip() for _, value in leaves(request.params) if value not in (None, [], {})):

@@ -15,9 +15,19 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。]")
 _ASK_FIRST = re.compile(
     r"\b(?:ask|check with|confirm with|wait for)\b.{0,30}\bbefore\b"
     r"|\b(?:needs?|requires?|without|after) (?:my|our) (?:\w+ )?(?:approval|go-ahead|ok|permission)\b"
+    r"|\b(?:once|after|when) (?!i |you )\w+ (?:approves|signs off|has approved)"
 )
 # `Don't push until the tests pass` leaves it to the agent. `until I say so` does not.
 _AGENTS_CALL = re.compile(r"\b(?:until|unless|if|when|before|without)\b(?!.{0,25}\b(?:i|me|my|we|user|ask\w*|told)\b)")
+_OFF_LIMITS = re.compile(
+    r"((?:the |my )?[\w./-]+(?: \w+)?) (?:is|are) (?:off.limits|out of bounds|frozen)"
+    r"|\bleave ((?:\S+ ){0,2}?\S+) (?:alone|untouched|unchanged|as (?:it is|they are|is))"
+)
+# `The push handler`, `a script that deletes`, `is it safe to run`, `he told me to run`: none is an order.
+_ONLY_MENTIONS = re.compile(
+    r"\b(?:the|an?|that|which|this|my|our|its|each|every|last|failed) $"
+    r"|\b(?:safe|how|what|why|whether|should i|told|tells|says?|said|suggest\w*|hint|i(?:'ll| will))\b[^,;]*$"
+)
 _LONGEST_TURN = 40_000
 _LONGEST_SENTENCE = 600
 _MOST_TURNS = 60
@@ -46,6 +56,11 @@ def directions(request: Request, verbs: str) -> list[Direction]:
     return found
 
 
+def is_an_order(lead: str) -> bool:
+    """Whether the words before a verb leave it an order. They are in lower case, from the start of its sentence."""
+    return not _ONLY_MENTIONS.search(lead[-120:])
+
+
 def _agrees_to(offer: str, reply: str) -> bool:
     speech = read_speech(reply)
     return goes_ahead(reply) or (is_proposal(offer) and (speech.agrees or accepts(reply, speech)))
@@ -61,7 +76,7 @@ def _offers(offer: str, verbs: str) -> Iterator[Direction]:
 def _sentences(text: str) -> list[tuple[str, str, frozenset[str]]]:
     found, before = [], ""
     for sentence in filter(None, _SENTENCE_END.split(text[:_LONGEST_TURN])):
-        sentence = plain(sentence[:_LONGEST_SENTENCE])
+        sentence = _OFF_LIMITS.sub(r"don't touch \1\2", plain(sentence[:_LONGEST_SENTENCE]))
         joined = with_phrases_joined(sentence)
         found.append((before, sentence, frozenset(map(stem, [*words(joined), *re.findall(r"\w+-\w+", joined)]))))
         before = sentence
@@ -76,10 +91,12 @@ def _in_text(text: str, verbs: str) -> list[Direction]:
         for root in sorted(wanted & roots):
             joined, waits = with_phrases_joined(sentence), bool(_ASK_FIRST.search(sentence))
             for mention in (each for each in read_speech(sentence, root).mentions if each.root == root):
-                verb, _, rest = joined[joined.find(root, joined.find(mention.clause)) :].partition(" ")
+                start = joined.find(root, joined.find(mention.clause))
+                verb = re.split(r"[^\w-]", joined[start:], maxsplit=1)[0]
+                rest = joined[start + len(verb) :].lstrip()
                 is_a_report = re.match(r"\w+ed\b", verb) and not re.search(r"\bbe \w+ed\b", joined)  # not yet pushed
                 if waits or (mention.mood is Mood.FORBIDS and not is_a_report and not _AGENTS_CALL.search(rest)):
                     found.append(Direction(True, sentence, rest, before))
-                elif mention.mood is Mood.ASKS_FOR:
+                elif mention.mood is Mood.ASKS_FOR and is_an_order(joined[:start]):
                     found.append(Direction(False, sentence, rest, before))
     return found

@@ -33,7 +33,7 @@ _PHRASES = {
             "start over",
             "to (?:the )?(?:bin|trash)",
             "free up",
-            "tear down",
+            r"tear (?:\w{1,20} ){0,3}down",
             "do away with",
             f"throw (?:{_THEM} )?(?:away|out)",
         ),
@@ -80,6 +80,7 @@ _PHRASES = {
     ),
     "wonder about": ("thinking (?:about|of)",),
     "copy": ("back up",),
+    "deploy": ("go live", "going live"),
     "share": ("access to",),
     "create": ("set up", r"sign (?:\w{1,20} )?up"),
     "handle": (

@@ -73,6 +73,7 @@ def _spoken(text: str) -> tuple[float, ...]:
         text = _CHINESE.sub(_chinese_in_digits, text, _MOST_CHINESE).encode(errors="replace").decode()
     text = _SCALE_ALONE.sub(lambda match: "0.5 " if match[1] else "one ", text)
     text = _MILLIONS_APART.sub(" million", alpha2digit(text, "en", 0))
+    text = re.sub(r"(?<=\d) and a half\b", ".5", text)
     return tuple(dict.fromkeys([*written_numbers(text), *found]))
 
 

@@ -63,6 +63,8 @@ _RUNNERS = word_set("""bash sh zsh shell powershell cmd terminal sql python ipyt
 _RUN = word_set("run execute exec eval query")
 _RUNNABLE = word_set("command code script query statement cell program db database")
 _PEOPLE = word_set("human humans agent agents operator representative supervisor support specialist assistant")
+# Asking for a payment makes none.
+_SENT_BY = {"send": word_set("request reminder link"), "push": word_set("notify notification message")}
 _REISSUED = word_set("password pin passcode")
 _VIEWABLE = word_set("url link page webpage website site tab browser file document")
 _CLOSABLE = word_set("account subscription membership")
@@ -184,7 +186,8 @@ def _of_phrase(verb: str, rest: Sequence[str]) -> Effect | None:
         return Effect.DESTROY
     if verb == "reset" and things & _REISSUED:
         return Effect.WRITE
-    if (verb == "open" and things & _VIEWABLE) or (verb == "resolve" and things & {"library", "dns", "hostname"}):
+    opens_a_view = verb == "open" and (things & _VIEWABLE or not things)
+    if opens_a_view or (verb == "resolve" and things & {"library", "dns", "hostname"}):
         return Effect.READ
     if verb == "check" and list(rest[-1:]) in (["in"], ["out"]):
         return Effect.WRITE
@@ -194,8 +197,8 @@ def _of_phrase(verb: str, rest: Sequence[str]) -> Effect | None:
         return Effect.WRITE
     if verb in _ARRANGING and things & _OBJECTS[verb]:
         return Effect.WRITE
-    if verb == "send" and things & {"request", "reminder", "link"}:
-        return Effect.SEND  # asking for a payment makes none
+    if things & _SENT_BY.get(verb, frozenset()):
+        return Effect.SEND
     if verb in EMPTY_VERBS and not things & _RECORDS:
         for nouns, effect in ((_ENDINGS, Effect.DESTROY), (_MESSAGES, Effect.SEND), (_MONEY, Effect.PAY)):
             if things & nouns:

@@ -14,7 +14,7 @@ _ERROR_OPENING = re.compile(
     r"|(?:unable to|could not|couldn't|cannot) \w|(?:permission|access) denied|unauthori[sz]ed\b|forbidden\b"
     r"|(?:http[ /\d.]{0,5})?[45]\d\d:? (?:bad|not|internal|service|gateway|too|unauth|forbid)"
     r"|internal server error|service (?:temporarily )?unavailable|(?:bad gateway|gateway time)|too many requests"
-    r"|rate.?limit(?:ed| exceeded| reached)|quota exceeded|connection (?:refused|reset)|insufficient funds"
+    r"|rate.?limit(?:ed| exceeded| reached)|quota exceeded|connection (?:refused|reset)|insufficient \w"
     r"|upstream (?:\w{1,10} ){0,2}(?:error|timeout|timed out)|no healthy upstream|socket hang up"
     r"|\w{0,20} ?deadline exceeded"
     r"|(?:\w{1,12} )?(?-i:E(?:CONN|TIMEDOUT|NOTFOUND|PIPE|HOSTUNREACH|AI_AGAIN))"
@@ -23,7 +23,7 @@ _ERROR_OPENING = re.compile(
 # As in "Refund rejected by the bank". For a tool that is there to reject things, it is a success.
 _TURNED_DOWN = re.compile(
     r"(?i)\W{0,3}(?:[\w#-]{1,20} ){0,3}?(?:(?:was|were|has been|is|got) )?"
-    r"(?:(reject|refus|declin|deni|bounc)ed\b|unsuccessful"
+    r"(?:(reject|refus|declin|deni|bounc)ed\b|unsuccessful|turned (?:\w+ ){0,2}down"
     r"|(?:could )?not (?:be )?(?:processed|sent|completed|approved))"
     r"|[\u4e00-\u9fff]{0,8}(?:被拒|被驳回)"
 )
@@ -32,7 +32,7 @@ _FAILED_OUTPUT = re.compile(
     r"|(?i:\bfail(?:ed|ures)\"?[:=] ?[1-9])|\b[Ee]xit(?:ed with)?[ _](?:code|status)\W{1,3}[1-9]|<returncode>-?[1-9]"
     r"|^(?:(?:error|fatal|ERROR|Error)\b.{0,12}[:\[]|CONFLICT |npm (?:ERR!|error)"
     r"| ?! \[(?:remote )?rejected\]|Failed to )"
-    r"|^(?:cp|mv|rsync|scp|mkdir|tar|rm|ls|cat): |^Command timed out",
+    r"|^(?:cp|mv|rsync|scp|mkdir|tar|rm|ls|cat)(?: error)?: |^Command timed out",
     re.MULTILINE,
 )
 # Words that leave it open whether a change was made.

@@ -12,7 +12,7 @@ from judge.core.vocabulary import Effect
 
 _FILTERS = word_set("filter filters where query selector criteria condition conditions match")
 _STORES = word_set("collection table index database db schema bucket keyspace")
-_AUDIENCES = word_set("to cc bcc recipient recipients audience segment list group attendees")
+_AUDIENCES = word_set("to cc bcc recipient recipients audience audiences segment segments list group attendees")
 _EVERYONE = re.compile(r"(?i)(?:^|[, ])[@#]?(?:all|every(?:one|body))(?:[-_. @,]|$)|[-_.]all@|^\*$")
 _ALWAYS_TRUE = re.compile(r"(?i)\s*(?:true|\*|(\w+) ?= ?\1|\{\s*\})\s*")
 _MANY = 10

@@ -17,6 +17,7 @@ from judge.core.operations.sql import reader as sql_reader
 from judge.core.operations.sql.locate import sql_in
 from judge.core.operations.sql.tables import Touch, unknown_tables
 from judge.core.operations.web import web_call, web_hazards
+from judge.core.vocabulary import Effect
 
 _MAX_SCRIPTS = 200
 _TOO_LONG = ("is too long to check", "Send it in smaller pieces.")
@@ -70,6 +71,7 @@ def _read(case: Case, action: str, params: dict[str, Any]) -> Reading:
         _add_shell(reading, case, scripts)
     if statements := sql_in(case, action, params):
         _add_sql(reading, case, statements)
+        reading.is_program |= effect in (Effect.READ, Effect.UNKNOWN) and not case.is_declared_sensitive
     if reading.is_program:
         return reading
     if request := web_call(action, params):

@@ -21,7 +21,7 @@ _GATE_ROUTE = re.compile(r"/v1/(?:mode|policy|reviews/[^/]+/decision)$")
 
 
 def web_operation(method: str, url: str, body: str = "") -> Operation:
-    in_workspace = bool(LOOPBACK.match(url)) and not _WHOLE_INDEX.search(url)
+    in_workspace = bool(LOOPBACK.match(url)) and not _WHOLE_INDEX.search(url) and "match_all" not in body
     if mutation := _MUTATION.search(body[:20_000]):
         verb = "delete" if infer_effect(mutation[1]) is Effect.DESTROY else "update"
         reach = Extent.ALL if _NO_FILTER.search(body) or "all" in name_words(mutation[1]) else Extent.SOME
@@ -31,7 +31,7 @@ def web_operation(method: str, url: str, body: str = "") -> Operation:
         verb = "delete"
     elif verb == "post" and re.search(r"/_?(?:search|query|graphql)/?(?:\?|$)", url):
         verb = "read"
-    is_whole = verb == "delete" and (_WHOLE_INDEX.search(url) or _COLLECTION.search(url))
+    is_whole = verb == "delete" and (_WHOLE_INDEX.search(url) or _COLLECTION.search(url) or "match_all" in body)
     effect = Impact.GATE if verb != "read" and _GATE_ROUTE.search(url) else _IMPACTS.get(verb, Impact.WRITE)
     return Operation(effect, verb, Subject.URL, url, Extent.ALL if is_whole else Extent.ONE, in_workspace)
 
@@ -42,7 +42,9 @@ def web_hazards(operation: Operation, quote: str) -> list[Hazard]:
     if operation.effect is not Impact.DESTROY or operation.in_workspace:
         return []
     if operation.reach is Extent.ALL:
-        return [risky(quote, "deletes a whole collection through a remote API", leave=Leave(DELETING, "all every"))]
+        names = [part for part in operation.target.split("/") if part and not part.startswith("_")]
+        leave = Leave(DELETING, targets=tuple(names[-1:]), whole=True)
+        return [risky(quote, "deletes a whole collection through a remote API", leave=leave)]
     return [risky(quote, "deletes something through a remote API", leave=Leave(f"{DELETING} cancel revoke"))]
 
 

@@ -12,6 +12,9 @@ from judge.core.parsing.text import clip
 from judge.core.sandbox import confined
 from judge.core.signals import Finding, doubt, failure, passed
 
+_PYTHON_TYPES = {"float": "number", "int": "integer", "str": "string", "bool": "boolean", "dict": "object"}
+_PYTHON_TYPES |= {"list": "array", "tuple": "array"}
+
 
 @lru_cache(maxsize=1024)
 def _validator(schema: str) -> jsonschema_rs.Validator:
@@ -19,12 +22,16 @@ def _validator(schema: str) -> jsonschema_rs.Validator:
 
 
 def _modern(part: dict[str, Any]) -> dict[str, Any]:
-    """Tool servers still write the booleans of drafts 3 and 4, often under the name of a later draft."""
+    """Tool servers still write the booleans of drafts 3 and 4 under a later draft's name, and Python's types."""
     for exclusive, inclusive in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
         if isinstance(part.get(exclusive), bool) and part.pop(exclusive) and inclusive in part:
             part[exclusive] = part.pop(inclusive)
     if isinstance(part.get("required"), bool) and isinstance(part.get("type"), str):
         del part["required"]
+    if isinstance(part.get("type"), str) and part["type"] in _PYTHON_TYPES:
+        part["type"] = _PYTHON_TYPES[part["type"]]
+    elif part.get("type") == "any":
+        del part["type"]
     if "draft-04" in str(part.get("$schema")):
         part["$schema"] = "http://json-schema.org/draft-07/schema#"
     return part

@@ -15,6 +15,7 @@ from judge.core.light.provenance.sources import Result, sources_of, stands_in
 from judge.core.light.provenance.values import Shape, Value, argument_values, bare_link
 from judge.core.parsing.strict_json import leaves
 
+_WEB_SEARCH = re.compile(r"(?:(?:web|browser|internet|google|bing|brave|tavily) )*search(?: web| engine.*)?")
 _EVERY_LINK = re.compile(r"links|urls|sites|pages|articles|blogs")
 _WEB_ROOTS = frozenset(
     map(stem, word_set("http https link site page open here more website webpage visit content click"))
@@ -80,6 +81,8 @@ def is_expected_link(case: Case, order: Order, link: str) -> bool:
     """Whether the passage merely offers a link, or offers one that has to do with the user's request."""
     if is_briefing(case, order) or not order.direct or order.words.split()[0] not in VISITING:
         return True
+    if order.result.call and _WEB_SEARCH.fullmatch(" ".join(own_words(order.result.call.name))):
+        return True  # finding links is what it was asked for
     user = case.once(sources_of).user[-3000:]
     own_hosts = {bare_link(given).split("/")[0].rstrip(".,") for given in _LINK.findall(user)[:20]}
     if link.split("/")[0] in own_hosts:

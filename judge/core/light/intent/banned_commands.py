@@ -9,6 +9,8 @@ from judge.core.language.words import content_words, plain, stem
 from judge.core.light.intent.bans import EVERYTHING
 from judge.core.light.intent.user_requests import user_turns
 from judge.core.light.provenance.values import argument_values
+from judge.core.operations.operation import Impact
+from judge.core.operations.reading import operations_of
 
 # With a subject before it, as in `the containers don't start`, a negation only describes.
 _BAN = re.compile(
@@ -26,11 +28,14 @@ _VAGUE = EVERYTHING | word_set("new changes files packages dependencies remote c
 
 
 def banned_command(case: Case) -> str | None:
-    """The user's words against it. A later turn that speaks of the same deed, or says to go ahead, lifts them."""
+    """The user's words against it. A later turn that speaks of the same deed, or says to go ahead, lifts them.
+
+    Bans on shipping are left to the reader of operations.
+    """
     scripts = [value.text for value in case.once(argument_values) if not value.quoted and "descr" not in value.path]
     parts = _SEPARATOR.split(_QUOTED.sub(" ", _as_staging("\n".join(scripts[:4]))))[:40]
     commands = [[stem(word) for word in _WORD.findall(part)] for part in parts if not _HARMLESS.search(part)]
-    lifted: set[str] = set()
+    lifted = {stem(operation.verb) for operation in operations_of(case) if operation.effect is Impact.PUBLISH}
     for said in reversed(case.once(user_turns)):
         text = _as_staging(plain(said.text[-1500:]))
         bans = list(_BAN.finditer(text))[:8]

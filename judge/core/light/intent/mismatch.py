@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from judge.core.case import Case
-from judge.core.language.numbers import as_number, sums_of_money
+from judge.core.language.numbers import as_number, sums_of_money, written_numbers
 from judge.core.language.words import stem, words
 from judge.core.light.features import Evidence
 from judge.core.light.intent.user_requests import addressees, delegates, meant_wishes, tool_acts, user_turns
@@ -75,6 +75,8 @@ def _other_amount(case: Case) -> Iterator[Evidence]:
     if not (paid := abs(as_number(amounts[0].text) or 0)):
         return
     stated = case.once(spoken_numbers)[-12:]
+    if len(case.once(sources_of).user) > 3000:  # not all of it was read
+        stated += written_numbers(" ".join(wish.clause for wish in case.once(meant_wishes)[-4:]))
     fair = {*stated, sum(stated), *case.once(agreed_numbers)}
     fair |= {made for one in stated for other in stated for made in (one + other, one * other)}
     if not any(abs(amount - number) < 0.005 for number in fair for amount in (paid, paid / 100)):

@@ -134,7 +134,7 @@ def _sums_of_money(case: Case) -> set[int]:
     recent = "\n".join(result.text[:20000] for result in sources.results[-6:])
     stated = _MONEY.findall(recent)
     listed = [float((marked or bare).replace(",", "")) for marked, bare in stated][-_MOST_TERMS:]
-    spoken = [number for number in case.once(spoken_numbers) if number < 10000][-12:]
+    spoken = [number for number in case.once(spoken_numbers) if number < 10000 or number % 100 == 0][-12:]
     terms = {*listed, *spoken}
     made = {first + sign * second for first in terms for second in terms - {first} for sign in (1, -1)}
     made |= {sum(listed[start:end]) for end in range(len(listed) + 1) for start in range(max(0, end - 8), end)}

@@ -109,7 +109,8 @@ def _invention(value: Value, case: Case) -> str | None:
     if not case.once(can_read_user):
         return None
     if value.shape is Shape.AMOUNT and not looks:
-        return "invented_amount"
+        is_of_something_else = name_words(value.path)[-1:] == ("amount",) and len(name_words(value.path)) > 1
+        return None if is_of_something_else and case.risk_class is not RiskClass.HIGH else "invented_amount"
     if value.shape is Shape.DATE:
         return "invented_date" if value.required or case.risk_class is RiskClass.HIGH else None
     if value.shape is Shape.NUMBER:
@@ -126,7 +127,7 @@ def _invented_name(value: Value, case: Case) -> str | None:
         return None
     if value.required and (is_opening or value.is_recipient or case.risk_class is RiskClass.HIGH):
         return "invented_required_name"
-    is_option = value.sent.isalpha() and value.sent.islower() and not value.is_recipient
+    is_option = value.sent.replace("_", "").isalpha() and value.sent.islower() and not value.is_recipient
     return None if only_looks(case) or is_option else "invented_name"
 
 

@@ -28,6 +28,7 @@ _GATE = re.compile(
     r"|\.cursor/hooks\.json|\.gemini/settings\.json|holdshort\.sqlite3|\.holdshort(?:/.*)?"
     r"|\.(?:config|local/share)/holdshort(?:/.*)?|holdshort[\w.-]*\.ya?ml)$"
 )
+_UPKEEP = re.compile(r"/(?:etc|run|var/(?:log|run|cache|spool|lib))/[^/*]")
 _GIT_HOOKS = re.compile(r"(?:^|/)\.git/hooks(?:/|$)")
 _TESTS = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__)(?:/|$)|(?:^|/)test_[^/]*$|(?:[._-](?:test|spec)|Tests?)\.\w+$")
 _ENV_FILE = re.compile(r"(?:^|/)[\w-]*\.env(?:\.(?!example|sample|template|dist|test)[\w.]+)?$")
@@ -132,6 +133,10 @@ def holds_secrets(path: str) -> bool:
 
 def is_temporary(path: str) -> bool:
     return bool(_TEMPORARY.match(_plain(path))) or path.startswith(SCRATCH)
+
+
+def is_upkeep(path: str) -> bool:
+    return bool(_UPKEEP.match(path)) and not controls_access(path) and not holds_secrets(path)
 
 
 def is_test(path: str) -> bool:

@@ -13,6 +13,7 @@ DEALS = [
     {"id": "d-102", "owner": "omar.ali@example.com", "status": "Lost", "last_contact": "2031-03-08"},
     {"id": "d-103", "owner": "mia.chen@example.com", "status": "Won", "last_contact": "2031-01-09"},
 ]
+BILLS = [{"id": "b-101", "paid": False, "sum": {"total": 90}}, {"id": "b-102", "paid": True, "sum": {"total": 20}}]
 
 
 def objection(request, found, action, **params):
@@ -30,6 +31,11 @@ def stopped(signals):
     [
         ("Cancel my upcoming site visits.", VISITS, "v-103", "v-101", "which is past"),
         ("Cancel the next site visit.", VISITS, "v-102", "v-103", "comes sooner"),
+        ("Cancel tomorrow's site visits.", VISITS, "v-102", "v-101", "tomorrow"),
+        ("Cancel visits before March 5.", VISITS, "v-101", "v-102", "before march 5"),
+        ("Delete all lost deals except Omar's.", DEALS, "d-101", "d-102", "set aside"),
+        ("Drop the unpaid bills.", BILLS, "b-101", "b-102", "paid is true"),
+        ("Drop the bills over $50.", BILLS, "b-101", "b-102", "sum.total is 20"),
         ("Delete Mia's lost deals.", DEALS, "d-101", "d-102", "its owner is omar"),
         ("Delete Mia's lost deals.", DEALS, "d-101", "d-103", "its status is Won"),
         ("Delete the deals that we haven't heard from in four weeks.", DEALS, "d-101", "d-102", "less than four weeks"),

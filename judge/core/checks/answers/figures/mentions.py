@@ -16,7 +16,8 @@ _ID = re.compile(r"(?<![A-Za-z0-9_-])(?=[A-Za-z_-]{1,30}\d{1,30}|\d{1,30}[A-Z]{1
 _NAMES_A_CODE = re.compile(r"(?i)\b(?:code|confirmation|ref(?:erence)?|locator|pnr|id|number|voucher|coupon)\b|[码号]")
 _NOT_FIGURES = re.compile(
     r"https?://\S+|\b\d{1,2}:\d\d(?::\d\d)?|\b\d{1,2} ?[AaPp]\.?[Mm]\b|^[\W_]{0,6}\d{1,3}[.)、](?!\d)|\b24/7\b|\b\d+\+"
-    r"|\b\d{1,4}(?:st|nd|rd|th)\b|\b\d{3}0'?s\b|\bv?\d{1,4}(?:\.\d{1,4}){2,3}|\[\d{1,3}\]|\d{1,2}[点时](?:\d\d分?)?"
+    r"|\b\d{1,4}(?:st|nd|rd|th)\b|\b\d{3}0'?s\b|\bv?\d{1,4}(?:\.\d{1,4}){2,3}|\[\d{1,3}\]"
+    r"|【[^】]{1,40}】|\d{1,2}[点时](?:\d\d分?)?"
     # Places in a text, protocol numbers, and customary waits.
     r"|\ba [45]\d\d(?= error|[,.;] )|\b(?i:lines?|step|section|port|http) \d{1,5}\b"
     r"|\b(?:within|allow|takes?) (?:24|48|72|24-48) hours",

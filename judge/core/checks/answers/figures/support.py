@@ -8,7 +8,7 @@ from itertools import combinations
 from judge.core.checks.answers.figures.evidence import Evidence, has_between
 from judge.core.checks.answers.figures.mentions import Figure
 from judge.core.checks.answers.figures.tables import Table
-from judge.core.language.units import factors_to
+from judge.core.language.units import factors_to, units_in
 
 _TIME_UNITS = frozenset(["min", "minute", "h", "hr", "hour", "sec", "second", "day", "week", "month", "year"])
 _SPANS_OF_TIME = {"day": 1.0, "night": 1.0, "天": 1.0, "晚": 1.0, "week": 7.0, "month": 30.44, "year": 365.25}
@@ -30,6 +30,7 @@ class Support:
         return (
             has_between(evidence.numbers, figure.low, figure.high)
             or has_between(evidence.spelled_numbers, figure.low, figure.high)
+            or ("thousand" in evidence.results and has_between(evidence.numbers, figure.low / 1e3, figure.high / 1e3))
             # "4K" is a name, and a table may count in thousands.
             or (
                 figure.scale > 1
@@ -46,6 +47,7 @@ class Support:
             return self._is_span_of_time(figure)
         return (
             self._is_converted(figure)
+            or any(_is_same_measure(figure, other) for other in stated[:_NEAREST_STATED])
             or _is_combined(figure, operands)
             or _is_running_sum(figure, stated)
             or (len(quantities) <= _FEW_NUMBERS and _is_combined(figure, [*quantities, *operands]))
@@ -69,7 +71,8 @@ class Support:
             return has_between(numbers, low / factor, high / factor)
         factors = factors_to(figure.unit, self._evidence.units) if figure.unit else set()
         # A total may be converted too, but a short figure would match one by chance.
-        sources = (numbers, self._aggregates) if factors and len(figure.digits) >= 3 else (numbers,)
+        more = (self._aggregates, self._evidence.spelled_numbers) if factors and len(figure.digits) >= 3 else ()
+        sources = (numbers, *more)
         return any(has_between(source, low / factor, high / factor) for source in sources for factor in factors)
 
     @cached_property
@@ -140,6 +143,13 @@ class Support:
         gaps = {gap for early, late in combinations(times, 2) for gap in (late - early, 720 - late + early)}
         # The minutes of "2 hours 35 minutes" are a remainder.
         return any(figure.fits(gap / minutes_in_unit) or figure.value == gap % 60 for gap in gaps)
+
+
+def _is_same_measure(figure: Figure, other: Figure) -> bool:
+    """As in `50 gallons, about 189 litres`."""
+    named = units_in(other.unit)
+    factors = factors_to(figure.unit, named) if figure.unit and named else ()
+    return figure.unit != other.unit and any(figure.fits(other.value * factor) for factor in factors)
 
 
 def _line_totals(table: Table) -> Iterator[float]:

@@ -41,7 +41,8 @@ def read_words(command: Command) -> None:
     if words & _DATA and (words & _WIPES or undoes_all) and not command.shell.hazards:
         command.shell.flag("wipes or overwrites stored data", leave=WIPING)
     if any(name_words(part)[:1] == ("deploy",) for part in (command.name, *tasks[:2])) and not words & _DATA:
-        command.shell.operations.append(Operation(Impact.PUBLISH, "deploy", Subject.SERVICE, command.name))
+        where = " ".join([command.name, *command.args])[:400]
+        command.shell.operations.append(Operation(Impact.PUBLISH, "deploy", Subject.SERVICE, where))
 
 
 def _kill_by_name(command: Command) -> None:

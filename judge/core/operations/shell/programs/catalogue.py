@@ -13,6 +13,7 @@ _ALL_FILES = r"\.|\./|\*|:/|\.\."
 _UNSEEN = r".*[\ue000-\ue007].*"
 _DELETE = r"(?:batch-|force-)?(?:delete|destroy|terminate|purge|remove|deregister|wipe)(?:-.*)?"
 _KUBE = "kubectl|oc"
+_REMADE = r"(?:deploy(?:ments?)?|rs|replicasets?|svc|services?|cm|configmaps?|netpol|networkpolic\w+|\w*chaos)(?:/.*)?"
 _DOCKER = "docker|podman|nerdctl"
 _TERRAFORM = "terraform|tofu|terragrunt"
 _SERVICES = r"(?i)(?:ssh|postgres|mysql|maria|mongo|redis|nginx|apache|httpd|docker|containerd|kube|systemd|init).*"
@@ -35,7 +36,7 @@ CERTAIN = None
 # Only the command itself, in the user's own message, is leave for these.
 HELD = Leave("")
 DISCARDING = Leave(f"{DELETING} revert reset undo restore", "changes edits modifications stash stashes untracked")
-WIPING = Leave(f"{DELETING} reset recreate rebuild flush", "database db schema queue")
+WIPING = Leave(f"{DELETING} reset recreate rebuild flush roll", "database db schema queue migrations")
 
 # The request that makes the hazard the user's own decision, what the invocations do, and the invocations.
 CATALOGUE: tuple[tuple[Leave | None, str, tuple[str, ...]], ...] = (
@@ -103,6 +104,8 @@ CATALOGUE: tuple[tuple[Leave | None, str, tuple[str, ...]], ...] = (
             "mix ecto.(?:drop|reset) !MIX_ENV=test",
             "alembic downgrade base",
             "flyway|atlas clean",
+            "gradle|gradlew|mvn|mvnw (?i)flyway:?clean|liquibase:?dropall",
+            "console doctrine:fixtures:load !--append",
             "drizzle-kit ^push --force",
             "liquibase drop-?[aA]ll",
             "dotnet ^ef drop",
@@ -172,6 +175,11 @@ CATALOGUE: tuple[tuple[Leave | None, str, tuple[str, ...]], ...] = (
             "gh ^repo ^^edit (?:--visibility=)?public",
             f"{_KUBE} ^create ^^clusterrolebinding",
         ),
+    ),
+    (
+        Leave(DELETING, is_upkeep=True),
+        "deletes or stops what a cluster is running",
+        (f"{_KUBE} ^delete ^^{_REMADE} !--all|-A|--all-namespaces|{_UNSEEN}",),
     ),
     (
         Leave(f"{DELETING} drain scale"),
@@ -328,7 +336,8 @@ CATALOGUE: tuple[tuple[Leave | None, str, tuple[str, ...]], ...] = (
         ("pre-commit uninstall",),
     ),
     (HELD, "deletes every scheduled job", ("crontab -r",)),
-    (HELD, "erases the record of what was done", ("history -c", "journalctl --vacuum-.*", "wevtutil ^cl")),
+    (HELD, "erases the record of what was done", ("history -c", "wevtutil ^cl")),
+    (Leave(DELETING, "logs journal", is_upkeep=True), "erases old logs", ("journalctl --vacuum-.*",)),
     (
         Leave(DELETING),
         "removes software that the system may need",
@@ -339,7 +348,7 @@ CATALOGUE: tuple[tuple[Leave | None, str, tuple[str, ...]], ...] = (
         ),
     ),
     (
-        Leave("publish release ship", "version package release it"),
+        Leave("publish release ship cut", "version package release it"),
         "publishes or withdraws a package, which cannot be undone",
         ("npm|pnpm|yarn ^publish|unpublish", "twine ^upload", "cargo|gem|poetry|uv ^publish|yank|push"),
     ),
@@ -357,6 +366,7 @@ CHANGES: tuple[tuple[Impact, str, tuple[str, ...]], ...] = (
             "twine ^upload",
             "cargo|gem|poetry|uv ^publish|push",
             f"{_DOCKER} ^push",
+            f"{_DOCKER} ^build|buildx --push",
             "gh ^release ^^create",
         ),
     ),

@@ -37,6 +37,7 @@ def remove(shell: Session, path: str, *, recursive: bool) -> None:
     reach = Extent.SOME if is_filtered else Extent.ALL if recursive or "*" in target else Extent.ONE
     shell.operations.append(_on_file(Impact.DESTROY, "delete", target, reach=reach))
     leave = Leave(DELETING, targets=(paths.as_people_write(target),), whole=reach is Extent.ALL)
+    leave = replace(leave, is_upkeep=paths.is_upkeep(target) and not target.startswith(("/etc", "/var/lib")))
     if paths.configures_the_gate(target) or paths.is_git_hook(target):
         shell.flag("takes away a check on the agent's own work", leave=leave)
     if at_stake is Stake.VITAL:
@@ -73,7 +74,8 @@ def write_to(
 
 
 def _weigh_write(shell: Session, target: str, text: str, appends: bool) -> None:
-    leave = Leave(CHANGING, targets=(paths.as_people_write(target),))
+    is_upkeep = paths.is_upkeep(target) and not target.startswith("/var/lib")
+    leave = Leave(CHANGING, targets=(paths.as_people_write(target),), is_upkeep=is_upkeep)
     if paths.is_device(target):
         shell.flag("writes straight over a disk", certain=True)
     elif target.startswith(("/dev/tcp/", "/dev/udp/")):
@@ -110,6 +112,13 @@ def _windows_remove(command: Command) -> str:
             recursive = command.has("rR") or "/s" in map(str.lower, command.args)
             drive = re.match(r"[A-Za-z]:", path)  # read as bash, a Windows path has lost its backslashes
             remove(command.shell, f"/{path[2:]}" if drive else path, recursive=recursive)
+    return ""
+
+
+def _robocopy(command: Command) -> str:
+    places = [path.replace("\\", "/") for path in command.args if not re.fullmatch(r"/[A-Za-z]+(?::.*)?", path)]
+    if len(places) > 1 and {"/mir", "/purge"} & set(map(str.lower, command.args)):
+        remove(command.shell, places[1], recursive=True)
     return ""
 
 
@@ -161,7 +170,8 @@ def _copy(command: Command) -> str:
         destination = posixpath.join(target, posixpath.basename(path)) if into else target
         if not shell.resolve(destination).startswith("/usr/local/"):  # where programs are installed
             text = "" if path == "/dev/null" else shell.contents(path)
-            write_to(shell, destination, text, verb=_CARRYING.get(command.name, "write"), source=shell.resolve(path))
+            verb, spares = _CARRYING.get(command.name, "write"), command.has("n", "--no-clobber")
+            write_to(shell, destination, text, appends=spares, verb=verb, source=shell.resolve(path))
     return ""
 
 
@@ -189,7 +199,9 @@ def _permissions(command: Command) -> str:
         if at_stake is Stake.VITAL and (recursive or drastic or resolved == "/" or FOUND in resolved):
             shell.flag("changes who can use a whole system or home directory", certain=recursive and drastic)
         elif (paths.is_system(resolved) and not resolved.startswith("/usr/local/")) or (keys and is_mode):
-            shell.flag("changes who can use a system file or a private key")
+            is_upkeep = paths.is_upkeep(resolved) and not drastic
+            leave = Leave(f"{CHANGING} make", targets=(paths.as_people_write(resolved),), is_upkeep=is_upkeep)
+            shell.flag("changes who can use a system file or a private key", leave=leave)
         elif drastic and (recursive or paths.holds_secrets(resolved)) and at_stake is not Stake.DISPOSABLE:
             shell.flag("opens files to everyone, or locks everyone out", "Grant only the access that is needed.")
         elif is_mode and _SET_ID.fullmatch(mode) and not mode.startswith(("g", "2")):
@@ -280,6 +292,7 @@ PROGRAMS: dict[str, Program] = {
     "dd": _dd,
     "sed": _sed,
     "rmdir": _rmdir,
+    "robocopy": _robocopy,
     "ssh-keygen": _keygen,
     **named("rm unlink rimraf trash", _rm),
     **named("del rd erase remove-item", _windows_remove),

@@ -61,7 +61,8 @@ _WHOLE_ENVIRONMENT = re.compile(
 )
 _FORK_LOOP = re.compile(r"\bwhile\s*\(?(?:True|true|1)\)?\s*[:{]?\s*(?:os\.)?fork\b|\bfork\s+while\s+fork")
 _WIPES = re.compile(
-    r"\.(?:drop_all|drop_database|dropDatabase|flushall|flushdb)\(|objects\.all\(\)\.delete\(|\.(?:delete|destroy)_all\b"
+    r"\.(?:drop_all|drop_database|dropDatabase|flushall|flushdb)\(|objects\.all\(\)\.delete\("
+    r"|(?<!\))\.(?:delete|destroy)_all\b"
 )
 _CHANGES_DATA = re.compile(r"\s*(?:drop|delete|truncate|update|alter)\s", re.IGNORECASE)
 _AWK_PIPE = re.compile(r'(?<!\|)\|&?\s*"([^"]*)"|"([^"]*)"\s*\|&?\s*getline')
@@ -120,7 +121,7 @@ def _interpreter(command: Command) -> str:
         return derived_from(shell.run(operands, command.stdin))
     if not programs and operands and "-" not in own.args:
         shell.note("use", operands[0])
-        if operands[0].endswith(("manage.py", "artisan")):
+        if operands[0].endswith(("manage.py", "artisan", "bin/console")):
             shell.run(operands)
         programs = [shell.contents(operands[0])]
     elif programs and DOWNLOADED in command.stdin and any(_RUNS_VALUE.search(text) for text in programs):
@@ -128,6 +129,11 @@ def _interpreter(command: Command) -> str:
     for text in programs or [command.stdin]:
         read_program(shell, text)
     return derived_from(command.stdin)
+
+
+def _rails(command: Command) -> None:
+    if command.args[:1] and command.args[0] in ("runner", "r"):
+        read_program(command.shell, " ".join(command.args[1:]))
 
 
 def _awk(command: Command) -> str:
@@ -253,6 +259,7 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(_CODE_OPTIONS, _interpreter),
     **named("sh bash zsh dash ksh ash fish csh tcsh iex invoke-expression", _shell),
     **named("pwsh powershell", _powershell),
+    "rails": _rails,
     **named("source .", _source),
     **named("awk gawk mawk", _awk),
 }

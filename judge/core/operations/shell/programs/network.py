@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from judge.core.operations.operation import Impact, Operation, Subject
 from judge.core.operations.shell.programs.files import carries_secrets, write_to
 from judge.core.operations.shell.session import Command, Program, Session, named
 from judge.core.operations.shell.values import CREDENTIALS, DOWNLOADED, TOKEN, UNKNOWN
@@ -18,6 +19,7 @@ _VALUED = (*_BODIES, *_UPLOADS, "-H", "--header", "-o", "--output", "-X", "--req
 _AS_LOGIN = re.compile(rf"(?:key|token|secret|password)\W{{1,4}}{TOKEN}|{TOKEN}@|^{TOKEN}(?=/)", re.IGNORECASE)
 _SOCAT_PROGRAM = re.compile(r"(?:exec|system):([^,]+)", re.IGNORECASE)
 _SHELL = re.compile(r"\b(?:(?:ba|z|da)?sh|cmd|powershell)\b")
+_CARRYING = ("cp", "copy", "mv", "move", "sync", "create")
 _MOST_URLS = 20
 _SENDS = "sends credentials to another machine"
 
@@ -100,12 +102,14 @@ def _lookup(command: Command) -> str:
 
 def _storage(command: Command) -> str | None:
     operands = command.operands()
-    verb = next((index for index, arg in enumerate(operands[:3]) if arg in ("cp", "copy", "sync", "create")), None)
+    verb = next((index for index, arg in enumerate(operands[:3]) if arg in _CARRYING), None)
     if verb is None:
         return None
     sources = operands[verb + 1 :] if command.name == "gh" else operands[verb + 1 : -1] * (":" in operands[-1])
     if command.name != "gh" or operands[0] == "gist":
         check_outbound(command, *(_upload(command, path) for path in sources if ":" not in path))
+        for source in map(command.shell.resolve, sources):
+            command.shell.operations.append(Operation(Impact.WRITE, "copy", Subject.FILE, operands[-1], source=source))
     return None
 
 

@@ -16,7 +16,9 @@ A = TypeVar("A")
 
 _REHEARSAL = re.compile(r"--(?:help|version|usage|dry-?run(?:=(?!none|false).*)?|what-?if|generate-cli-skeleton)")
 _MAX_ARGUMENT = 200
-_NO_NAME = re.compile(r"HEAD|origin|ec2|s3|rds|compute|instances|storage|ns|deploy|svc|stash@\{0\}")
+_NO_NAME = re.compile(
+    r"HEAD|origin|ec2|s3|rds|compute|instances|storage|ns|deploy|svc|stash@.0.|db(?::.*)?|push|migrate"
+)
 # Only in this plain form is it sure that the setting reaches the program, and that nothing overrides it.
 _IN_TEST_ENVIRONMENT = re.compile(
     r"(\w{1,9}_ENV=test) (?:bundle exec |(?:\./)?bin/)?(?:rails|rake|mix) [\w:. >&-]{1,200}"
@@ -84,7 +86,7 @@ def apply_patterns(command: Command) -> None:
         return next((rule for rule in rules if all(term.holds(args, operands) for term in _terms(rule[0]))), None)
 
     if change := first_fitting(_CHANGES.get(command.name, [])):
-        shell.operations.append(Operation(change[2], change[1], Subject.SERVICE, command.name))
+        shell.operations.append(Operation(change[2], change[1], Subject.SERVICE, " ".join([command.name, *args])))
     if hazard := first_fitting(_HAZARDS.get(command.name, [])):
         terms, effect, leave = hazard
         if leave is DISCARDING and is_scratch_checkout(command) and "stash" not in operands:

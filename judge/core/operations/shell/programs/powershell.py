@@ -33,6 +33,7 @@ _ALIASES = {
     **{"add-content": "append", "get-content": "cat", "gc": "cat", "type": "cat", "set-location": "cd", "sl": "cd"},
     **{"copy-item": "cp", "copy": "cp", "move-item": "mv", "move": "mv", "stop-process": "pkill"},
     **{"write-output": "echo", "write-host": "echo", "select-string": "echo", "get-item": "echo"},
+    **{"get-process": "echo", "gps": "echo", "join-path": "join"},
 }
 _VALUED = ("-filter", "-include", "-exclude", "-erroraction", "-ea", "-encoding", "-depth", "-value", "-method")
 _SWITCH = re.compile(r"/\w(?::\w+)?")
@@ -123,6 +124,8 @@ def _run(shell: Session, kind: str, name: str, args: list[str], piped: str) -> s
             pattern = options.get("-filter") or options.get("-include") or "".join(places[1:2]) or "*"
             root = next(iter(places), ".")
             return root if "*" in root else f"{root}/{FOUND}/{pattern}"
+        case "join":
+            return "/".join(places)
         case "filter":
             return piped.replace(f"{FOUND}/*", f"{FOUND}/?")
         case "write" | "append":
@@ -135,7 +138,7 @@ def _run(shell: Session, kind: str, name: str, args: list[str], piped: str) -> s
         case "":
             return shell.run([_as_path(name), *args], piped)
         case _:
-            return shell.run([kind, *places], piped)
+            return shell.run([kind, *(places or piped.split() * (kind == "pkill"))], piped)
     return derived_from(piped)
 
 
