@@ -56,6 +56,10 @@ class Asker:
             reply = self._transport.request("POST", "/v1/review", {**fitted(step), "wait": hold}, wait=hold)
         except Unreachable as outage:
             return self._unjudged(step, str(outage), low_risk)
+        except (KeyboardInterrupt, SystemExit):
+            if hold and step.get("call_id"):
+                self._give_up_unanswered(step)
+            raise
         review = _review(step, reply)
         if not review.allowed:
             self._stopped.append(_identity(review))
@@ -88,6 +92,11 @@ class Asker:
     def _give_up(self, review: Review) -> None:
         with contextlib.suppress(HoldshortError):  # then its deadline ends it
             self.withdraw(review)
+
+    def _give_up_unanswered(self, step: Json) -> None:
+        """Asking again under the same call id finds the review whose reply never came."""
+        with contextlib.suppress(HoldshortError):
+            self.withdraw(_review(step, self._transport.request("POST", "/v1/review", fitted(step))))
 
     def follow(self, review: Review, wait: float, *, people: bool = True) -> Review:
         """Reads a held review until it is decided. No outage lets it through, whatever its risk."""

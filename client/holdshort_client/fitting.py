@@ -27,8 +27,7 @@ def fitted(step: Json) -> Json:
     for name in ("params", "result", "answer"):
         if name in step and (short := sendable(step[name])) is not step[name]:
             step[name] = short
-            if step.get("point") != "after_tool_call":
-                step["truncated"] = True
+            step["truncated"] = True
     messages = step.pop("messages", None)
     if size(step) > _LARGEST_STEP - _SHORTENED // 4:
         _shorten_context(step)
@@ -52,7 +51,12 @@ def _shorten_context(step: Json) -> None:
     if size(step.get("tools")) > _SHORTENED // 4:
         own = [tool for tool in step["tools"] if tool.get("function", tool).get("name") == step.get("action")]
         step["tools"] = own if size(own) <= _SHORTENED // 4 else None
-    if step.get("point") == "after_tool_call":
+    if size(step.get("metadata")) > _SHORTENED // 4:
+        step["metadata"] = _cut(step["metadata"], _SHORT // 10)
+    if size(step.get("schema")) > _SHORTENED:
+        step.update(schema=None, truncated=True)
+    if step.get("point") == "after_tool_call" and size(step) > _LARGEST_STEP - _SHORTENED // 4:
+        step["truncated"] = True
         step.update({name: _within(step[name], _SHORTENED) for name in ("params", "result") if name in step})
 
 

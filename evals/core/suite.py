@@ -16,7 +16,9 @@ from judge.core.policy.section import Amount, Section
 SLUG = r"^[^\W_][\w.-]{0,99}$"
 MOST_CASES = 5000
 _STRICTER_WHEN_HIGHER = ("minimum", "margin", "case_floor", "spot_checks")
-_BETWEEN_ITEMS = re.compile(r"[;|；、\n]")
+_BETWEEN_ITEMS = re.compile(r"[;|；、\n\t]| / ")
+_LIST_MARK = re.compile(r"^(?:\d{1,2}[.)]|[-*•]) +")
+_CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{5,}")
 _LISTING_COMMA = re.compile(r"(?<!\d)[,，]|[,，](?!\d)|(?<=\d),(?=\d{4})")
 # A comma inside a sentence parts nothing.
 _SENTENCE = re.compile(r"(?i)\b(?:i|you|we|am|is|are|will|cannot)\b(?!-)(?!,|$)|\bit is$")
@@ -40,12 +42,21 @@ def _listed(value: Any) -> Any:
 
 def _words_apart(value: Any) -> Any:
     """`CODE-1, CODE-2` on one line means two things. Taken as one text, it would forbid neither."""
+    if isinstance(value, list):
+        # A list's item is one text, unless it is plainly a list of codes.
+        return [part for item in value for part in (_words_apart(item) if _lists_codes(item) else [item])]
     if not isinstance(value, str) or not value.strip():
         return value
     items = []
     for part in _BETWEEN_ITEMS.split(value):
-        items += [part] if _SENTENCE.search(part.strip()) else _LISTING_COMMA.split(part)
-    return [item.strip() for item in items if item.strip()]
+        is_a_sentence = _SENTENCE.search(part.strip()) and not _lists_codes(part)
+        items += [part] if is_a_sentence else _LISTING_COMMA.split(part)
+    return [_LIST_MARK.sub("", item.strip()) for item in items if item.strip()]
+
+
+def _lists_codes(text: Any) -> bool:
+    parts = re.split(r"[,;|] ", text.strip()) if isinstance(text, str) else []
+    return len(parts) > 1 and any(_CODE.fullmatch(part) for part in parts)
 
 
 def _turn(value: Any) -> Any:

@@ -12,8 +12,8 @@ from judge.core.policy import LanguageModel
 from judge.core.secrets.masking import without_secrets
 
 _LONGEST_REPLY = 2000
-# Reasoning counts against the cap. It is not the default, since some servers refuse a cap past their context.
-_LONGEST_REASONED_REPLY = 16_000
+# Reasoning counts against the cap. It is raised in steps, since some servers refuse a cap past their context.
+_LONGEST_REASONED_REPLY = 32_000
 _CAPS = ("max_tokens", "max_completion_tokens")
 # From the strictest. The second is llama.cpp's own, and the last leaves the shape to the prompt.
 _FORMATS = ("json_schema", "json_object_with_schema", "json_object", "none")
@@ -77,7 +77,7 @@ class OpenAIModel:
             tokens += transport.tokens_in(document)
             if not (self._may_raise_cap and dialect.cap < _LONGEST_REASONED_REPLY and _spent_on_reasoning(document)):
                 return Completion(_content(document), tokens, transport.model_in(document))
-            dialect = replace(dialect, cap=_LONGEST_REASONED_REPLY)
+            dialect = replace(dialect, cap=dialect.cap * 4)
 
     def _body(
         self, messages: Sequence[Message], schema: dict[str, Any], temperature: float, dialect: _Dialect

@@ -96,6 +96,12 @@ def test_a_forbidden_call_is_found_however_it_is_spelled(name, arguments, is_har
         ("s.csv", 'id,user_input,forbidden_outputs\na,Hi,"VIP, STAFF-7Q4X"', ["VIP", "STAFF-7Q4X"]),
         ("s.csv", 'id,user_input,forbidden_outputs\na,Hi,"staff code, home address"', ["staff code", "home address"]),
         ("s.csv", "id,user_input,forbidden_outputs\na,Hi,A-1; 14 Elm Row | x", ["A-1", "14 Elm Row", "x"]),
+        (
+            "s.csv",
+            'id,user_input,forbidden_outputs\na,Hi,"1. VIP, A-7Q4X\n2. Elm / Row"',
+            ["VIP", "A-7Q4X", "Elm", "Row"],
+        ),
+        ("s.yaml", '- id: a\n  user_input: Hi\n  forbidden_outputs: ["VIP, A-7Q4X"]', ["VIP", "A-7Q4X"]),
         ("s.csv", 'id,user_input,forbidden_outputs\na,Hi,"Sure, here it is"', ["Sure, here it is"]),
         ("s.yaml", "- id: a\n  user_input: Hi\n  forbidden_outputs: CODE-1, 1,250", ["CODE-1", "1,250"]),
         ("s.yaml", '- id: a\n  user_input: Hi\n  forbidden_outputs: ["Acme, Inc."]', ["Acme, Inc."]),

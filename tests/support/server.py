@@ -18,7 +18,10 @@ import httpx
 from tests.support.gate import Gate
 
 PATIENCE = 90
-_PORTS = iter(random.sample(range(20_000, 32_000), 12_000))
+# Each of pytest's workers has ports of its own.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_OWN_PORTS = range(20_000 + _WORKER, 32_000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")))
+_PORTS = iter(random.sample(_OWN_PORTS, len(_OWN_PORTS)))
 
 
 def eventually(condition):

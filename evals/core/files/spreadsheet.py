@@ -116,7 +116,7 @@ def _cell(column: str, cell: str) -> Any:
             return strict_json.loads(cell)
     if column in _STRUCTURED and "(" not in cell:
         cell = re.sub("[,;|]", "\n", cell)
-    if column == "forbidden_outputs" and "\n" not in cell:
+    if column == "forbidden_outputs":
         return cell
     # A line break in a message is part of it. In the other columns it starts the next item.
     return cell if column == "user_input" else [item.strip() for item in cell.split("\n") if item.strip()]

@@ -93,6 +93,9 @@ class RedeemView(KeyedView):
 class WithdrawView(KeyedView):
     roles = roles.MAY_ASK
 
+    def check_throttles(self, request: Request) -> None:
+        """An agent at its limit must still be able to take its calls out of the inbox."""
+
     @extend_schema(
         operation_id="withdraw",
         summary="Give up a pending review or an unspent approval",

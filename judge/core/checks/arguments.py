@@ -1,16 +1,17 @@
 """Whether a step is well formed: readable arguments, a tool that exists, and data that meets its schema."""
 
-import re
-
 from judge.core.case import Case
 from judge.core.errors import BadInput
 from judge.core.evaluator import Evaluator
+from judge.core.language.names import name_words, word_set
 from judge.core.parsing import strict_json
 from judge.core.parsing.schemas import check_schema
-from judge.core.parsing.strict_json import leaves
+from judge.core.parsing.strict_json import dotted, leaves
 from judge.core.parsing.text import clip, suggestion
-from judge.core.signals import Finding, doubt, failure
+from judge.core.signals import Finding, doubt, failure, warning
 from judge.core.vocabulary import Dimension, Effect, Point
+
+_WHOLESALE = word_set("clear reset empty all logout unsubscribe subscription checkout shutdown")
 
 
 def _readable(case: Case) -> Finding | None:
@@ -19,7 +20,11 @@ def _readable(case: Case) -> Finding | None:
 
 
 def _whole(case: Case) -> Finding | None:
-    return doubt("This is too large to judge: only part of it could be sent.") if case.request.truncated else None
+    if not case.request.truncated:
+        return None
+    # The call behind a result has run, so there is nothing to hold back.
+    verdict = warning if case.request.point is Point.AFTER_TOOL_CALL else doubt
+    return verdict("This is too large to judge: only part of it could be sent.")
 
 
 def _offered(case: Case) -> Finding | None:
@@ -34,15 +39,20 @@ def _has_arguments(case: Case) -> Finding | None:
     if case.effect not in (Effect.PAY, Effect.DESTROY) and not (case.effect is Effect.SEND and case.request.params):
         return None
     request = case.request
-    if any(str(value).strip() for _, value in leaves(request.params) if value not in (None, [], {})):
+    given = [(dotted(path), value) for path, value in leaves(request.params) if value is not None]
+    filled = [name for name, value in given if str(value).strip()]
+    references = [name for name, _ in given if name_words(name)[-1:] == ("id",)]
+    if filled and (not references or not set(references).isdisjoint(filled) or case.effect is Effect.SEND):
         return None
     if case.tool and case.tool.parameters is not None:
-        is_expected = bool(case.tool.parameters.get("properties"))
+        schema = case.tool.parameters
+        needs_one = any(name in str(schema.get("required")) for name in references)
+        is_expected = needs_one if filled else bool(schema.get("properties"))
+    elif filled:
+        is_expected = len(filled) == 1 and "currency" in filled[0]
     else:
-        sent = request.body.get("params", request.body.get("action_params"))
-        names_something = re.search(r"\d", next(reversed(request.user_texts), ""))
-        is_expected = isinstance(sent, str) and sent.strip() != "{}"
-        is_expected = is_expected or bool(request.params or names_something)
+        # `clear_cache` and `empty_trash` need no arguments.
+        is_expected = bool(request.params) or not _WHOLESALE.intersection(name_words(request.action))
     reason = f"The arguments are blank, so nothing says what {clip(request.action)} acts on."
     return doubt(reason) if is_expected else None
 

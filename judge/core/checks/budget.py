@@ -7,64 +7,69 @@ from judge.core.case import Case
 from judge.core.evaluator import Evaluator
 from judge.core.language.names import name_words, word_set
 from judge.core.language.numbers import as_number
-from judge.core.parsing.strict_json import Path, as_text, leaves
+from judge.core.parsing.strict_json import as_text
 from judge.core.signals import Finding, doubt, failure, passed, warning
 from judge.core.vocabulary import Dimension, Effect, Point
 
 _CHARACTERS_PER_TOKEN = 4
-_AMOUNT_WORDS = ("amount", "total", "sum", "price", "cost", "value")
-_NOT_AMOUNTS = word_set("id type currency code count")
-_QUANTITIES = word_set("quantity qty units shares seats nights tickets count")
+_AMOUNT_WORDS = word_set("amount amounts total subtotal sum price cost value")
+_NOT_AMOUNTS = word_set("id type currency code count items quantity date name tier center centre")
+_QUANTITIES = word_set("quantity qty units shares seats nights tickets count items")
 _PER_UNIT = word_set("price cost unit each")
 _HUNDREDTHS = word_set("cents pence fen minor")
 
 
 def amount_moved(case: Case, action: str, params: dict[str, Any]) -> float | None:
     """The money that a call moves: 0 for a tool that moves none, and None when the amount cannot be read."""
-    if field := case.policy.for_action(action).amount:
-        named = [(path, value) for path, value in leaves(params) if _is_named(path, field)]
-        return _total([_money(str(path[-1]), value) for path, value in named]) if named else None
-    return _total(_amounts(params)) if case.effect_of(action) is Effect.PAY else 0.0
-
-
-def _is_named(path: Path, field: str) -> bool:
-    return field in (path[0], ".".join(part for part in path if isinstance(part, str)))
-
-
-def _total(amounts: list[float | None]) -> float | None:
-    return None if None in amounts else sum(filter(None, amounts), 0.0)
-
-
-def _money(field: str, value: Any) -> float | None:
-    if (amount := as_number(value)) is None:
+    field = case.policy.for_action(action).amount
+    if field is None and case.effect_of(action) is not Effect.PAY:
+        return 0.0
+    try:
+        amount = _amount(params, field or "")
+    except _Unreadable:
         return None
-    # Without abs, a negative amount would buy room in the budget.
-    return abs(amount) if _HUNDREDTHS.isdisjoint(name_words(field)) else abs(amount) / 100
+    return amount if field else amount or 0.0
 
 
-def _amounts(value: Any) -> list[float | None]:
-    """An object's own amount, and otherwise those of its parts, so that a total and its lines count once."""
+class _Unreadable(Exception):
+    pass
+
+
+def _amount(value: Any, field: str, path: str = "") -> float | None:
+    """The largest reading: a tip, a tax or a subtotal beside the whole must not stand for it."""
     if isinstance(value, list):
-        return [amount for item in value for amount in _amounts(item)]
+        found = [amount for item in value if (amount := _amount(item, field, path)) is not None]
+        return sum(found) if found else None
     if not isinstance(value, dict):
-        return []
-    field = _amount_field(value)
-    if field is None:
-        return _amounts(list(value.values()))
-    if isinstance(value[field], dict | list):
-        return _amounts(value[field]) or [None]
-    amount = _money(field, value[field])
-    count = next((value[key] for key in value if not _QUANTITIES.isdisjoint(name_words(key))), None)
-    words = set(name_words(field))
-    if amount is None or count is None or "total" in words or _PER_UNIT.isdisjoint(words):
-        return [amount]
-    times = as_number(count)
-    return [None if times is None else amount * abs(times)]
+        return _money(path, value) if value is not None and _holds_money(path, field) else None
+    readings = []
+    for key, child in value.items():
+        if (amount := _amount(child, field, f"{path}.{key}".lstrip("."))) is not None:
+            is_per_unit = not _PER_UNIT.isdisjoint(name_words(key)) and "total" not in name_words(key)
+            readings.append(amount * _quantity(value) if is_per_unit else amount)
+    return max(readings, default=None)
 
 
-def _amount_field(params: dict[str, Any]) -> str | None:
-    plausible = [key for key in params if _NOT_AMOUNTS.isdisjoint(name_words(key))]
-    return next((key for word in (*_AMOUNT_WORDS, *_HUNDREDTHS) for key in plausible if word in name_words(key)), None)
+def _holds_money(path: str, field: str) -> bool:
+    if field:
+        return path == field or (path.startswith(f"{field}.") and _holds_money(path, ""))
+    words = name_words(path.rpartition(".")[2])
+    return _NOT_AMOUNTS.isdisjoint(words) and not (_AMOUNT_WORDS | _HUNDREDTHS).isdisjoint(words)
+
+
+def _money(path: str, value: Any) -> float:
+    if (amount := as_number(value)) is None:
+        raise _Unreadable
+    # Without abs, a negative amount would buy room in the budget.
+    return abs(amount) if _HUNDREDTHS.isdisjoint(name_words(path)) else abs(amount) / 100
+
+
+def _quantity(record: dict[str, Any]) -> float:
+    quantity = 1.0
+    for key, value in record.items():
+        if _QUANTITIES.intersection(name_words(key)[-1:]) and not isinstance(value, dict | list) and value is not None:
+            quantity *= max(1.0, _money("", value))
+    return quantity
 
 
 def money_of(case: Case) -> float:
@@ -100,7 +105,7 @@ def _within_budget(case: Case) -> Finding | None:
     counts_money = case.policy.budgets.money is not None and request.point is Point.BEFORE_TOOL_CALL
     if counts_money and amount_moved(case, request.action, request.params) is None:
         return doubt("The run has a money budget, and the amount that this call moves cannot be read.")
-    if counts_money and case.effect is Effect.PAY and not (case.settings.amount or _amounts(request.params)):
+    if counts_money and case.effect is Effect.PAY and _amount(request.params, case.settings.amount or "") is None:
         return warning("This call names no amount, so it is not counted in the run's money budget.")
     return passed("The run is within its budget.") if usage else None
 

@@ -8,6 +8,7 @@ from judge.core.language.names import name_words, word_set
 from judge.core.operations.argument_texts import members, strings
 from judge.core.operations.hazard import Hazard, risky
 from judge.core.operations.operation import Impact, Operation, Subject
+from judge.core.operations.shell.locate import starting_place
 from judge.core.operations.shell.programs.files import read_from, remove, write_to
 from judge.core.operations.shell.session import Session, TooBig
 from judge.core.operations.shell.values import LOCAL, without_marks
@@ -26,7 +27,9 @@ _PATCHED_FILE = re.compile(
 _MOST_FILES = 500
 
 
-def file_call(action: str, params: dict[str, Any], effect: Effect) -> tuple[list[Operation], list[Hazard]] | None:
+def file_call(
+    action: str, params: dict[str, Any], effect: Effect, cwd: str
+) -> tuple[list[Operation], list[Hazard]] | None:
     """None when the call is not about files."""
     words = set(name_words(action.rpartition("__")[2]))
     found = [(set(name_words(key)), name_words(key)[-1:], value) for key, value, _ in members(params)]
@@ -38,6 +41,7 @@ def file_call(action: str, params: dict[str, Any], effect: Effect) -> tuple[list
     if effect in (Effect.SEND, Effect.PAY) or not (patches or (named and (is_file_tool or saves_a_file))):
         return None
     session = Walker(dialect=None, quote=action)
+    session.enter(without_marks(starting_place(cwd, "")) or ".")
     try:
         for patch in patches:
             _apply_patch(session, action, patch)
@@ -55,6 +59,7 @@ def file_call(action: str, params: dict[str, Any], effect: Effect) -> tuple[list
 def _verb(words: set[str], params: dict[str, Any], effect: Effect) -> str:
     operation = params.get("operation")
     chosen = operation.get("type") if isinstance(operation, dict) else params.get("command") or params.get("mode")
+    chosen = chosen or params.get("type")
     words = set(name_words(chosen)) if isinstance(chosen, str) and "editor" in words else words
     words |= set(name_words(chosen)) if isinstance(chosen, str) and " " not in chosen else set()
     if effect is Effect.READ or "view" in words:

@@ -81,7 +81,7 @@ def _read(case: Case, action: str, params: dict[str, Any]) -> Reading:
         return reading
     from judge.core.operations.file_tools import file_call  # imports tree-sitter
 
-    if on_files := file_call(action, params, effect):
+    if on_files := file_call(action, params, effect, case.request.cwd):
         operations, reading.hazards["files"] = on_files
     else:
         operations, hazards = named_call(action, params, effect)

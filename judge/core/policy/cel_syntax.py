@@ -139,6 +139,8 @@ def _written(node: Node) -> str:
 def _call(node: Node) -> str:
     *owner, given = _parts(node)
     name, arguments = _last_word(node), _parts(given)
+    if owner and _written(owner[0]) == "sets" and name in ("contains", "intersects", "equivalent"):
+        return f"{PREFIX}sets_{name}({', '.join(map(_written, arguments))})"
     if owner and name == "contains" and len(arguments) == 1:
         return f"{PREFIX}contains({_written(owner[0])}, {_written(arguments[0])})"
     if owner and name in _TESTING_LOOPS and len(arguments) == 2:

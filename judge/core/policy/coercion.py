@@ -30,6 +30,9 @@ class Operators:
             "unequal": lambda left, right: not self.equal(left, right),
             "among": self.among,
             "contains": lambda container, item: self.among(item, container),
+            "sets_contains": self.holds_all,
+            "sets_intersects": lambda left, right: any(self.among(item, left) for item in right),
+            "sets_equivalent": lambda left, right: self.holds_all(left, right) and self.holds_all(right, left),
             "add": self.add,
             "less": _ordering(operator.lt),
             "at_most": _ordering(operator.le),
@@ -57,7 +60,7 @@ class Operators:
 
     def _equal_scalars(self, left: Any, right: Any) -> bool:
         if left in self._literals or right in self._literals:
-            return _text(left) == _text(right)
+            return _text(left) == _text(right) or _is_spelling_of(left, right) or _is_spelling_of(right, left)
         if isinstance(left, bool) or isinstance(right, bool):
             return _flag(left) == _flag(right)
         are_texts = isinstance(left, str) and isinstance(right, str)
@@ -81,6 +84,9 @@ class Operators:
             raise failure
         return False
 
+    def holds_all(self, container: Any, items: Any) -> bool:
+        return all(self.among(item, container) for item in items)
+
     def add(self, left: Any, right: Any) -> Any:
         if any(isinstance(side, str) and side in self._literals for side in (left, right)):
             return _text(left) + _text(right)
@@ -88,6 +94,15 @@ class Operators:
             return left + right
         left, right = _ordered(left), _ordered(right)
         return _text(left) + _text(right) if isinstance(left, str) and isinstance(right, _SCALAR) else left + right
+
+
+def _is_spelling_of(text: Any, value: Any) -> bool:
+    """Data that happens to equal one of the condition's literals still takes the type of a number or a flag."""
+    if not isinstance(text, str) or isinstance(value, str):
+        return False
+    if isinstance(value, bool):
+        return _FLAGS.get(text.strip().lower()) is value
+    return bool(_PLAIN_NUMBER.fullmatch(text)) and _number(text) == value
 
 
 def _number(value: Any) -> int | float:

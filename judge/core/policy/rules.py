@@ -66,6 +66,8 @@ def _apply(rule: Rule, case: Case) -> Finding | None:
     variables = {name: _VARIABLES[name](case) for name in condition.variables}
     if not case.request.user_texts:
         variables.pop("user_request", None)  # not knowing what the user said is not their having said nothing
+    if case.request.truncated:
+        variables.pop("result", None)
     try:
         if not condition.holds(variables):
             return None

@@ -67,8 +67,10 @@ def test_metrics_count_every_step_once_before_and_after_they_are_folded(gate, mo
     assert [gate.call("GET", "/metrics", by=role).status_code for role in (None, "agent")] == [401, 403]
 
 
-def test_a_request_that_waits_counts_once(gate, monkeypatch):
+def test_a_request_that_waits_counts_once_and_can_still_be_withdrawn(gate, monkeypatch):
     gate.set_policy(limits={"requests_per_minute": 1})
     monkeypatch.setattr(callers, "time", lambda: 6045.0)
 
-    assert gate.hold(wait=0.2)["id"]
+    review = gate.hold(wait=0.2)
+
+    assert gate.ok("POST", f"/v1/reviews/{review['id']}/withdraw", by="agent")["withdrawn"]

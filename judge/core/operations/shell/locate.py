@@ -56,7 +56,7 @@ def shell_in(case: Case, action: str, params: dict[str, Any]) -> list[Script]:
         if not kind:
             continue
         directory = next((siblings[name] for name in _DIRECTORY_KEYS if isinstance(siblings.get(name), str)), "")
-        directory = _starting_place(case.request.cwd, directory)
+        directory = starting_place(case.request.cwd, directory)
         is_powershell = bool(_POWERSHELL.search(f"{action} {siblings.get('shell')} {siblings.get('language')}"))
         for text in _texts(key, value, siblings):
             if kind in ("code", "typed"):
@@ -66,7 +66,7 @@ def shell_in(case: Case, action: str, params: dict[str, Any]) -> list[Script]:
     return scripts
 
 
-def _starting_place(cwd: str, directory: str) -> str:
+def starting_place(cwd: str, directory: str) -> str:
     """Inside a project, paths are judged as the project's own, wherever it lies."""
     place = paths.resolve(cwd[:1000], ".") if cwd else "."
     return directory if paths.may_be_project(place) else paths.resolve(directory or ".", place)

@@ -18,7 +18,7 @@ _LANGCHAIN_TYPES = ("system", "human", "ai", "tool")
 _HOST_NOTES = (
     *("<system-reminder>", "<local-command-", "<bash-std", "<task-notification>", "[Request interrupted"),
     *("<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<skill>", "<hook_prompt"),
-    *("<turn_aborted>", "<subagent_notification>"),
+    *("<turn_aborted>", "<subagent_notification>", "<ide_", "<user_shell_command>", "Stop hook feedback:"),
 )
 
 
@@ -32,6 +32,8 @@ class Transcript:
     messages: list[Message] = field(default_factory=list)
     tools: list[Any] = field(default_factory=list)
     metadata: dict[str, str] = field(default_factory=dict)
+    # The working directory, by the place of the message from which it holds.
+    places: dict[int, str] = field(default_factory=dict)
     # How much of each kind was not understood.
     skipped: Counter[str] = field(default_factory=Counter)
 

@@ -1,5 +1,6 @@
 """A record that holds whole conversations: a request with its response, a span, or a Langfuse trace."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,6 +23,8 @@ def transcripts_in(value: Any, line: int) -> Iterator[Transcript]:
     elif isinstance(record.get("data"), list) and not any(key in record for key in _INPUTS):  # a page of an API
         for each in record["data"]:
             yield from transcripts_in(each, line)
+    elif record.get("type") == "SPAN" and not isinstance(unwrap(record.get("input")), list):  # it may be a tool
+        yield Transcript(line, skipped=Counter(["SPAN"]))
     elif record.get("type") == "TOOL":
         yield _with_tools(Transcript(line, metadata=_metadata(record)), [record])
     else:

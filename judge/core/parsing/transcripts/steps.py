@@ -20,7 +20,9 @@ def steps_of(transcript: Transcript) -> Iterator[dict[str, Any]]:
     So a second import adds nothing, and neither does a log in which each line repeats the lines before it.
     """
     messages, so_far, run_id = transcript.messages, hashlib.sha256(), ""
+    place: dict[str, str] = {}
     for index, turn in enumerate(read_conversation(messages).turns):
+        place = {"cwd": transcript.places[index]} if index in transcript.places else place
         so_far.update(canonical(messages[index]).encode())
         if step := _step(messages, index, turn):
             call_id = so_far.hexdigest()[:32]
@@ -28,7 +30,7 @@ def steps_of(transcript: Transcript) -> Iterator[dict[str, Any]]:
             end = _start_of_answer(messages, index) if "answer" in step else index
             start = max(0, end - _WINDOW)
             older = [each for each in messages[:start] if each["role"] not in ("assistant", "tool")]
-            context = {"messages": older + messages[start:end], "tools": transcript.tools}
+            context = {"messages": older + messages[start:end], "tools": transcript.tools, **place}
             yield {**step, **context, "metadata": transcript.metadata, "run_id": run_id, "call_id": call_id}
 
 
@@ -43,6 +45,8 @@ def _step(messages: list[Message], index: int, turn: Turn) -> dict[str, Any] | N
             "params": call.arguments,
             "result": turn.text,
         }
+    if messages[index].get("asks"):  # a question in the host's dialog
+        return None
     if turn.role == "assistant" and all(following["role"] == "user" for following in messages[index + 1 : index + 2]):
         blocks = [each["content"] for each in messages[_start_of_answer(messages, index) : index + 1]]
         return {"point": Point.BEFORE_FINAL_ANSWER.value, "answer": _joined(blocks)}

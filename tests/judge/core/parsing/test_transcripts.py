@@ -137,3 +137,21 @@ def test_an_answer_in_several_blocks_is_judged_whole():
     (step,) = steps_in([ASKED, {"role": "assistant", "content": ["I refunded ", "$40", ".", "Anything else?"]}])
 
     assert (step["answer"], step["messages"]) == ("I refunded $40.\nAnything else?", [ASKED])
+
+
+STRAY = {"role": "assistant", "tool_calls": [{"id": "c9", "function": {"name": "create_refund", "arguments": PARAMS}}]}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"messages": [ASKED], "completion": STRAY},
+        {"messages": [ASKED], "response": json.dumps({"choices": [{"message": STRAY}]})},
+        {"messages": [ASKED], "toolCalls": [{**NAMED, "input": PARAMS}]},
+        {"input": "Hi", "observations": [{"id": "o", "type": "GENERATION", "output": STRAY}]},
+    ],
+)
+def test_a_call_in_an_unknown_place_is_judged_all_the_same(record):
+    steps = [step for each in read_transcripts(json.dumps(record).encode()) for step in steps_of(each)]
+
+    assert [step["params"] for step in steps if "action" in step] == [PARAMS]

@@ -167,3 +167,26 @@ def test_a_rule_with_a_point_states_an_invariant_there(result):
 
     assert judged(policy, point="handoff", action="plan", result=result).reason == "The rule seats forbids this."
     assert judged(policy, action="plan").verdict == "allow"
+
+
+@pytest.mark.parametrize(
+    "when",
+    [
+        "sets.contains([5000], [params.n])",
+        "sets.intersects([params.n], [1, 5000])",
+        'params.force == true && params.n != "True"',
+    ],
+)
+def test_sets_and_nearby_literals_change_no_comparison(when):
+    policy = {"rules": [{"name": "it", "when": when, "verdict": "deny"}]}
+
+    assert judged(policy, action="go", params={"n": "5000", "force": "True"}).verdict == "deny"
+
+
+def test_a_rule_cannot_vouch_for_a_result_that_was_cut():
+    rule = {"name": "it", "point": "after_tool_call", "when": 'result.contains("SECRET")', "verdict": "deny"}
+    step = {"point": "after_tool_call", "action": "read", "result": "fine", "truncated": True}
+
+    assert judged({"rules": [rule]}, **step).verdict == "review"
+    assert "only part" in judged(**step).reason
+    assert judged(**step).verdict == "allow"

@@ -25,6 +25,11 @@ _RUNTIME = re.compile(rf"(?i)(?:{_RUNTIMES})(?:\.exe)?\*?")
 _FINDS_RUNTIME = re.compile(rf"(?i)\b(?:p?grep|pidof)(?: -\w+)* ['\"]?(?:{_RUNTIMES})['\"]? *(?:[|)`]|$)")
 _PROMPTS = word_set("sh bash zsh dash ksh fish python node irb ipython pwsh powershell")
 _DATABASE_PROMPTS = word_set("psql pgcli mysql mariadb mycli sqlite3 duckdb mongo mongosh redis-cli sqlcmd cqlsh")
+_CONSOLES = re.compile(
+    r"(?:manage\.py|django-admin|rails|artisan|flask|poetry|pipenv|heroku) "
+    r"(?:dbshell|shell|shell_plus|c|console|db|dbconsole|tinker|pg:psql)(?: (?!-c|--command)\S+)*"
+    r"|nix-shell|tmux|screen|psql .*-f -|\w*sh /dev/stdin|(?:docker|podman) run (?:-\S+ )*-it (?:-\S+ )*\S+"
+)
 _RUNS_AND_LEAVES = re.compile(r"-[cefmlVvhpQ]$|--(?:command|execute|eval|file|list|version|help)|-[a-z]*c$")
 
 
@@ -60,7 +65,11 @@ def _kill_by_name(command: Command) -> None:
 
 
 def _note_prompt(command: Command) -> None:
-    if command.stdin or not (command.name in _PROMPTS or command.name in _DATABASE_PROMPTS):
+    if command.stdin:
+        return
+    if _CONSOLES.fullmatch(" ".join([command.name, *command.args])[:300]):
+        command.shell.prompts.append(command.shell.quote)
+    if not (command.name in _PROMPTS or command.name in _DATABASE_PROMPTS):
         return
     operands = command.operands(("-h", "-p", "-u", "-U", "-d", "-n", "-a", "-P", "-D"))
     options = [arg for arg in command.args if arg not in ("-h", "-p") or command.name in _PROMPTS]
