@@ -24,7 +24,7 @@ def tool(gate, **options):
     return gate.guarded_tool(name="pay", **options)(lambda: "ran")
 
 
-@pytest.mark.parametrize("trouble", [429, 500, 503, HANG], ids=str)
+@pytest.mark.parametrize("trouble", [429, 500, 503, HANG], ids=["429", "500", "503", "hang"])
 def test_in_an_outage_only_a_low_risk_tool_runs(model, scripted, trouble, caplog):
     model.otherwise = trouble
 
