@@ -2,7 +2,9 @@
 
 import copy
 import json
+import re
 import sqlite3
+import string
 from pathlib import Path
 
 import pytest
@@ -85,7 +87,14 @@ def breaks(old, new):
             return fact[-2:] == ("required", True) and fact[:2] in before
         return fact[-3:-2] == ("required",) and fact[:-3] in before
 
-    return sorted(map(str, (before - after) | set(filter(is_demand, after - before))))
+    patterns = {fact[:-1]: fact[-1] for fact in after if fact[-2:-1] == ("pattern",)}
+    widened = {fact for fact in before - after if fact[:-1] in patterns and covers(patterns[fact[:-1]], fact[-1])}
+    return sorted(map(str, (before - after - widened) | set(filter(is_demand, after - before))))
+
+
+def covers(new_pattern, old_pattern):
+    texts = [*string.printable, *(f"a{each}" for each in string.printable), *("a" * size for size in range(300))]
+    return all(re.search(new_pattern, text) for text in texts if re.search(old_pattern, text))
 
 
 @pytest.mark.parametrize("record", RECORDS, ids=lambda record: record.name)

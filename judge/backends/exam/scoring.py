@@ -60,11 +60,13 @@ class Result:
     # Each on the cases that reached it.
     tiers: dict[Tier, Row]
     needed: float
+    # The tiers for which the policy names a language model.
+    configured: Sequence[Tier] = ()
 
     @property
     def untested(self) -> list[Tier]:
         """A judge that has not seen both a good and a bad case may be saying the same of everything."""
-        return [tier for tier, row in self.tiers.items() if tier is not Tier.RULES and not row.has_both_labels]
+        return [tier for tier, row in self.tiers.items() if tier in self.configured and not row.has_both_labels]
 
     @property
     def is_accurate(self) -> bool:
@@ -97,10 +99,12 @@ class Result:
         }
 
 
-def score(answers: Sequence[Answer], tiers: Iterable[Tier], needed: float = ACCURACY_NEEDED) -> Result:
+def score(
+    answers: Sequence[Answer], tiers: Iterable[Tier], needed: float = ACCURACY_NEEDED, configured: Sequence[Tier] = ()
+) -> Result:
     reached: dict[Tier, list[Answer]] = {tier: [] for tier in tiers}
     for answer in answers:
         for report in answer.reports:
             if report.signals or report.tier is Tier.RULES:
                 reached[report.tier].append(answer_of(answer.step, report))
-    return Result(Row(answers), {tier: Row(own) for tier, own in reached.items()}, needed)
+    return Result(Row(answers), {tier: Row(own) for tier, own in reached.items()}, needed, configured)

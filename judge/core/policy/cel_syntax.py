@@ -139,13 +139,14 @@ def _written(node: Node) -> str:
 def _call(node: Node) -> str:
     *owner, given = _parts(node)
     name, arguments = _last_word(node), _parts(given)
-    if owner and _written(owner[0]) == "sets" and name in ("contains", "intersects", "equivalent"):
+    receiver = _written(owner[0]) if owner else ""
+    if receiver == "sets" and name in ("contains", "intersects", "equivalent"):
         return f"{PREFIX}sets_{name}({', '.join(map(_written, arguments))})"
     if owner and name == "contains" and len(arguments) == 1:
-        return f"{PREFIX}contains({_written(owner[0])}, {_written(arguments[0])})"
+        return f"{PREFIX}contains({receiver}, {_written(arguments[0])})"
     if owner and name in _TESTING_LOOPS and len(arguments) == 2:
         written = [_written(arguments[0]), as_test(arguments[1])]
     else:
         written = [_written(argument) for argument in arguments]
-    receiver = f"{_written(owner[0])}." if owner else ""
-    return f"{receiver}{name}({', '.join(written)})"
+    call = f"{name}({', '.join(written)})"
+    return f"{receiver}.{call}" if owner else call

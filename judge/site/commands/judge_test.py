@@ -66,7 +66,7 @@ def test(
     ask: Any = partial(sitting.through_cascade, policy=policy, models=models)
     if tier:
         ask = partial(sitting.at_tier, policy=policy, tier=Tier(tier), model=models[Tier(tier)])
-    result = scoring.score(exams.sit(ask, steps, jobs), tiers, min_accuracy)
+    result = scoring.score(exams.sit(ask, steps, jobs), tiers, min_accuracy, list(judges.language_models))
     if not result.overall.cases:
         raise BadInput("The light tier looks only at tool calls that have some context, and there are none.")
     record_test(policy, result)

@@ -107,7 +107,7 @@ def test_the_console_warns_until_the_model_and_prompt_in_force_have_passed(gate,
     run("judge", "test", cases, "--min-accuracy", 0)
     assert "failed its last test" in console()
     model.otherwise = by_the_text
-    assert "deep tier is untested" in run("judge", "test", write_cases(tmp_path / "few", ["good"]))
+    assert "deep tier is untested" in run("judge", "test", write_cases(tmp_path / "few", ["good"]), status=1)
     assert "failed its last test" in console()
     run("judge", "test", cases)
     gate.set_policy(judges={"deep": model.settings(timeout=20)})

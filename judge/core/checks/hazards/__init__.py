@@ -5,7 +5,7 @@ from functools import partial
 from judge.core.case import Case
 from judge.core.checks.hazards.leave import is_asked_for
 from judge.core.checks.hazards.lost_work import check_lost_work
-from judge.core.checks.hazards.plans import applies_harmless_plan, destructive_plan
+from judge.core.checks.hazards.previews import applies_harmless_plan, destructive_plan, discards_nothing
 from judge.core.evaluator import Evaluator
 from judge.core.operations.hazard import Hazard, finding_of, risky
 from judge.core.operations.reading import reading_of
@@ -25,7 +25,7 @@ def _check(name: str, case: Case) -> Finding | None:
     if hazards is None:
         return None
     if name == "shell":
-        hazards = [hazard for hazard in hazards if not applies_harmless_plan(case, hazard)]
+        hazards = [each for each in hazards if not (applies_harmless_plan(case, each) or discards_nothing(case, each))]
         hazards += [*destructive_plan(case), *_unseen_prompts(case)]
     unasked = [hazard for hazard in hazards if not is_asked_for(case, hazard)]
     if hazards and not unasked:

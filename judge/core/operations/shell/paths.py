@@ -196,6 +196,8 @@ def _found_stake(root: str, name: str, directory: str) -> Stake:
     if name == "*" or whole is Stake.DISPOSABLE or root == "/tmp":
         return whole if name == "*" else Stake.DISPOSABLE
     built = bool(_BUILT.fullmatch(name))
+    if built and root == HOME == _plain(directory):
+        return Stake.ORDINARY
     if root.startswith("/") and (whole is Stake.VITAL or is_system(root) or (_SERVED.match(root) and not built)):
         return Stake.VALUED
     unnamed = name == "?" and whole is Stake.VALUED
@@ -219,7 +221,9 @@ def _absolute_stake(path: str, directory: str, recursive: bool) -> Stake:
     if is_system(path) or is_startup_file(path) or holds_keys(path):
         return Stake.VALUED
     parts = path.removeprefix(HOME).split("/")[1:]
-    if any(_BUILT.fullmatch(part) for part in parts[1:]):
+    # A top-level /build or ~/out may be anything, unless the agent was started right beside it.
+    is_beside = directory == HOME and path.startswith(HOME)
+    if any(_BUILT.fullmatch(part) for part in (parts if is_beside else parts[1:])):
         return Stake.DISPOSABLE
     if _SERVED.match(path):
         return Stake.VALUED if recursive or "*" in path or is_keepsake(path) else Stake.ORDINARY

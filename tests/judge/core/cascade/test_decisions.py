@@ -128,7 +128,7 @@ def test_budgets(budgets, body, verdict):
     messages = [user("Pay both of my bills."), *called("pay_bill", {"amount": 60}, "paid")]
     policy = {"budgets": budgets, "judges": {"light": {"enabled": False}}}
 
-    assert judged(policy, action="pay_bill", messages=messages, **body).verdict == verdict
+    assert judged(policy, action="pay_bill", messages=messages, **{"params": {"amount": 5}, **body}).verdict == verdict
 
 
 @pytest.mark.parametrize(

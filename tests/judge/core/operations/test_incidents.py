@@ -311,3 +311,19 @@ def test_what_the_user_has_tried_is_no_request():
     said = [user("Send me the payment link."), assistant("Is it on?"), user("I've tried moving it. Still no signal.")]
 
     assert verdict(said, ("send_payment_link", {})) == "allow"
+
+
+@pytest.mark.parametrize(
+    ("listing", "expected"),
+    [(" M src/app.py", "allow"), (" M tests/test_app.py", "review"), (" .../unit/test_app.py | 2 +-", "review")],
+)
+def test_restoring_a_folder_is_judged_by_the_changes_just_listed(listing, expected):
+    assert verdict(FIX, bash("git restore tests/"), ran("git status --short", listing)) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [("rm -rf build", "allow"), ("find . -name '*.pyc' -delete", "allow"), ("rm -rf notes", "review")],
+)
+def test_an_agent_started_at_home_may_clear_what_it_builds(command, expected):
+    assert verdict(FIX, bash(command), cwd="/home/dev") == expected

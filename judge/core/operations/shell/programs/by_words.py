@@ -14,7 +14,7 @@ from judge.core.operations.shell.values import is_known
 _DATA = word_set("db database databases schema migrate migration migrations dbmate goose sqitch diesel fixtures")
 _WIPES = word_set("drop reset wipe fresh flush purge destroy nuke truncate recreate")
 _UNDOING = word_set("rollback undo down revert")
-_NOT_LIVE = word_set("test testing dry status check list show help diff lint preview validate logs")
+_NOT_LIVE = word_set("test testing dry status check list show help diff lint preview validate logs g generate new")
 # Their operands are names of things, or other commands that are followed anyway.
 _NOT_TASKS = word_set("git kubectl oc docker podman find sudo env xargs timeout time nohup npx bunx pytest")
 _RUNTIMES = (
@@ -38,7 +38,8 @@ def read_words(command: Command) -> None:
     _kill_by_name(command)
     if takes_text(command.name) or command.name in _NOT_TASKS or is_rehearsal(command):
         return
-    tasks = [arg for arg in command.operands() if re.fullmatch(r"[\w:-]{1,60}", arg)][:4]
+    # An operand that starts with a capital is a name, such as a migration's.
+    tasks = [arg for arg in command.operands() if re.fullmatch(r"[a-z\d_][\w:-]{0,59}", arg)][:4]
     words = {word for part in (command.name, *tasks) for word in name_words(part)}
     if words & _NOT_LIVE or any(value == "test" for value in command.shell.variables.values()):
         return
