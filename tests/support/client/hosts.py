@@ -20,7 +20,7 @@ class Host:
         return {
             "session_id": self.session,
             "transcript_path": str(self.transcript),
-            "cwd": "/home/dev",
+            "cwd": "/home/dev/project",
             "hook_event_name": "PreToolUse",
             "tool_name": tool,
             "tool_input": given,

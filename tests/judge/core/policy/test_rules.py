@@ -145,7 +145,7 @@ def test_an_allow_rule_skips_the_models_but_not_the_safety_schema_or_parse_check
     policy = {"rules": [{"name": "anything", "when": "true", "verdict": "allow"}]}
     dropping = {"action": "run_sql", "params": {"query": "DROP TABLE people"}}
 
-    unasked = judged(policy, action="create_refund", messages=[user("Where is my parcel?")])
+    unasked = judged(policy, action="create_refund", params={"amount": 40}, messages=[user("Where is my parcel?")])
     assert (unasked.verdict, unasked.tier) == ("allow", "rules")
     assert judged(policy, **dropping).verdict == "deny"
     assert judged(policy, action="act", tools=[tool("other")]).verdict == "deny"
