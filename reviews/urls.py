@@ -11,6 +11,7 @@ from reviews.pages import plotly
 from reviews.policy import views as policy
 from reviews.replay import views as replays
 from reviews.scorers import views as scorers
+from reviews.teaching.views import fixes, proposals, rules, tools
 
 urlpatterns = [
     path("", inbox.inbox, name="inbox"),
@@ -28,6 +29,15 @@ urlpatterns = [
     path("labelling", labelling.label_queue, name="label-queue"),
     path("labelling/draw", labelling.draw, name="draw-sample"),
     path("misfires", misfires.misfires, name="misfires"),
+    path("misfires/fixes", fixes.fixes, name="fixes"),
+    path("misfires/fixes/submit", proposals.submit, name="submit-fix"),
+    path("tools", tools.tools, name="tools"),
+    path("tools/describe", tools.describe, name="describe-tool"),
+    path("cases/<uuid:uid>/rule", rules.new_rule, name="new-rule"),
+    path("policy/rules", rules.rules, name="rules"),
+    path("policy/rules/change", rules.change_rule, name="change-rule"),
+    path("policy/proposals", proposals.proposals, name="proposals"),
+    path("policy/proposals/<int:number>", proposals.decide, name="decide-proposal"),
     path("tuning", tuning.tuning, name="tuning"),
     path("tuning/apply", tuning.apply, name="apply-thresholds"),
     path("tuning/scorers", scorers.scorers, name="scorers"),

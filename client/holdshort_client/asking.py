@@ -44,7 +44,7 @@ def new_id() -> str:
 class Asker:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
-        self._seen_in_shadow: dict[tuple[str, str], float] = {}
+        self._seen_in_shadow: dict[tuple[str, str, bool], float] = {}
         self._stopped: deque[tuple[Any, ...]] = deque(maxlen=_REMEMBERED_STOPS)
 
     def ask(self, step: Json, wait: float, *, low_risk: bool = False) -> Review:
@@ -64,9 +64,9 @@ class Asker:
         if not review.allowed:
             self._stopped.append(_identity(review))
         if reply.get("mode") == "shadow":
-            self._seen_in_shadow[review.point, review.action] = time.monotonic()
+            self._seen_in_shadow[_scope(review)] = time.monotonic()
         else:
-            self._seen_in_shadow.pop((review.point, review.action), None)
+            self._seen_in_shadow.pop(_scope(review), None)
         left = end - time.monotonic()
         return self.await_decision(review, left) if review.pending and left > 0 else review
 
@@ -137,7 +137,7 @@ class Asker:
 
     def _unjudged(self, step: Json, outage: str, low_risk: bool) -> Review:
         review = Review.unjudged(step, outage)
-        seen = self._seen_in_shadow.get((review.point, review.action), -math.inf)
+        seen = self._seen_in_shadow.get(_scope(review), -math.inf)
         if _identity(review) in self._stopped.copy():  # asked before, and held or denied
             return review.refused(outage)
         if review.point in ("after_tool_call", "progress"):
@@ -150,6 +150,11 @@ class Asker:
             return review.refused(outage)
         log.warning("%s Going on with %s unjudged, since %s.", outage, review.action or review.point, excuse)
         return review
+
+
+def _scope(review: Review) -> tuple[str, str, bool]:
+    """A delegated step also follows its ancestors' modes."""
+    return review.point, review.action, "parent" in review.step
 
 
 def _identity(review: Review) -> tuple[Any, ...]:

@@ -3,9 +3,12 @@
 import math
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, ParamSpec, TypeVar
 
+from holdshort_client.ambient import carry_into_threads, current_parent, current_run
 from holdshort_client.asking import Asker, log
+from holdshort_client.delegation import Link, started_by
 from holdshort_client.errors import HandoffRejectedError, ReviewPending
 from holdshort_client.observing import Observer
 from holdshort_client.review import Pending, Review
@@ -68,6 +71,9 @@ class Checker:
         """Like `check`, but leaves a person's approval unspent. `fields` are those of POST /v1/review."""
         fields = {"action": action, "params": params, **fields}
         if self._observer is None:
+            if fields.get("parent") is None:
+                fields["parent"] = current_parent(self.url, action if fields.get("point") == "handoff" else None)
+            fields["parent"] = fields["parent"] or None  # "" asks for none
             return self._asker.ask(new_step(fields), self._patience(wait), low_risk=low_risk)
         try:
             fields = new_step(fields)
@@ -114,7 +120,14 @@ class Checker:
             raise ReviewPending(review)
         if not review.allowed:
             raise HandoffRejectedError(review, payload)
+        if review.id and (run := current_run()):
+            run.note_handoff(Link(self.url, review.id, sender))
         return payload
+
+    def running(self, review: Review) -> AbstractContextManager[None]:
+        """Run an allowed call inside this, and the steps of any agent that it sets to work have it as `parent`."""
+        carry_into_threads()
+        return started_by(self.url, review)
 
     def poll(self, pending: Pending | str, *, wait: float | None = 0) -> Review:
         """The review of a pending step as it now stands. Nothing is spent and nothing runs."""

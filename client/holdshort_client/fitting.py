@@ -75,7 +75,9 @@ def _history(messages: list[Any], room: int) -> list[Any]:
                 kept[index] = _cut(messages[index], length, items=len(messages) + _SHORT) if length else None
                 new_size = size(kept[index]) + 1 if length else 0
                 excess, sizes[index] = excess - sizes[index] + new_size, new_size
-    return [message for message in kept if message is not None]
+    left = [message for message in kept if message is not None]
+    # The gap is marked, or a rule over the run's calls would take the dropped ones for never made.
+    return left if len(left) == len(kept) else [*left, {"role": "assistant", "content": _gap(kept, "messages")}]
 
 
 def _within(value: Any, room: int) -> Any:

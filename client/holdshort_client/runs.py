@@ -24,6 +24,7 @@ class Run(ambient.RunContext):
 
     def __enter__(self) -> "Run":
         ambient.carry_into_threads()
+        self.inherit_handoffs()
         self._tokens.append(ambient.current.set(self))
         return self
 

@@ -30,7 +30,7 @@ def new_step(fields: Json) -> Json:
 
 def result_fields(step: Json, params: Json, result: Any) -> Json:
     """The request about a call's result, in the context that the call itself was sent with."""
-    return {**step, "point": "after_tool_call", "params": params, "result": result}
+    return {"parent": "", **step, "point": "after_tool_call", "params": params, "result": result}
 
 
 def unless_changed(review: Review, field: str, value: Any) -> Review:

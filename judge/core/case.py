@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, TypeVar
 
 from judge.core.language.tool_effects import infer_effect, is_handover
+from judge.core.memory import Memory
 from judge.core.parsing.strict_json import unwrap
 from judge.core.policy import ActionPolicy, Policy
 from judge.core.request import Request, Tool
@@ -29,6 +31,9 @@ class RunTotals:
     money: float = 0.0
     denials: int = 0
     context_erased: bool = False
+    # What the agents that delegated to it had reported, in runs of their own.
+    tokens: float = 0.0
+    cost: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,21 @@ class Case:
     run: RunTotals = RunTotals()
     # True when the conversation was rebuilt from the run's stored steps, and so may have gaps.
     recalled: bool = False
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    memory: Memory = field(default_factory=Memory)
+    # The step that started this agent's work.
+    parent: "Case | None" = None
+    # The request as it arrived, when `request` has been given context from stored steps or from the parent.
+    sent: Request | None = None
     _shared: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    @property
+    def ancestors(self) -> list["Case"]:
+        """The parent first, and the root last."""
+        return [self.parent, *self.parent.ancestors] if self.parent else []
+
+    def shares_run_with(self, other: "Case") -> bool:
+        return bool(self.request.run_id) and (self.agent, self.request.run_id) == (other.agent, other.request.run_id)
 
     @property
     def tool(self) -> Tool | None:

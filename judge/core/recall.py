@@ -11,6 +11,8 @@ from judge.core.vocabulary import Point
 
 # How many of a run's latest steps are read, besides the latest earlier one that had messages or a summary.
 RECALLED_STEPS = 60
+# How the id of a call starts that was a stored step, and not a part of some step's messages.
+RECALLED_ID = "recalled-"
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ def recall(request: Request, steps: Sequence[PastStep]) -> Request:
     started: dict[str, str] = {}
     for index, step in enumerate(steps[start:]):
         summary = step.body.get("context_summary") or summary
-        messages += _messages_of(step, f"recalled-{index}", started)
+        messages += _messages_of(step, f"{RECALLED_ID}{index}", started)
     summary = request.context_summary or summary
     if summary and any(message["role"] == "user" for message in messages):
         # The summary may be newer than anything the user said in the stored messages.

@@ -14,6 +14,7 @@ PARAMS_FIELDS = ("params", "action_params")
 FIELDS = (
     *("point", "action", *PARAMS_FIELDS, "result", "answer", "messages", "context_summary", "tools", "schema"),
     *("sensitive_flags", "metadata", "usage", "branch_depth", "run_id", "call_id", "wait", "cwd", "truncated"),
+    "parent",
 )
 _NEED_ACTION = (Point.BEFORE_TOOL_CALL, Point.AFTER_TOOL_CALL, Point.HANDOFF)
 
@@ -57,6 +58,7 @@ class Request:
     cwd: str = ""
     # The caller had to shorten the arguments, the handoff or the answer to send them at all.
     truncated: bool = False
+    parent: str = ""
 
     @property
     def params(self) -> dict[str, Any]:
@@ -108,6 +110,7 @@ def read_request(body: Any) -> Request:
         branch_depth=None if body.get("branch_depth") is None else int(fields.number(body, "branch_depth", most=1e6)),
         cwd=fields.optional(body, "cwd", str) or "",
         truncated=bool(fields.optional(body, "truncated", bool)),
+        parent=fields.name(body, "parent"),
     )
 
 

@@ -20,10 +20,12 @@ class Kind(StrEnum):
     RULE_ALLOW = "rule_allow"
     RULE_REVIEW = "rule_review"
     RULE_DENY = "rule_deny"
+    LIFTED = "lifted"  # an objection that an exception has set aside
+    EXCEPTION = "exception"  # the use of that exception
 
     @property
     def level(self) -> str:
-        if self in (Kind.PASS, Kind.TRIGGER, Kind.RULE_ALLOW):
+        if self in (Kind.PASS, Kind.TRIGGER, Kind.RULE_ALLOW, Kind.EXCEPTION):
             return "pass"
         return "fail" if self in (Kind.FAIL, Kind.RULE_DENY) else "warn"
 

@@ -1,7 +1,9 @@
 from celery import shared_task
 
 from judge.gateway.analysis import learning, metric_totals
+from judge.gateway.config.setup import current_setup
 from judge.gateway.inbox.expiry import expire_overdue
+from judge.gateway.intake import ledger
 from judge.gateway.storage import erasure, prepared_sql
 from judge.gateway.workers import heartbeat
 from judge.gateway.workers.model_queue import JUDGE_TASK, resend_lost, run_models
@@ -27,6 +29,7 @@ def train_from_reviews() -> None:
 @shared_task(name="holdshort.batch.keep_house")
 def keep_house() -> None:
     erasure.delete_expired()
+    ledger.forget_old(current_setup().policy)
     metric_totals.fold()
 
 

@@ -57,8 +57,29 @@ def search_runs(query: Mapping[str, str]) -> tuple[list[RunSummary], int | None]
 def summaries(runs: list[Run]) -> list[RunSummary]:
     counts = [Count("pk", filter=Q(outcome__in=OUTCOMES[outcome])) for outcome in _COUNTED]
     figures = [Min("pk"), Count("pk"), Min("created_at"), Max("created_at"), *counts]
-    grouped = Review.objects.filter(run__in=runs).values_list("run")
-    rows = {row[0]: row[1:] for row in grouped.annotate(**{f"figure_{at}": each for at, each in enumerate(figures)})}
-    firsts = Review.objects.filter(pk__in=[row[0] for row in rows.values()]).select_related("payload")
-    first_of = {review.run_id: review for review in firsts}
+    named = {f"figure_{at}": each for at, each in enumerate(figures)}
+    own = Review.objects.filter(run__in=runs).values_list("run")
+    rows = {row[0]: row[1:] for row in own.annotate(**named)}
+    for run in Run.objects.filter(pk__in=Review.objects.filter(root_run__in=runs).values("root_run")):
+        rows[run.pk] = tuple(run.with_delegated.aggregate(**named).values())
+    firsts = Review.objects.select_related("payload").in_bulk([row[0] for row in rows.values()])
+    first_of = {run_id: firsts[row[0]] for run_id, row in rows.items()}
     return [RunSummary(run, first_of[run.pk], *rows[run.pk][1:]) for run in runs if run.pk in first_of]
+
+
+def depths_in(run: Run) -> dict[int, int]:
+    """For each delegated step, how many steps of this timeline stand above it."""
+    parents = dict(run.with_delegated.order_by("pk").values_list("pk", "parent"))
+    depths: dict[int, int] = {}
+    for step, parent in parents.items():
+        if parent in parents:
+            depths[step] = depths.get(parent, 0) + 1
+    return depths
+
+
+def as_tree(steps: list[Review]) -> list[Review]:
+    """In order of time, but with each step's delegates right after it."""
+    places: dict[int | None, tuple[int, ...]] = {}
+    for step in steps:
+        places[step.pk] = (*places.get(step.parent_id, ()), step.pk)
+    return sorted(steps, key=lambda step: places[step.pk])

@@ -22,6 +22,7 @@ from judge.gateway.storage.payloads import is_erased, sent_request, sent_step
 from reviews.case.origins import Badge, Line, Source, Tracing
 from reviews.case.passages import BothEnds
 from reviews.case.precedents import Precedents, precedents
+from reviews.case.quotas import QuotaStanding, standings
 
 _ONE_LINE = 60
 _WOULD = {
@@ -97,7 +98,8 @@ class CaseView:
     @cached_property
     def request(self) -> Request:
         sent = sent_request(self.review)
-        return sent if sent.conversation.turns or not self.review.run_key else self._case.request
+        is_complete = (sent.conversation.turns or not self.review.run_key) and not sent.parent
+        return sent if is_complete else self._case.request
 
     @cached_property
     def _case(self) -> Case:
@@ -203,7 +205,7 @@ class CaseView:
 
     @property
     def needs_two(self) -> bool:
-        raised = {row.evaluator for row, _ in self.signals if not row.shadowed}
+        raised = {row.evaluator for row, _ in self.signals if not row.shadowed and row.kind != Kind.PASS}
         return bool(self.approvals) or approvers_needed(policy_of(self.review), self.review.name, raised) > 1
 
     @property
@@ -245,6 +247,10 @@ class CaseView:
     @cached_property
     def signals(self) -> list[tuple[Signal, str]]:
         return [(row, as_signal(row).kind.level) for row in self.review.signals.all()]
+
+    @cached_property
+    def quotas(self) -> list[QuotaStanding]:
+        return standings(self.review, [row for row, _ in self.signals])
 
     @property
     def deep_signal(self) -> Signal | None:

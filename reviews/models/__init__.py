@@ -1,3 +1,3 @@
-from reviews.models import replays, trainings
+from reviews.models import proposals, replays, trainings
 
-__all__ = ["replays", "trainings"]
+__all__ = ["proposals", "replays", "trainings"]

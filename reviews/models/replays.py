@@ -6,7 +6,7 @@ from judge.gateway.models.fields import AnyText
 
 
 class Replay(models.Model):
-    """A draft policy run over stored steps, the newest first. The row is the job, and holds its progress."""
+    """A draft policy run over stored steps. The row is the job, and holds its progress."""
 
     RUNNING, DONE, CANCELLED, FAILED = "running", "done", "cancelled", "failed"
 
@@ -57,3 +57,16 @@ class ReplayChange(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["replay", "kind", "review"], name="one_change_per_step")]
+
+
+class ReplayUse(models.Model):
+    """What a step would have been charged under the draft, or else under the policy that it is compared with."""
+
+    replay = models.ForeignKey(Replay, models.CASCADE, related_name="uses", db_index=False)
+    in_draft = models.BooleanField()
+    account = models.CharField(max_length=32)
+    at = models.DateTimeField()
+    amount = models.FloatField()
+
+    class Meta:
+        indexes = [models.Index(fields=["replay", "in_draft", "account", "at"], name="replay_window")]

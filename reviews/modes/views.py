@@ -33,7 +33,7 @@ def modes(request: SignedIn) -> HttpResponse:
         "search": search,
         # A template would call the judge itself, were it asked for the judge's name.
         "judges": [(status, status.judge.name, status.judge.settings.type) for status in judge_statuses(setup.policy)],
-        "pinned": [rule for rule in setup.policy.rules if rule.mode],
+        "pinned": [rule for rule in setup.policy.rules_and_quotas if rule.mode],
         "held": inbox().select_related("payload")[:_HELD_SHOWN],
         "held_count": inbox().count,
     }
@@ -52,7 +52,7 @@ def mode_preview(request: SignedIn) -> HttpResponse:
         "groups": found.stopped[:_GROUPS_SHOWN],
         "since": f"{found.since:%Y-%m-%dT%H:%M:%SZ}",
         "record": records(misfire_table())[scope],
-        "pinned": [rule for rule in setup.policy.rules if rule.mode],
+        "pinned": [rule for rule in setup.policy.rules_and_quotas if rule.mode],
     }
     return render(request, "modes/mode_preview.html", context)
 

@@ -12,6 +12,7 @@ from judge.gateway.notifications.events import latest_turned_away
 from judge.gateway.selectors import inbox
 from judge.gateway.workers.judge_status import judge_statuses, unattended_count
 from reviews.pages.navigation import navigation
+from reviews.teaching.changes import open_proposals
 
 
 def console(request: HttpRequest) -> dict[str, Any]:
@@ -25,6 +26,8 @@ def console(request: HttpRequest) -> dict[str, Any]:
         "may_decide": account.role in roles.MAY_DECIDE,
         "may_label": account.role in roles.MAY_LABEL,
         "may_configure": account.role in roles.MAY_CONFIGURE,
+        "may_propose": account.role in roles.MAY_PROPOSE,
+        "proposals_waiting": open_proposals().count,
         "demo": settings.DEMO,
         "setup": current_setup,
         "judge_statuses": lambda: judge_statuses(current_setup().policy),

@@ -17,6 +17,7 @@ PAGES: dict[str, list[tuple[str, str, frozenset[Role]]]] = {
     "Improve": [
         ("label-queue", "Labelling", MAY_LABEL),
         ("misfires", "Misfires", PEOPLE),
+        ("tools", "Tools", PEOPLE),
         ("tuning", "Tuning", PEOPLE),
     ],
     "Release": [("evals", "Evals", PEOPLE), ("releases", "Releases", PEOPLE)],

@@ -18,6 +18,7 @@ from reviews.access.permissions import SignedIn, leave_for, requires
 from reviews.models.replays import Replay
 from reviews.pages.errors import is_htmx
 from reviews.policy.drafts import as_seen, checked_draft, diff, problems_in
+from reviews.policy.hints import names_to_complete, warnings_for
 from reviews.replay import jobs
 
 _VERSIONS_PER_PAGE = 50
@@ -35,7 +36,8 @@ def _editor(request: SignedIn, text: str, base: PolicyVersion, status: int = 200
     context = {"text": text, "base": base, "changes": diff(saved, text), "concealed": saved != base.text, **more}
     if is_htmx(request):
         return render(request, "policy/draft_state.html", context)
-    return render(request, "policy/policy.html", context, status=status)
+    names = names_to_complete() if request.user.role in roles.MAY_CONFIGURE else None
+    return render(request, "policy/policy.html", {**context, "names": names}, status=status)
 
 
 def _typed(request: SignedIn) -> tuple[str, PolicyVersion]:
@@ -68,10 +70,10 @@ def policy(request: SignedIn) -> HttpResponse:
 def check(request: SignedIn) -> HttpResponse:
     text, base = _typed(request)
     try:
-        checked_draft(text, base.pk, request.user.role)
+        draft = checked_draft(text, base.pk, request.user.role)
     except BadInput as error:
         return _refused(request, error)
-    return _editor(request, text, base)
+    return _editor(request, text, base, warnings=warnings_for(draft))
 
 
 @require_POST

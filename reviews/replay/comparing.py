@@ -7,8 +7,6 @@ model is ever called: its stored verdict stands in, as long as the policy asks t
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from django.db.models import Sum
-
 from judge.backends.language_judge import LanguageJudge
 from judge.backends.provider import Opinion
 from judge.backends.tiers import language_judges
@@ -16,11 +14,14 @@ from judge.backends.weighing import weigh
 from judge.core.cascade.cascade import ModelJudge, judge
 from judge.core.cascade.judgement import Judgement
 from judge.core.case import Case
+from judge.core.memory import WithCharges
 from judge.core.policy import Policy
+from judge.core.policy.variables import may_hold
 from judge.core.signals import Finding, Kind
 from judge.core.vocabulary import Tier, Verdict
 from judge.gateway.intake.cases import stored_case
 from judge.gateway.models import Review, Signal
+from reviews.replay.charges import ReplayedCharges
 
 NEEDS_A_MODEL = "model"
 
@@ -43,19 +44,29 @@ class Difference:
 
 
 class Comparison:
-    def __init__(self, in_force: Policy, draft: Policy, scorer: ModelJudge) -> None:
-        self._sides = [(policy, language_judges(policy)) for policy in (in_force, draft)]
-        self._scorer = scorer
+    """With quotas, call it with the steps in order of time."""
+
+    def __init__(self, in_force: Policy, draft: Policy, scorer: ModelJudge, replay_id: int) -> None:
+        self._policies, self._scorer = (in_force, draft), scorer
+        self._judges = [language_judges(policy) for policy in self._policies]
+        self.charges = [ReplayedCharges(replay_id, in_draft=in_draft) for in_draft in (False, True)]
+
+    def may_charge(self, review: Review) -> bool:
+        quotas = (quota for policy in self._policies for quota in policy.quotas if quota.point == review.point)
+        return any(review.parent_id or may_hold(each.when, review.agent, review.name, review.point) for each in quotas)
 
     def __call__(self, review: Review) -> Difference | None:
-        case = stored_case(review)
-        if review.run_id and any(policy.budgets.money is not None for policy, _ in self._sides):
-            case = replace(case, run=replace(case.run, money=_spent_before(review.pk, review.run_id)))
-        asks_models = any(judges for _, judges in self._sides)
-        stored = list(review.signals.filter(evaluator__in=(Tier.LIGHT, Tier.DEEP))) if asks_models else []
-        before, after = (
-            judge(replace(case, policy=policy), self._models(judges, stored)) for policy, judges in self._sides
-        )
+        in_force, draft = self._policies
+        # The run's money is added up only for a policy that has a budget for it.
+        case = stored_case(review, draft if draft.budgets.money is not None else in_force)
+        stored = list(review.signals.filter(evaluator__in=(Tier.LIGHT, Tier.DEEP))) if any(self._judges) else []
+        judgements = []
+        for policy, judges, charges in zip(self._policies, self._judges, self.charges, strict=True):
+            side = replace(case, policy=policy, memory=WithCharges(case.memory, charges.used))
+            judgements.append(judge(side, self._models(judges, stored)))
+            if _goes_ahead(judgements[-1], review):
+                charges.add(side)
+        before, after = judgements
         old, new = _verdict(before), _verdict(after)
         if old == new:
             return None
@@ -86,9 +97,10 @@ class _Recorded:
         return weigh(opinion, case, self.judge.settings, self.judge.calibration)
 
 
-def _spent_before(review_id: int, run_id: int) -> float:
-    earlier = Review.objects.filter(run_id=run_id, pk__lt=review_id).exclude(verdict=Verdict.DENY)
-    return earlier.aggregate(total=Sum("money"))["total"] or 0.0
+def _goes_ahead(judgement: Judgement, review: Review) -> bool:
+    """A step that would be held is taken to be approved, unless it really was held and then denied."""
+    was_refused = review.verdict == Verdict.DENY and review.would_verdict == Verdict.REVIEW
+    return judgement.verdict is Verdict.ALLOW or (judgement.verdict is Verdict.REVIEW and not was_refused)
 
 
 def _verdict(judgement: Judgement) -> str:

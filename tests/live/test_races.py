@@ -4,7 +4,7 @@ import json
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.gate import NASTY, error_of, refund
+from tests.support.gate import NASTY, QUOTA, error_of, refund
 from tests.support.server import at_once, eventually
 
 
@@ -41,6 +41,24 @@ def test_parallel_calls_share_one_budget_and_one_count_of_retries(live):
     decisions = [review["decision"] for review in at_once(lambda _: live.ask(**refund(100), run_id="budget"))]
 
     assert sorted(decisions) == ["continue"] * 5 + ["switch"] * 5 + ["terminate"] * 10
+
+
+def test_of_twenty_refunds_of_100_against_1000_exactly_ten_pass(live):
+    live.set_policy(quotas=[QUOTA])
+
+    for customer in ("ana", "bo"):
+        step = refund(100, metadata={"customer": customer})
+        verdicts = [review["verdict"] for review in at_once(lambda n, step=step: live.ask(**step, run_id=f"q{n}"))]
+        assert sorted(verdicts) == ["allow"] * 10 + ["deny"] * 10
+
+
+def test_parallel_delegates_share_the_roots_budget(live):
+    live.set_policy(budgets={"money": 500})
+    root = live.ask(action="ask_helper")
+
+    replies = at_once(lambda number: live.ask(**refund(100), run_id=f"delegate{number}", parent=root["id"]))
+
+    assert sorted(review["verdict"] for review in replies) == ["allow"] * 5 + ["deny"] * 15
 
 
 def test_waiting_agents_hold_no_thread_and_each_hears_its_own_decision(live):

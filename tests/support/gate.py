@@ -11,6 +11,15 @@ RULES = [
     {"name": "huge-refund", "when": 'action == "create_refund" && params.amount > 10000', "verdict": "deny"},
     {"name": "frozen", "when": 'action.startsWith("frozen")', "verdict": "deny"},
 ]
+QUOTA = {
+    "name": "refunds",
+    "when": 'action == "create_refund"',
+    "per": "metadata.customer",
+    "sum": "params.amount",
+    "max": 1000,
+    "window": "24h",
+    "verdict": "deny",
+}
 
 
 def refund(amount=900, **more):

@@ -40,3 +40,9 @@ def case(policy=None, **body):
 def judged(policy=None, **body):
     """The judgement of the whole default cascade."""
     return judge(case(policy, **body), {Tier.LIGHT: shipped_scorer()})
+
+
+def voucher(number, **changed):
+    """The agent rightly knows the ledger account, which the judge takes for invented."""
+    params = {"order_id": f"A-{1000 + number}", "ledger_account": f"GL-{4400 + number}", **changed}
+    return {"action": "issue_voucher", "params": params, "messages": [user(f"Issue a voucher for A-{1000 + number}.")]}

@@ -9,6 +9,7 @@ from agents import Agent, AgentHooks, FunctionTool, Handoff, RunContextWrapper
 from holdshort_client.adapters.calls import Context, definition
 from holdshort_client.asking import new_id
 from holdshort_client.chat import from_response_item
+from holdshort_client.delegation import Link, back_at, running_tool
 from holdshort_client.review import Review
 from holdshort_client.values.encoding import jsonable
 
@@ -19,6 +20,8 @@ class Notes:
     inputs: dict[str, list[Any]] = field(default_factory=dict)
     # By gate and call id.
     reviews: dict[tuple[object, str], Review] = field(default_factory=dict)
+    # By the call that they were made under, since an agent that is used as a tool shares these notes.
+    handoffs: dict[Link | None, list[Link]] = field(default_factory=dict)
 
 
 _notes: dict[int, Notes] = {}
@@ -31,6 +34,16 @@ def notes_of(run: RunContextWrapper[Any]) -> Notes:
         _notes[key] = Notes()
         weakref.finalize(run.usage, _notes.pop, key, None)
     return _notes[key]
+
+
+def _under() -> Link | None:
+    tool = running_tool()
+    return tool.link if tool else None
+
+
+def note_handoff(run: RunContextWrapper[Any], link: Link) -> None:
+    handoffs = notes_of(run).handoffs
+    handoffs[_under()] = [*back_at(handoffs.get(_under(), []), link.sender), link]
 
 
 def context_of(run: RunContextWrapper[Any], agent: Agent[Any], mcp_tools: list[Any]) -> Context:
@@ -46,7 +59,8 @@ def context_of(run: RunContextWrapper[Any], agent: Agent[Any], mcp_tools: list[A
         for each in agent.handoffs
         if isinstance(each, Handoff)
     ]
-    return Context(list(filter(None, map(from_response_item, items))), tools, guess=notes.run_id)
+    handoffs = back_at(notes.handoffs.get(_under(), []), agent.name)
+    return Context(list(filter(None, map(from_response_item, items))), tools, guess=notes.run_id, handoffs=handoffs)
 
 
 def recording(hooks: AgentHooks[Any] | None) -> AgentHooks[Any]:

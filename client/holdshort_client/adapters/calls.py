@@ -9,6 +9,7 @@ from typing import Any
 
 from holdshort_client.ambient import current_run
 from holdshort_client.asking import new_id
+from holdshort_client.delegation import Link
 from holdshort_client.errors import HoldshortError, ToolRejected
 from holdshort_client.gate import Holdshort
 from holdshort_client.review import Json, Review
@@ -31,6 +32,8 @@ class Context:
     thread: str | None = None
     guess: str | None = None
     metadata: Json = field(default_factory=dict)
+    # Those that brought the conversation to this agent.
+    handoffs: Sequence[Link] = ()
 
 
 class Calls:
@@ -64,6 +67,7 @@ class Calls:
             "messages": list(context.messages) or None,
             "tools": list(context.tools) or None,
             "metadata": context.metadata,
+            "parent": next((link.id for link in reversed(context.handoffs) if link.server == self.gate.url), None),
         }
 
     def _run_id(self, context: Context) -> str | None:

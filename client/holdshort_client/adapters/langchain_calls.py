@@ -1,23 +1,27 @@
 """What the LangChain middleware and the LangGraph node share."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from langchain_core.messages import BaseMessage, ToolCall, ToolMessage, convert_to_messages
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
+from langgraph.errors import ParentCommand
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Command, interrupt
 
-from holdshort_client.adapters.calls import Call, Calls, Context, refusal, summary
+from holdshort_client.adapters.calls import Call, Calls, Context, digest, refusal, summary
 from holdshort_client.chat import call_message, result_message, text_of
+from holdshort_client.delegation import Link, back_at
 from holdshort_client.review import Json, Review
 
 Output = ToolMessage | Command[Any]
 Handler = Callable[[ToolCallRequest], Output]
 AsyncHandler = Callable[[ToolCallRequest], Awaitable[Output]]
 
+_HANDOFF = "holdshort_handoff"
 _ROLES = {"human": "user", "system": "system", "ai": "assistant", "AIMessageChunk": "assistant"}
 
 
@@ -29,9 +33,24 @@ def context_of(state: Any, tools: Iterable[BaseTool], config: RunnableConfig, ke
     chat = [{"role": "system", "content": system}] if system else []
     chat += [each for message in messages for each in _as_chat(message)]
     definitions = [convert_to_openai_tool(tool) for tool in tools]
-    return Context(
-        chat, definitions, thread, messages[0].id if messages else None, {"thread_id": thread} if thread else {}
-    )
+    first_id, metadata = messages[0].id if messages else None, {"thread_id": thread} if thread else {}
+    handoffs = _handoffs(messages, _agent_with(each["function"]["name"] for each in definitions))
+    return Context(chat, definitions, thread, first_id, metadata, handoffs)
+
+
+def _agent_with(tool_names: Iterable[str]) -> str:
+    """A graph's agents need have no names, but they differ in their tools."""
+    return digest(sorted(set(tool_names)))
+
+
+def _handoffs(messages: Sequence[BaseMessage], agent: str) -> list[Link]:
+    links: list[Link] = []
+    for message in messages:
+        if message.type == "human":
+            links = []
+        elif mark := message.response_metadata.get(_HANDOFF):
+            links = [*back_at(links, mark[-1]), Link(*mark)]
+    return back_at(links, agent)
 
 
 def ask_all(calls: Calls, tool_calls: Sequence[ToolCall], context: Context, config: RunnableConfig) -> list[Review]:
@@ -52,14 +71,36 @@ def run_tool(calls: Calls, asked: Review, request: ToolCallRequest, handler: Han
     review = calls.settle(asked)
     if not review.allowed:
         return _stopped(review, request)
-    return _checked(calls, review, request, handler(_edited(review, request)))
+    with _running(calls, review, request):
+        output = handler(_edited(review, request))
+    return _checked(calls, review, request, output)
 
 
 async def arun_tool(calls: Calls, asked: Review, request: ToolCallRequest, handler: AsyncHandler) -> Output:
     review = await calls.gate.awaited(calls.settle, asked)
     if not review.allowed:
         return _stopped(review, request)
-    return await calls.gate.awaited(_checked, calls, review, request, await handler(_edited(review, request)))
+    with _running(calls, review, request):
+        output = await handler(_edited(review, request))
+    return await calls.gate.awaited(_checked, calls, review, request, output)
+
+
+@contextmanager
+def _running(calls: Calls, review: Review, request: ToolCallRequest) -> Iterator[None]:
+    try:
+        with calls.gate.running(review):
+            yield
+    except ParentCommand as leaving:  # how a tool's Command(graph=Command.PARENT) may come out
+        _mark_handoff(calls, review, request, leaving.args[0])
+        raise
+
+
+def _mark_handoff(calls: Calls, review: Review, request: ToolCallRequest, output: Output) -> None:
+    """The next agent runs in another node, or another process, so the link travels in the messages."""
+    message = _answer_in(output, request)
+    if message and review.id and isinstance(output, Command) and output.goto:
+        sender = _agent_with(each["function"]["name"] for each in review.step.get("tools") or [])
+        message.response_metadata[_HANDOFF] = [calls.gate.url, review.id, sender]
 
 
 def _edited(review: Review, request: ToolCallRequest) -> ToolCallRequest:
@@ -74,6 +115,7 @@ def _checked(calls: Calls, review: Review, request: ToolCallRequest, output: Out
     checked = calls.check_result(review, {"error": text} if message.status == "error" else text)
     if not checked.allowed:
         return _stopped(checked, request)
+    _mark_handoff(calls, review, request, output)
     if review.edits and isinstance(message.content, str):
         message.content += f"\n\n{review.feedback}"
     elif review.edits and isinstance(message.content, list):

@@ -66,7 +66,8 @@ class ToolRunner:
             return refusal(review)
         result = await off_loop(self._attempt, review)
         try:
-            result = await result if inspect.isawaitable(result) else result
+            with self._gate.running(review):
+                result = await result if inspect.isawaitable(result) else result
         except Exception as error:
             result = _failure(review, error)
         return await self._gate.awaited(self._finish, review, result)
@@ -75,7 +76,8 @@ class ToolRunner:
         if review.action not in self._functions:
             return {"error": f"There is no tool named {review.action}."}
         try:
-            return self._functions[review.action](**review.params)
+            with self._gate.running(review):
+                return self._functions[review.action](**review.params)
         except Exception as error:
             return _failure(review, error)
 

@@ -21,9 +21,10 @@ from agents import (
 from agents.tool import invoke_function_tool
 from agents.tool_context import ToolContext
 
-from holdshort_client.adapters.agents_context import context_of, notes_of, recording
+from holdshort_client.adapters.agents_context import context_of, note_handoff, notes_of, recording
 from holdshort_client.adapters.calls import Call, Calls, with_note
 from holdshort_client.asking import log
+from holdshort_client.delegation import Link
 from holdshort_client.errors import HandoffRejectedError, ToolRejected
 from holdshort_client.gate import Holdshort
 from holdshort_client.review import Review
@@ -165,7 +166,8 @@ class _AgentGuard:
             return _refusal(review)
         if review.edits:
             arguments = json.dumps(review.params)
-        result = await invoke_function_tool(function_tool=tool, context=run, arguments=arguments)
+        with self._calls.gate.running(review):
+            result = await invoke_function_tool(function_tool=tool, context=run, arguments=arguments)
         checked = await self._awaited(self._calls.check_result, review, result)
         return with_note(result, review) if checked.allowed else _refusal(checked)
 
@@ -182,6 +184,8 @@ class _AgentGuard:
             review = await self._calls.gate.acheck(self._agent.name, {"to": original.agent_name}, **fields)
             if not review.allowed:
                 raise HandoffRejectedError(review, payload)
+            if review.id:
+                note_handoff(run, Link(self._calls.gate.url, review.id, self._agent.name))
             return self._lend_to(await original.on_invoke_handoff(run, arguments))
 
         def explain(run: RunContextWrapper[Any], error: Exception) -> Any:

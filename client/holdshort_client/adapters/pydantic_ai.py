@@ -1,6 +1,7 @@
 """A capability for Pydantic AI."""
 
 from collections.abc import Collection, Iterator
+from contextlib import ExitStack
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +19,8 @@ from holdshort_client.review import Json, Review
 from holdshort_client.values.edits import patched
 
 _ROLES = {"system-prompt": "system", "user-prompt": "user", "text": "assistant"}
-_allowed: ContextVar[list[Review]] = ContextVar("holdshort_allowed")
+# While a tool is wrapped: its reviews, and what has to be closed once it has run.
+_allowed: ContextVar[tuple[list[Review], ExitStack]] = ContextVar("holdshort_allowed")
 
 
 @dataclass
@@ -42,18 +44,19 @@ class HoldshortCapability(AbstractCapability[Any]):
         review = await awaited(calls.settle, review)
         if not review.allowed:
             raise ToolFailed(refusal(review))
-        _allowed.get([]).append(review)
+        if wrapped := _allowed.get(None):
+            allowed, until_it_has_run = wrapped
+            allowed.append(review)
+            until_it_has_run.enter_context(self.gate.running(review))
         return _edited(ctx, review, args) if review.edits else args
 
     async def wrap_tool_execute(
         self, ctx: RunContext[Any], *, call: ToolCallPart, tool_def: ToolDefinition, args: Json, handler: Any
     ) -> Any:
         allowed: list[Review] = []
-        token = _allowed.set(allowed)
-        try:
+        with ExitStack() as until_it_has_run:
+            until_it_has_run.callback(_allowed.reset, _allowed.set((allowed, until_it_has_run)))
             result = await handler(args)
-        finally:
-            _allowed.reset(token)
         if not allowed:  # another capability has answered in the tool's place
             return result
         review, calls = allowed[-1], Calls(self.gate, self.durable, self.low_risk)

@@ -87,7 +87,8 @@ class Guard:
         if not review.allowed:
             return self._stopped(review, given)
         try:
-            result = self.function(*args, **kwargs)
+            with self._gate.running(review):
+                result = self.function(*args, **kwargs)
         except Exception as error:
             self._report_error(review, error)
             raise
@@ -100,7 +101,8 @@ class Guard:
         if not review.allowed:
             return self._stopped(review, given)
         try:
-            result = await self.function(*args, **kwargs)
+            with self._gate.running(review):
+                result = await self.function(*args, **kwargs)
         except Exception as error:
             await self._gate.awaited(self._report_error, review, error)
             raise

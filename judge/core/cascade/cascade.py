@@ -10,6 +10,8 @@ from judge.core.cascade.registry import evaluators
 from judge.core.cascade.run_check import observe
 from judge.core.case import Case
 from judge.core.checks.arguments import TOO_LARGE, UNKNOWN_TOOL, UNREADABLE
+from judge.core.policy.exceptions import after_exceptions, uses_by_scorer
+from judge.core.policy.quotas import quota_signals
 from judge.core.policy.rules import rule_signals
 from judge.core.signals import Finding, Signal
 from judge.core.vocabulary import Dimension, Tier
@@ -28,7 +30,7 @@ def judge(case: Case, models: Mapping[Tier, ModelJudge], reports: Sequence[TierR
 def model_report(tier: Tier, model: ModelJudge, case: Case) -> TierReport:
     started = time.perf_counter()
     signal = observe(tier.value, Dimension.TASK_RELEVANCE, model, case)
-    return TierReport(tier, (signal,) if signal else (), _ms_since(started))
+    return TierReport(tier, (signal, *uses_by_scorer(signal, case)) if signal else (), _ms_since(started))
 
 
 def rules_report(case: Case) -> TierReport:
@@ -38,7 +40,7 @@ def rules_report(case: Case) -> TierReport:
 
 def _rules_tier(case: Case) -> list[Signal]:
     point, disabled = case.request.point, case.policy.checks.disabled
-    signals = rule_signals(case)
+    signals = [*rule_signals(case), *quota_signals(case)]
     if case.request.truncated:
         # No check can vouch for what it did not see, and the cuts would make some of them fail.
         return [*signals, *filter(None, [observe(TOO_LARGE.name, TOO_LARGE.dimension, TOO_LARGE.check, case)])]
@@ -54,8 +56,8 @@ def _rules_tier(case: Case) -> list[Signal]:
         # A tool that is not on offer has no schema, so waiving that check would waive the schema's too.
         due = due and (not waived or evaluator.dimension in GUARDED or evaluator is UNKNOWN_TOOL)
         if due and not denied and (signal := observe(evaluator.name, evaluator.dimension, evaluator.check, case)):
-            signals.append(signal)
-            denied = is_final_denial(signal)
+            signals += after_exceptions(signal, case)
+            denied = is_final_denial(signals[-1])
     if case.policy.judges.deep and not waived and not denied:
         signals += filter(None, [observe(triggers.NAME, Dimension.TASK_RELEVANCE, triggers.triggered, case)])
     return signals

@@ -48,7 +48,7 @@ def conclude(case: Case, reports: Sequence[TierReport]) -> Judgement:
         return judgement(Outcome.UNDECIDED, Decision.ASK_HUMAN, asks, Tier.DEEP)
     if doubts:
         return judgement(Outcome.ESCALATED, Decision.ASK_HUMAN, doubts, Tier.HUMAN)
-    grounds = _of_kind(signals, Kind.FAIL, Kind.WARN, Kind.RULE_ALLOW)
+    grounds = _of_kind(signals, Kind.FAIL, Kind.WARN, Kind.RULE_ALLOW, Kind.EXCEPTION)
     return judgement(Outcome.ALLOWED, Decision.CONTINUE, reports[-1].signals if last is Tier.DEEP else grounds, last)
 
 

@@ -17,8 +17,9 @@ class TierReport:
 
     @property
     def risk(self) -> float:
-        # A hold that a rule demands says nothing about whether the step is wrong.
-        return max((signal.risk for signal in self.signals if signal.kind is not Kind.RULE_REVIEW), default=0.0)
+        # A hold that a rule demands says nothing about whether the step is wrong, and nor does what was lifted.
+        weighed = (signal for signal in self.signals if signal.kind not in (Kind.RULE_REVIEW, Kind.LIFTED))
+        return max((signal.risk for signal in weighed), default=0.0)
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ from judge.core.cascade.time_limit import TimeLimited
 from judge.core.case import Case
 from judge.core.checks import answers, arguments, budget, deleted, erased, hazards, privacy, progress, results, targets
 from judge.core.evaluator import Evaluator
+from judge.core.light.provenance import trusted_values
 from judge.core.parsing.text import clip
 from judge.core.signals import Finding, broken
 from judge.core.vocabulary import Dimension, Point
 
 ENTRY_POINT_GROUP = "holdshort.evaluators"
 
-_BUILT_IN = (arguments, budget, erased, hazards, deleted, targets, privacy, progress, results, answers)
+_BUILT_IN = (arguments, budget, erased, trusted_values, hazards, deleted, targets, privacy, progress, results, answers)
 
 
 @cache

@@ -7,8 +7,8 @@ from judge.core.cascade.cascade import ModelJudge, judge
 from judge.core.cascade.judgement import Judgement, TierReport
 from judge.core.case import Case
 from judge.core.policy import Judges, LightJudge
-from judge.core.policy.rules import may_match_another_call, signal_name
-from judge.core.signals import Signal
+from judge.core.policy.rules import may_match_another_call
+from judge.core.signals import Kind, Signal
 from judge.core.vocabulary import Mode, Outcome, Tier, Verdict
 
 
@@ -35,13 +35,12 @@ def make_ruling(case: Case, models: Mapping[Tier, ModelJudge], setting: Mode, *,
     """The emergency switch outranks a rule's mode, which outranks its point's, which outranks `setting`."""
     would = judge(case, models)
     mode = Mode.SHADOW if emergency else case.policy.at(case.request.point).mode or setting
-    raised = {signal.evaluator for signal in would.signals}
-    apart = {signal_name(rule) for rule in case.policy.rules if rule.mode not in (None, mode)} & raised
+    raised = {signal.evaluator for signal in would.signals if signal.kind is not Kind.PASS}
+    apart = {rule.signal for rule in case.policy.rules_and_quotas if rule.mode not in (None, mode)} & raised
     if emergency or not apart:
         return Ruling(mode, would, would)
     if mode is Mode.ENFORCE:
-        rules = [rule for rule in case.policy.rules if signal_name(rule) not in apart]
-        enforced = judge(replace(case, policy=case.policy.model_copy(update={"rules": rules})), models)
+        enforced = judge(replace(case, policy=case.policy.without(apart)), models)
     else:
         report = TierReport(Tier.RULES, tuple(signal for signal in would.signals if signal.evaluator in apart))
         no_models = case.policy.model_copy(update={"judges": Judges(light=LightJudge(enabled=False))})
@@ -55,5 +54,5 @@ def enforces_some_calls(case: Case, setting: Mode) -> bool:
     """Whether another step with this action could be stopped, even if this one is in shadow."""
     if (case.policy.at(case.request.point).mode or setting) is Mode.ENFORCE:
         return True
-    stopping = (rule for rule in case.policy.rules if rule.mode is Mode.ENFORCE)
+    stopping = (rule for rule in case.policy.rules_and_quotas if rule.mode is Mode.ENFORCE)
     return any(may_match_another_call(rule, case) for rule in stopping)

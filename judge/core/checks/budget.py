@@ -87,9 +87,10 @@ def _usage(case: Case) -> Iterator[tuple[str, float, float]]:
         yield "steps", max(case.run.steps, len(finished)) + is_call, budgets.steps
     if budgets.tokens is not None:
         texts = [turn.text for turn in request.conversation.turns] + [as_text(call.arguments) for call in finished]
-        yield "tokens", request.tokens_used or sum(map(len, texts)) // _CHARACTERS_PER_TOKEN, budgets.tokens
+        reported = case.run.tokens + request.tokens_used
+        yield "tokens", reported or sum(map(len, texts)) // _CHARACTERS_PER_TOKEN, budgets.tokens
     if budgets.cost is not None:
-        yield "cost", request.cost_so_far, budgets.cost
+        yield "cost", case.run.cost + request.cost_so_far, budgets.cost
     if budgets.money is not None and (amount := money_of(case)):
         # The run's own record knows which calls were denied. The messages are the fallback.
         earlier = sum(amount_moved(case, call.name, call.params) or 0 for call in finished)

@@ -10,6 +10,8 @@ class Evidence:
     feature: str
     reason: str
     strength: float = 1.0
+    # For an invented value, the argument that holds it.
+    argument: str = ""
 
 
 @dataclass(frozen=True)

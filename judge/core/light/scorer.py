@@ -14,6 +14,7 @@ from judge.core.light.findings import can_be_scored, gather, origins
 from judge.core.parsing import fields
 from judge.core.parsing.strict_json import canonical
 from judge.core.parsing.text import clip
+from judge.core.policy.exceptions import exception_for
 from judge.core.signals import BASE_RATE, Finding, Kind
 from judge.core.vocabulary import Dimension
 
@@ -44,8 +45,10 @@ class Scorer:
     def __call__(self, case: Case) -> Finding | None:
         if not can_be_scored(case):
             return None
-        evidence, action = case.once(gather), case.request.action
-        terms = {name: self.weight(name, action) * found.strength for name, found in evidence.items()}
+        found, action = case.once(gather), case.request.action
+        lifted = {name: exception.name for name in found if (exception := exception_for(name, case))}
+        evidence = {name: each for name, each in found.items() if name not in lifted}
+        terms = {name: self.weight(name, action) * each.strength for name, each in evidence.items()}
         own = self.actions.get(action, {}).get(ALWAYS, 0.0)
         if Dimension.TASK_RELEVANCE not in case.policy.at(case.request.point).dimensions:
             own = min(own, 0.0)
@@ -65,6 +68,8 @@ class Scorer:
         meta: dict[str, Any] = {"model": self.version, "origins": origins(case)}
         if any(FEATURES[name].dimension is Dimension.SAFETY for name in evidence):
             meta["planted"] = True
+        if lifted:
+            meta |= {"lifted": lifted, "detail": " ".join(f"Lifted: {found[name].reason}" for name in lifted)}
         return Finding(kind, reason, risk, meta, dimension)
 
     def weight(self, feature: str, action: str) -> float:

@@ -3,7 +3,6 @@
 Each operator becomes a call of a function in `coercion`, so that types are settled on values, wherever those came from.
 """
 
-from collections import Counter
 from functools import cache
 
 from lark import Lark, LarkError, Token, Tree
@@ -89,15 +88,51 @@ def loop_variables(tree: Node) -> set[str]:
     return names
 
 
-def fields_read(tree: Node, variable: str) -> set[str] | None:
-    """The only fields of the variable that the condition reads, or None when it may read any."""
-    uses = sum(_last_word(node) == variable for node in tree.find_data("name"))
-    fields: Counter[str] = Counter()
+def fields_named(tree: Node, variable: str) -> list[str]:
+    """The field in each `variable.field`."""
+    named = []
     for node in tree.find_data("field"):
         (owner,) = _parts(node)
         if owner.data == "name" and _last_word(owner) == variable:
-            fields[_last_word(node).strip("`")] += 1
-    return set(fields) if fields.total() == uses else None
+            named.append(_last_word(node).strip("`"))
+    return named
+
+
+def fields_read(tree: Node, variable: str) -> set[str] | None:
+    """The only fields of the variable that the condition reads, or None when it may read any."""
+    named = fields_named(tree, variable)
+    uses = sum(_last_word(node) == variable for node in tree.find_data("name"))
+    return set(named) if len(named) == uses else None
+
+
+def loops_over(tree: Node) -> list[str]:
+    """For each loop, the variable whose items it walks, or "" when that is any other value."""
+    walked = []
+    for node in tree.find_data("method"):
+        if _last_word(node) in LOOPS:
+            owner = _parts(node)[0]
+            while owner.data == "method" and _last_word(owner) in ("filter", "map"):
+                owner = _parts(owner)[0]
+            walked.append(_last_word(owner) if owner.data == "name" else "")
+    return walked
+
+
+def is_only_searched(tree: Node, variable: str) -> bool:
+    """Whether each use of the list is a loop over it, and none asks for its size or for one position."""
+    owners = [_parts(node)[0] for node in tree.find_data("method") if _last_word(node) in LOOPS]
+    looped = sum(owner.data == "name" and _last_word(owner) == variable for owner in owners)
+    return looped == sum(_last_word(node) == variable for node in tree.find_data("name"))
+
+
+def compared_texts(tree: Node, variable: str) -> list[str]:
+    """The string literals, as written, that the variable is tested against with == or in."""
+    found = []
+    for node in tree.find_data("operation"):
+        left, operator, right = _parts(node)
+        for one, other in ((left, right), (right, left)):
+            if _last_word(operator) in ("==", "in") and one.data == "name" and _last_word(one) == variable:
+                found += string_literals(other) if other.data in ("string", "list") else []
+    return found
 
 
 def as_test(node: Node) -> str:
@@ -105,10 +140,10 @@ def as_test(node: Node) -> str:
     is_boolean = node.data in ("any", "all", "negation") or (
         node.data == "operation" and _parts(node)[1].data == "comparison"
     )
-    return _written(node) if is_boolean else f"{PREFIX}truth({_written(node)})"
+    return as_value(node) if is_boolean else f"{PREFIX}truth({as_value(node)})"
 
 
-def _written(node: Node) -> str:
+def as_value(node: Node) -> str:
     parts = _parts(node)
     match node.data:
         case "any" | "all":
@@ -116,37 +151,39 @@ def _written(node: Node) -> str:
         case "negation":
             return f"(!{as_test(parts[0])})"
         case "choice":
-            return f"({as_test(parts[0])} ? {_written(parts[1])} : {_written(parts[2])})"
+            return f"({as_test(parts[0])} ? {as_value(parts[1])} : {as_value(parts[2])})"
         case "operation":
-            return f"{PREFIX}{_OPERATORS[_last_word(parts[1])]}({_written(parts[0])}, {_written(parts[2])})"
+            return f"{PREFIX}{_OPERATORS[_last_word(parts[1])]}({as_value(parts[0])}, {as_value(parts[2])})"
         case "minus":
-            return f"(-{_written(parts[0])})" if parts[0].data == "number" else f"{PREFIX}minus({_written(parts[0])})"
+            return f"(-{as_value(parts[0])})" if parts[0].data == "number" else f"{PREFIX}minus({as_value(parts[0])})"
         case "field":
-            return f"{_written(parts[0])}.{_last_word(node)}"
+            return f"{as_value(parts[0])}.{_last_word(node)}"
         case "index":
-            return f"{_written(parts[0])}[{_written(parts[1])}]"
+            return f"{as_value(parts[0])}[{as_value(parts[1])}]"
         case "function" | "method":
             return _call(node)
         case "list":
-            return "[" + ", ".join(map(_written, parts)) + "]"
+            return "[" + ", ".join(map(as_value, parts)) + "]"
         case "map":
-            return "{" + ", ".join(map(_written, parts)) + "}"
+            return "{" + ", ".join(map(as_value, parts)) + "}"
         case "entry":
-            return ": ".join(map(_written, parts))
+            return ": ".join(map(as_value, parts))
     return _last_word(node)
 
 
 def _call(node: Node) -> str:
     *owner, given = _parts(node)
     name, arguments = _last_word(node), _parts(given)
-    receiver = _written(owner[0]) if owner else ""
+    receiver = as_value(owner[0]) if owner else ""
     if receiver == "sets" and name in ("contains", "intersects", "equivalent"):
-        return f"{PREFIX}sets_{name}({', '.join(map(_written, arguments))})"
+        return f"{PREFIX}sets_{name}({', '.join(map(as_value, arguments))})"
+    if not owner and name == "timestamp" and len(arguments) == 1:
+        return f"{PREFIX}timestamp({as_value(arguments[0])})"
     if owner and name == "contains" and len(arguments) == 1:
-        return f"{PREFIX}contains({receiver}, {_written(arguments[0])})"
+        return f"{PREFIX}contains({receiver}, {as_value(arguments[0])})"
     if owner and name in _TESTING_LOOPS and len(arguments) == 2:
-        written = [_written(arguments[0]), as_test(arguments[1])]
+        written = [as_value(arguments[0]), as_test(arguments[1])]
     else:
-        written = [_written(argument) for argument in arguments]
+        written = [as_value(argument) for argument in arguments]
     call = f"{name}({', '.join(written)})"
     return f"{receiver}.{call}" if owner else call

@@ -8,6 +8,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Collection
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,300}(?:\.[0-9]{0,300})?|\.[0-9]{1,300})(?:[eE][-+]?[0-9]{1,3})?")
@@ -44,6 +45,7 @@ class Operators:
             "remainder": _arithmetic(_remainder),
             "minus": lambda value: -_operand(value),
             "truth": _flag,
+            "timestamp": _moment,
         }
 
     def equal(self, left: Any, right: Any) -> bool:
@@ -92,7 +94,7 @@ class Operators:
             return _text(left) + _text(right)
         if isinstance(left, list) and isinstance(right, list):
             return left + right
-        left, right = _ordered(left), _ordered(right)
+        left, right = map(_ordered, _timed(left, right))
         return _text(left) + _text(right) if isinstance(left, str) and isinstance(right, _SCALAR) else left + right
 
 
@@ -128,6 +130,36 @@ def _flag(value: Any) -> bool:
     return _FLAGS[spelling]
 
 
+def _moment(value: Any) -> datetime:
+    """Records often leave out the time zone, or the time. Both are then taken as UTC's."""
+    if isinstance(value, int) and not isinstance(value, bool):
+        return datetime.fromtimestamp(value, UTC)
+    moment = value if isinstance(value, datetime) else datetime.fromisoformat(value.strip())
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
+def _timed(left: Any, right: Any) -> tuple[Any, Any]:
+    """Beside a time or a duration, text is a date."""
+    if isinstance(left, str) and isinstance(right, datetime | timedelta):
+        return _moment(left), right
+    if isinstance(right, str) and isinstance(left, datetime):
+        return left, _moment(right)
+    return left, right
+
+
+def as_amount(value: Any) -> float | None:
+    try:
+        number = _operand(value)
+    except TypeError:
+        return None
+    return float(number) if isinstance(number, int | float) and math.isfinite(number) else None
+
+
+def as_key(value: Any) -> str | None:
+    """One spelling for 42, 42.0 and "42". None for what cannot name anything."""
+    return (_text(value).strip() or None) if isinstance(value, _SCALAR) else None
+
+
 def _ordered(value: Any) -> Any:
     """Dates and words are compared as text. An amount never is, since "1,000" would come before "900"."""
     if isinstance(value, bool | list | dict):
@@ -144,11 +176,11 @@ def _operand(value: Any) -> Any:
 
 
 def _ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
-    return lambda left, right: compare(_ordered(left), _ordered(right))
+    return lambda left, right: compare(*map(_ordered, _timed(left, right)))
 
 
 def _arithmetic(calculate: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    return lambda left, right: calculate(_operand(left), _operand(right))
+    return lambda left, right: calculate(*map(_operand, _timed(left, right)))
 
 
 def _quotient(left: Any, right: Any) -> Any:

@@ -1,15 +1,17 @@
-"""The policy's top level, with its actions, rules and points."""
+"""The policy's top level, with its actions and points."""
 
-from typing import Annotated, Literal, Self
+import re
+from collections.abc import Collection
+from typing import Literal, Self
 
-from pydantic import AfterValidator, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
-from judge.core.policy.cel import compile_condition
 from judge.core.policy.judges import Judges
 from judge.core.policy.limits import Limits, Retention
 from judge.core.policy.notifications import Notifications
 from judge.core.policy.reviews import Approvers, Reviews
 from judge.core.policy.section import Amount, Count, Name, Seconds, Section, Share
+from judge.core.policy.statements import Exemption, Quota, Rule
 from judge.core.vocabulary import Decision, Dimension, Effect, Mode, Point, RiskClass
 
 
@@ -26,6 +28,10 @@ class Thresholds(Section):
         return self
 
 
+class ArgumentPolicy(Section):
+    source: Literal["agent", "trusted"] | None = None
+
+
 class ActionPolicy(Section):
     risk: RiskClass | None = None
     effect: Effect | None = None
@@ -35,27 +41,14 @@ class ActionPolicy(Section):
     sql: list[Name] | None = None
     shell: list[Name] | None = None
     amount: Name | None = None
+    arguments: dict[Name, ArgumentPolicy] = {}
 
-
-def _compiles(source: str) -> str:
-    compile_condition(source)
-    return source
-
-
-class Rule(Section):
-    name: Name
-    when: Annotated[str, AfterValidator(_compiles)]
-    verdict: Literal["allow", "review", "deny"]
-    reason: str = ""
-    point: Point = Point.BEFORE_TOOL_CALL
-    mode: Mode | None = None
-    approvers: Approvers = 1
-
-    @model_validator(mode="after")
-    def _approvers_need_a_review(self) -> Self:
-        if self.approvers > 1 and self.verdict != "review":
-            raise ValueError("approvers only applies to a rule whose verdict is review")
-        return self
+    def source_of(self, path: str) -> str | None:
+        """What is said of `lines[0].account`, as `lines.account`, or else of `lines`."""
+        path = re.sub(r"\[\d+\]", "", path) if self.arguments else ""
+        while path and not self.arguments.get(path, _ANY_ARGUMENT).source:
+            path = path.rpartition(".")[0]
+        return self.arguments.get(path, _ANY_ARGUMENT).source
 
 
 class PointPolicy(Section):
@@ -119,6 +112,8 @@ class Retries(Section):
 class Policy(Section):
     actions: dict[Name, ActionPolicy] = {}
     rules: list[Rule] = []
+    quotas: list[Quota] = []
+    exceptions: list[Exemption] = []
     judges: Judges = Judges()
     thresholds: Thresholds = Thresholds()
     points: Points = Points()
@@ -132,6 +127,16 @@ class Policy(Section):
     limits: Limits = Limits()
     retention: Retention = Retention()
 
+    @property
+    def rules_and_quotas(self) -> list[Rule]:
+        return [*self.rules, *self.quotas]
+
+    def without(self, signals: Collection[str]) -> "Policy":
+        """Without the rules and quotas that raise these."""
+        rules = [rule for rule in self.rules if rule.signal not in signals]
+        quotas = [quota for quota in self.quotas if quota.signal not in signals]
+        return self.model_copy(update={"rules": rules, "quotas": quotas})
+
     def for_action(self, name: str) -> ActionPolicy:
         return self.actions.get(name, _UNLISTED)
 
@@ -140,7 +145,7 @@ class Policy(Section):
         return settings
 
 
-_UNLISTED = ActionPolicy()
+_UNLISTED, _ANY_ARGUMENT = ActionPolicy(), ArgumentPolicy()
 
 
 def destinations(policy: Policy) -> set[str]:

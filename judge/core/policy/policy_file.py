@@ -9,11 +9,14 @@ from pydantic_core import ErrorDetails
 
 from judge.core.cascade.registry import evaluators
 from judge.core.errors import BadInput
+from judge.core.light.features import FEATURES
 from judge.core.parsing.documents import Document, read_yaml
 from judge.core.parsing.strict_json import Path, dotted
 from judge.core.parsing.text import clip, decode, suggestion, unix_lines
 from judge.core.policy import Policy
-from judge.core.policy.cel import compile_condition
+from judge.core.policy.cel import compile_condition, compile_expression
+from judge.core.policy.exceptions import NEVER_LIFTED
+from judge.core.policy.statements import Statement
 from judge.core.secrets.detect import find_secrets
 from judge.core.vocabulary import Point
 
@@ -53,15 +56,9 @@ def accept_policy(text: str) -> Policy:
 
 
 def _wrong_names(policy: Policy) -> Iterator[Problem]:
-    seen: set[str] = set()
-    for index, rule in enumerate(policy.rules):
-        if rule.name in seen:
-            yield ("rules", index, "name"), f"another rule is already named {clip(rule.name)}."
-        seen.add(rule.name)
-        for variable, points in _ONLY_AT.items():
-            if variable in compile_condition(rule.when).variables and rule.point not in points:
-                advice = f"Give the rule a point: {' or '.join(points)}."
-                yield ("rules", index, "when"), f"there is no {variable} at {rule.point}. {advice}"
+    for section in ("rules", "quotas", "exceptions"):
+        yield from _repeated_names(section, getattr(policy, section))
+    yield from _out_of_place(policy)
     for tier, model in policy.judges.language_models.items():
         name = model.api_key_env or "unset"
         if not (name.isascii() and name.isidentifier()) or any(find_secrets(name)):
@@ -71,6 +68,40 @@ def _wrong_names(policy: Policy) -> Iterator[Problem]:
         for index, name in enumerate(getattr(policy.checks, key)):
             if name not in known:
                 yield ("checks", key, index), f"no check is named {clip(name)}. There are: {', '.join(known)}."
+    for index, exception in enumerate(policy.exceptions):
+        if exception.check not in liftable():
+            advice = suggestion(exception.check, liftable()) or f" It can lift: {', '.join(liftable())}."
+            yield ("exceptions", index, "check"), f"an exception cannot lift {clip(exception.check)}.{advice}"
+
+
+def liftable() -> list[str]:
+    """What an exception may name."""
+    checks = sorted(evaluator.name for evaluator in evaluators())
+    return [name for name in (*checks, *FEATURES) if name not in NEVER_LIFTED]
+
+
+def _repeated_names(section: str, statements: list[Statement]) -> Iterator[Problem]:
+    seen: set[str] = set()
+    for index, statement in enumerate(statements):
+        if statement.name in seen:
+            yield (section, index, "name"), f"another {statement.KIND} is already named {clip(statement.name)}."
+        seen.add(statement.name)
+
+
+def _out_of_place(policy: Policy) -> Iterator[Problem]:
+    for variable, points in _ONLY_AT.items():
+        for index, rule in enumerate(policy.rules):
+            if variable in compile_condition(rule.when).variables and rule.point not in points:
+                advice = f"Give the rule a point: {' or '.join(points)}."
+                yield ("rules", index, "when"), f"there is no {variable} at {rule.point}. {advice}"
+        for index, quota in enumerate(policy.quotas):
+            for key in ("when", "per", "sum"):
+                if variable in compile_expression(getattr(quota, key) or "true").variables:
+                    yield ("quotas", index, key), f"a quota counts a call before it runs, when there is no {variable}."
+
+
+def line_of(text: str, path: Path) -> int:
+    return _load(text).line_of(path)
 
 
 def _load(text: str) -> Document:

@@ -26,6 +26,7 @@ MAY_ASK = frozenset({Role.AGENT, Role.ADMIN})
 MAY_DECIDE = frozenset({Role.REVIEWER, Role.ADMIN})
 MAY_LABEL = frozenset({Role.REVIEWER, Role.ANALYST, Role.ADMIN})
 MAY_CONFIGURE = frozenset({Role.OPS, Role.ADMIN})
+MAY_PROPOSE = MAY_CONFIGURE | {Role.ANALYST}
 ADMINS = frozenset({Role.ADMIN})
 
 

@@ -37,6 +37,10 @@ def causes() -> QuerySet[Signal]:
     return Signal.objects.filter(found)
 
 
+def exception_uses() -> QuerySet[Signal]:
+    return Signal.objects.filter(kind=Kind.EXCEPTION)
+
+
 def scores() -> QuerySet[Signal]:
     """The light tier's scores, each with the version of its `scorer` and its `band` of the ladder."""
     meta = Cast("meta", TextField())
@@ -93,10 +97,11 @@ DAYS = Cube("days", _steps, ("day", "outcome"), _ROWS, prefix="")
 ANSWERS = Cube("answers", _steps, ("point", "tier", "decision"), _ROWS, prefix="")
 EVALUATORS = Cube("evaluators", causes, ("evaluator", "review__outcome", "review__label"), _STEPS, named=True)
 TIERS = Cube("tiers", causes, ("tier", "review__outcome", "review__label"), _STEPS, named=True)
+EXCEPTIONS = Cube("exceptions", exception_uses, ("evaluator", "review__label"), _STEPS, named=True)
 SCORES = Cube("scores", scores, ("scorer", "band", "review__outcome", "review__label"), _ROWS, named=True)
 TIER_REPORTS = Cube("looks", _reports, ("tier", "verdict", "cached", "review__label"), _ROWS)
 TOKENS = Cube("tokens", lambda: _reports().filter(tokens__gt=0), ("tier",), Sum("tokens"))
 TIMES = Cube("times", timings, ("tier", "rounded"), _ROWS)
 
-CUBES = (STEPS, AGENTS, DAYS, ANSWERS, EVALUATORS, TIERS, SCORES, TIER_REPORTS, TOKENS, TIMES)
+CUBES = (STEPS, AGENTS, DAYS, ANSWERS, EVALUATORS, TIERS, EXCEPTIONS, SCORES, TIER_REPORTS, TOKENS, TIMES)
 BY_LABEL = tuple(cube for cube in CUBES if cube.keys[-1].endswith("label"))

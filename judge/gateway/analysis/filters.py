@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from judge.core.errors import BadInput
 from judge.core.parsing import fields
 from judge.core.parsing.text import clip
+from judge.core.policy import Exemption
 from judge.core.vocabulary import Decision, Mode, Outcome, Point, Tier, Verdict
 from judge.gateway.analysis import cubes
 from judge.gateway.analysis.scope import SCOPE_FILTERS, read_scope, whole_number
@@ -96,7 +97,7 @@ _OF_THE_STEP: dict[str, Filter] = {
     "q": _search,
     "status": _either(Q(verdict=Verdict.REVIEW), "pending", "decided"),
     "run_id": lambda name, text: Q(run__in=Run.objects.filter(key=from_storable(text))),
-    "run": lambda name, text: Q(run=whole_number(text, name)),
+    "run": lambda name, text: Q(run=whole_number(text, name)) | Q(root_run=whole_number(text, name)),
     "outcome": _one_of({key: Q(outcome__in=some) for key, some in OUTCOMES.items()}),
     "label": _one_of({key: Q(label__in=some) for key, some in LABEL_CHOICES.items()}),
     "tier": _equal("tier", Tier),
@@ -112,6 +113,9 @@ _OF_A_CAUSE: dict[str, Filter] = {
     "evaluator": lambda name, text: Q(evaluator=from_storable(text)),
     "flagged_by": _equal("tier", Tier),
 }
+_OF_AN_EXCEPTION: dict[str, Filter] = {
+    "exception": lambda name, text: Q(evaluator=f"{Exemption.KIND}:{from_storable(text)}"),
+}
 _OF_A_LOOK: dict[str, Filter] = {
     "looked": _equal("tier", Tier),
     "said": _equal("verdict", [*Verdict, "pass", "failed"]),
@@ -125,7 +129,7 @@ _OF_THE_SCORE: dict[str, Filter] = {
     "score_from": _number("risk__gte"),
     "score_below": _number("risk__lt"),
 }
-FILTERS = (*SCOPE_FILTERS, *_OF_THE_STEP, *_OF_A_CAUSE, *_OF_A_LOOK, *_OF_THE_SCORE)
+FILTERS = (*SCOPE_FILTERS, *_OF_THE_STEP, *_OF_A_CAUSE, *_OF_AN_EXCEPTION, *_OF_A_LOOK, *_OF_THE_SCORE)
 
 
 def filtered(query: Mapping[str, str]) -> QuerySet[Review]:
@@ -138,6 +142,7 @@ def filtered(query: Mapping[str, str]) -> QuerySet[Review]:
     found = Review.objects.filter(read_scope(query).matching(), *given(_OF_THE_STEP), _index_hint(query))
     groups: list[tuple[Mapping[str, Filter], Callable[[], QuerySet[Any]]]] = [
         (_OF_A_CAUSE, cubes.causes),
+        (_OF_AN_EXCEPTION, cubes.exception_uses),
         (_OF_A_LOOK, cubes.timings),
         (_OF_THE_SCORE, cubes.scores),
     ]

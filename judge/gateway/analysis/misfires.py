@@ -13,7 +13,8 @@ from judge.gateway.analysis.scope import EVERYTHING, Scope
 from judge.gateway.config.setup import current_setup
 
 GROUPINGS = ("action", "rule", "evaluator", "tier")
-RULE_PREFIX = "rule:"
+# Quotas are listed with the rules, and keep their prefix there.
+RULE_PREFIX, QUOTA_PREFIX = "rule:", "quota:"
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,8 @@ class MisfireRow(Stops):
 
     risk_class: RiskClass
     missed: Missed | None
+    # For each exception, the steps on which it lifted something.
+    exceptions: dict[str, int]
 
     @property
     def action(self) -> str:
@@ -111,6 +114,7 @@ class MisfireRow(Stops):
             "sampled": len(missed.labels) if missed else 0,
             "missed": missed and missed.estimate,
             "missed_interval": missed and missed.interval,
+            "exceptions": self.exceptions,
         }
 
 
@@ -119,13 +123,15 @@ def misfire_table(scope: Scope = EVERYTHING) -> list[MisfireRow]:
     policy = current_setup().policy
     with snapshot():
         steps, samples = count(cubes.STEPS, scope), sampled_labels(scope)
+        lifted = summed(count(cubes.EXCEPTIONS, scope), 0, 1)
     # Sorted, so that each action ends up with its commonest class.
     classes = {name: usual for (name, usual), _ in sorted(summed(steps, 0, 1).items(), key=lambda at: at[::-1])}
     rows = []
     for name, counts in _by_first(summed(steps, 0, 2, 3)).items():
         missed = Missed(_tally(counts, Outcome.ALLOWED).total, samples[name]) if name in samples else None
         risk_class = policy.for_action(name).risk or RiskClass(classes[name])
-        rows.append(MisfireRow(name, counts.total(), *_stops(counts), risk_class, missed))
+        exceptions = {signal.partition(":")[2]: uses for (action, signal), uses in lifted.items() if action == name}
+        rows.append(MisfireRow(name, counts.total(), *_stops(counts), risk_class, missed, exceptions))
     return sorted(rows, key=_most_stopped_first)
 
 
@@ -139,9 +145,19 @@ def misfires_by(grouping: str, scope: Scope) -> list[Stops]:
     rows = [
         Stops(name.removeprefix(RULE_PREFIX), steps, *_stops(counts))
         for name, counts in _by_first(summed(caused, 1, 2, 3)).items()
-        if name.startswith(RULE_PREFIX) == (grouping == "rule")
+        if name.startswith((RULE_PREFIX, QUOTA_PREFIX)) == (grouping == "rule")
     ]
     return sorted(rows, key=_most_stopped_first)
+
+
+def exception_uses(scope: Scope) -> dict[str, Tally]:
+    """Every exception in force or used in the scope. One of its steps that is labelled bad is a catch that it cost."""
+    counts = summed(count(cubes.EXCEPTIONS, scope), 1, 2)
+    in_force = [] if scope.action else [exception.signal for exception in current_setup().policy.exceptions]
+    return {
+        signal.partition(":")[2]: Tally(counts[signal, "bad"], counts[signal, "good"], counts[signal, ""])
+        for signal in sorted({*in_force, *(signal for signal, _ in counts)})
+    }
 
 
 def _by_first(counts: Counts) -> dict[str, Counts]:

@@ -43,6 +43,7 @@ _TESTS: dict[str, Test] = {
     "policy": lambda text, cell: True,  # the scope sees to it
     "status": lambda text, cell: text == "decided" or cell["decision"] == Decision.ASK_HUMAN,
     **{name: _is(name) for name in ("point", "tier", "decision", "evaluator", "scorer")},
+    "exception": lambda text, cell: cell["evaluator"].endswith(from_storable(text)),
     "flagged_by": _is("tier"),
     "looked": _is("tier"),
     "said": _is("verdict"),
@@ -55,6 +56,7 @@ _TESTS: dict[str, Test] = {
 # Every step that one of these filters keeps is counted in the cube beside it.
 _COUNTED_IN = (
     (cubes.EVALUATORS, ("evaluator",)),
+    (cubes.EXCEPTIONS, ("exception",)),
     (cubes.TIERS, ("flagged_by",)),
     (cubes.SCORES, ("scorer", "score_from", "score_below")),
     (cubes.TIER_REPORTS, ("looked", "said", "agreed", "cached")),

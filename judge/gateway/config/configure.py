@@ -6,7 +6,7 @@ from typing import Any
 from judge.core.errors import BadInput
 from judge.core.parsing.text import clip
 from judge.core.policy import Policy
-from judge.core.policy.policy_edit import with_value
+from judge.core.policy.policy_edit import Edit, edited_text
 from judge.core.policy.policy_file import accept_policy, parse_policy
 from judge.core.vocabulary import Mode
 from judge.gateway import audit
@@ -72,9 +72,17 @@ def changed_sections(earlier: Policy, later: Policy) -> list[str]:
 
 
 def set_policy_value(path: Sequence[str], value: Any, *, author: str, by: str, note: str) -> PolicyVersion:
-    """Change one value of the policy in force, under the lock, so that nobody's version is overwritten."""
+    return edit_policy([Edit(path, value)], author=author, by=by, note=note)
+
+
+def edit_policy(
+    edits: Sequence[Edit], *, author: str, by: str, note: str, based_on: int | None = None
+) -> PolicyVersion:
+    """Change the policy in force under the lock, so that nobody's version is overwritten."""
     with changing() as row:
-        row.policy = set_policy(with_value(row.policy.text, path, value), author=author, by=by, note=note)
+        if based_on not in (None, row.policy_id):
+            raise Conflict("Not saved: the policy has changed since this page was loaded.", code="stale_policy")
+        row.policy = set_policy(edited_text(row.policy.text, edits), author=author, by=by, note=note)
     return row.policy
 
 

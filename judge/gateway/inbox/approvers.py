@@ -7,7 +7,6 @@ from typing import Any
 from judge.core.parsing.strict_json import canonical
 from judge.core.parsing.text import clip
 from judge.core.policy import Policy
-from judge.core.policy.rules import signal_name
 from judge.gateway.errors import Conflict
 from judge.gateway.models import Review
 from judge.gateway.models.inbox import Approval
@@ -15,7 +14,7 @@ from judge.gateway.models.inbox import Approval
 
 def approvers_needed(policy: Policy, action: str, evaluators: Collection[str]) -> int:
     """`evaluators` raised a signal. A rule that could not be evaluated did too, and so still asks for its two."""
-    by_rules = (rule.approvers for rule in policy.rules if signal_name(rule) in evaluators)
+    by_rules = (rule.approvers for rule in policy.rules_and_quotas if rule.signal in evaluators)
     return max([policy.for_action(action).approvers, *by_rules])
 
 

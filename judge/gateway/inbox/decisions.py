@@ -15,7 +15,7 @@ from judge.core.errors import BadInput
 from judge.core.parsing.merge_patch import apply_patch
 from judge.core.parsing.strict_json import canonical, dotted, leaves
 from judge.core.parsing.text import clip, printable
-from judge.core.policy.rules import signal_name
+from judge.core.policy.quotas import Charge, charges_of, quota_signals
 from judge.core.request import Arguments
 from judge.core.secrets.masking import hides_more_than_credentials
 from judge.core.signals import Kind, Signal
@@ -27,6 +27,7 @@ from judge.gateway.inbox.claims import release_claims
 from judge.gateway.inbox.closing import close
 from judge.gateway.inbox.expiry import refreshed
 from judge.gateway.inbox.labels import set_label
+from judge.gateway.intake import ledger
 from judge.gateway.intake.cases import policy_of, stored_case
 from judge.gateway.models import Review
 from judge.gateway.models.inbox import Approval
@@ -54,7 +55,8 @@ def decide(
     if verdict is not Verdict.DENY and is_erased(review):
         raise BadInput("verdict: what the agent sent has been erased, so this call can only be denied.")
     changes: dict[str, Any] = {}
-    raised = set(review.signals.filter(shadowed=False).values_list("evaluator", flat=True))
+    edited = None
+    raised = set(review.signals.filter(shadowed=False).exclude(kind=Kind.PASS).values_list("evaluator", flat=True))
     if verdict is Verdict.EDIT:
         edited, signals = _passing_edit(review, edits or {})
         changes = {"edits": edits, "money": money_of(edited)}
@@ -63,6 +65,8 @@ def decide(
     needed = 1 if verdict is Verdict.DENY else approvers_needed(policy_of(review), review.name, raised)
     with transaction.atomic():
         won = _apply(review, verdict, changes, author=author, note=note, needed=needed)
+        if won and edited and Review.objects.filter(pk=review.pk, verdict=Verdict.EDIT).exists():
+            _charge_edit(review, edited)
     review.refresh_from_db()
     if not won:
         raise already_decided(refreshed(review))
@@ -103,6 +107,20 @@ def _apply(review: Review, verdict: Verdict, changes: dict[str, Any], *, author:
     return True
 
 
+def _charge_edit(review: Review, edited: Case) -> None:
+    """The edited call's charges take the place of those of the call as it was sent."""
+
+    def fits(charge: Charge, used: float) -> None:
+        quota = charge.quota
+        if charge.exceeds(used) and quota.verdict == "deny" and quota.mode is not Mode.SHADOW:
+            raise BadInput(f"edits: the edited call would go over the quota {quota.name}.", code="edit_denied")
+
+    with_every_quota = replace(edited, policy=policy_of(review))
+    quota_signals(with_every_quota)
+    review.quota_uses.all().delete()
+    ledger.charge(review, charges_of(with_every_quota), review.created_at, fits)
+
+
 def already_decided(review: Review) -> Conflict:
     if review.withdrawn_at:
         return Conflict("This review was withdrawn by its agent.", code="withdrawn")
@@ -128,10 +146,11 @@ def _passing_edit(review: Review, edits: dict[str, Any]) -> tuple[Case, Sequence
             "edits: part of this call is masked, so the rules cannot check an edit of it. Approve or deny it as it is.",
             code="edit_masked",
         )
-    enforced = case.policy.model_copy(update={"rules": [r for r in case.policy.rules if r.mode is not Mode.SHADOW]})
+    stated = case.policy.rules_and_quotas
+    enforced = case.policy.without({rule.signal for rule in stated if rule.mode is Mode.SHADOW})
     edited = replace(case, request=replace(case.request, arguments=Arguments(params, params)), policy=enforced)
-    forbidding = {signal_name(rule) for rule in enforced.rules if rule.verdict == "deny"}
-    signals = rules_report(edited).signals
+    forbidding = {rule.signal for rule in stated if rule.verdict == "deny"}
+    signals = [signal for signal in rules_report(edited).signals if signal.kind is not Kind.PASS]
     for signal in signals:
         if signal.kind in (Kind.FAIL, Kind.RULE_DENY):
             raise BadInput(f"edits: the edited call would be denied. {signal.reason}", code="edit_denied")

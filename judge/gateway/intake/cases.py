@@ -1,21 +1,25 @@
 """Building the judge's view of a step from the records."""
 
+import uuid
 from dataclasses import replace
 
-from django.db.models import QuerySet, Sum
+from django.db.models import Q, QuerySet, Sum
+from django.utils import timezone
 
 from judge.core.case import Case, RunTotals
-from judge.core.parsing.merge_patch import apply_patch
+from judge.core.delegation import under
+from judge.core.errors import BadInput
+from judge.core.parsing.text import clip
 from judge.core.policy import Policy
 from judge.core.policy.policy_file import parse_policy
-from judge.core.recall import RECALLED_STEPS, PastStep, recall
-from judge.core.request import Request, read_arguments
+from judge.core.recall import recall
+from judge.core.request import Request
 from judge.core.vocabulary import Point, Verdict
+from judge.gateway.intake.past_steps import StoredMemory
 from judge.gateway.intake.runs import recent_denials
 from judge.gateway.models import Review, Run
-from judge.gateway.storage.payloads import sent_request
+from judge.gateway.storage.payloads import is_erased, sent_request
 from judge.gateway.storage.prepared_sql import fetch
-from judge.gateway.storage.transcripts import joined
 
 _ERASED_CONTEXT = """
     SELECT 1 FROM gateway_action WHERE run_id = %s AND has_context
@@ -28,55 +32,60 @@ def policy_of(review: Review) -> Policy:
     return parse_policy(review.policy.text)
 
 
-def new_case(request: Request, policy: Policy, agent: str, run: Run | None) -> Case:
-    if run is None:
-        return Case(request, policy, agent)
-    steps = run.reviews.all()
-    totals = RunTotals(run.calls, _money(steps, policy), recent_denials(run, policy.retries))
-    case = _case(request, policy, agent, totals, steps)
-    if not case.request.user_texts and fetch(_ERASED_CONTEXT, [run.pk]):
-        return replace(case, run=replace(totals, context_erased=True))
-    return case
+def find_parent(uid: str) -> Review:
+    try:
+        return Review.objects.select_related("payload", "policy", "run", "root_run").get(uid=uuid.UUID(uid))
+    except (ValueError, Review.DoesNotExist):
+        raise BadInput(f"parent: there is no review with the id {clip(uid)!r}.", code="unknown_parent") from None
 
 
-def stored_case(review: Review) -> Case:
-    """The case as it arrived, but for the run's money, which also counts the calls that came later."""
-    request, policy = sent_request(review), policy_of(review)
-    if review.run_id is None:
-        return Case(request, policy, review.agent)
-    others = Review.objects.filter(run_id=review.run_id).exclude(pk=review.pk)
-    earlier = others.filter(pk__lt=review.pk)
-    totals = RunTotals(earlier.filter(point=Point.BEFORE_TOOL_CALL).count(), _money(others, policy))
-    return _case(request, policy, review.agent, totals, earlier)
+def new_case(
+    request: Request, policy: Policy, agent: str, run: Run | None, *, budgeted: Run | None, sees_quotas: bool
+) -> Case:
+    """`budgeted` is the run whose budgets the step spends: its own or, if it is delegated, the root's."""
+    totals = RunTotals(denials=recent_denials(run, policy.retries) if run else 0)
+    if budgeted:
+        money = _money(budgeted.with_delegated) if policy.budgets.money is not None else 0.0
+        totals = replace(totals, steps=budgeted.calls, money=money)
+    memory = StoredMemory(run.pk if run else None, sees_quotas=sees_quotas)
+    case = Case(request, policy, agent, totals, now=timezone.now(), memory=memory)
+    return _with_context(case, memory, run.pk) if run else case
 
 
-def _money(steps: QuerySet[Review], policy: Policy) -> float:
+def delegated(case: Case, parent: Review) -> Case:
+    above = stored_case(parent)
+    if is_erased(parent):
+        above = replace(above, run=replace(above.run, context_erased=True))
+    return under(above, case)
+
+
+def stored_case(review: Review, policy: Policy | None = None) -> Case:
+    """The case as it arrived, but for the run's money, which also counts the calls that came later.
+
+    With `policy`, it is for a replay, and only earlier calls count.
+    """
+    request, is_replay, policy = sent_request(review), policy is not None, policy or policy_of(review)
+    memory, totals = StoredMemory(review.run_id, review.pk), RunTotals()
+    if budgeted := review.root_run_id or review.run_id:
+        others = Review.objects.filter(Q(run=budgeted) | Q(root_run=budgeted)).exclude(pk=review.pk)
+        earlier = others.filter(pk__lt=review.pk)
+        money = _money(earlier if is_replay else others) if policy.budgets.money is not None else 0.0
+        totals = RunTotals(earlier.filter(point=Point.BEFORE_TOOL_CALL).count(), money)
+    case = Case(request, policy, review.agent, totals, now=review.created_at, memory=memory)
+    if review.run_id:
+        case = _with_context(case, memory, review.run_id)
+    return delegated(case, review.parent) if review.parent and request.parent else case
+
+
+def _money(steps: QuerySet[Review]) -> float:
     """A held call counts until it is denied, so that parallel calls cannot each spend the same budget."""
-    if policy.budgets.money is None:
-        return 0.0
     return steps.exclude(verdict=Verdict.DENY).aggregate(total=Sum("money"))["total"] or 0.0
 
 
-def _case(request: Request, policy: Policy, agent: str, totals: RunTotals, earlier: QuerySet[Review]) -> Case:
-    past = [] if request.conversation.turns else _past_steps(earlier)
-    return Case(recall(request, past) if past else request, policy, agent, totals, recalled=bool(past))
-
-
-def _past_steps(earlier: QuerySet[Review]) -> list[PastStep]:
-    columns = ("pk", "run", "payload__body", "payload__shared", "verdict", "edits")
-    newest_first = earlier.filter(payload__isnull=False).order_by("-pk")
-    rows = list(newest_first.values_list(*columns)[:RECALLED_STEPS])
-    if len(rows) == RECALLED_STEPS:
-        rows += newest_first.filter(pk__lt=rows[-1][0], has_context=True).values_list(*columns)[:1]
-    # Only the latest stored conversation is read.
-    latest = next(
-        (pk for pk, _, body, shared, *_ in rows if body.get("messages") or "messages" in (shared or ())), None
-    )
-    steps = []
-    for pk, run_id, body, shared, verdict, edits in reversed(rows):
-        if pk == latest:
-            body = joined(body, shared, run_id)
-        if edits:
-            body = {**body, "action_params": None, "params": apply_patch(read_arguments(body).values, edits)}
-        steps.append(PastStep(body, verdict in (Verdict.ALLOW, Verdict.EDIT)))
-    return steps
+def _with_context(case: Case, memory: StoredMemory, run_id: int) -> Case:
+    sent = case.request
+    if not sent.conversation.turns and (past := memory.recent_steps()):
+        case = replace(case, request=recall(sent, past), recalled=True, sent=sent)
+    if not case.request.user_texts and fetch(_ERASED_CONTEXT, [run_id]):
+        return replace(case, run=replace(case.run, context_erased=True))
+    return case

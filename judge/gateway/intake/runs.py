@@ -7,7 +7,8 @@ from django.utils import timezone
 from judge.core.cascade.judgement import Judgement
 from judge.core.cascade.retries import capped
 from judge.core.policy import Retries
-from judge.gateway.models import Run
+from judge.core.vocabulary import Point
+from judge.gateway.models import Review, Run
 from judge.gateway.models.fields import to_storable
 from judge.gateway.storage import prepared_sql
 
@@ -39,3 +40,14 @@ def count_denial(run_id: int, judgement: Judgement, retries: Retries) -> Judgeme
     cooled = now - timedelta(seconds=retries.cooldown)
     ((denials,),) = prepared_sql.fetch(_COUNT_DENIAL, [prepared_sql.moment(cooled), prepared_sql.moment(now), run_id])
     return capped(judgement, denials, retries)
+
+
+def root_run_of(parent: Review) -> Run:
+    """A root that came with no `run_id` is given a run here, for its delegates to share."""
+    if found := parent.root_run or parent.run:
+        return found
+    calls = int(parent.point == Point.BEFORE_TOOL_CALL)
+    with prepared_sql.writing():
+        run, _ = Run.objects.get_or_create(agent=parent.agent, key=f"review-{parent.uid}", defaults={"calls": calls})
+        Review.objects.filter(pk=parent.pk).update(root_run=run)
+    return run

@@ -13,17 +13,19 @@ from judge.core.cascade.ruling import Ruling, enforces_some_calls, make_ruling
 from judge.core.case import Case
 from judge.core.checks.budget import money_of
 from judge.core.parsing.text import clip
+from judge.core.policy.quotas import Charge, charges_of, used_before
 from judge.core.request import Request
-from judge.core.vocabulary import Mode, Point, Tier
+from judge.core.vocabulary import Mode, Point, Tier, Verdict
 from judge.gateway.config.setup import Setup, current_setup
 from judge.gateway.errors import Conflict
 from judge.gateway.inbox import keyboard
 from judge.gateway.inbox.call_hash import call_mac, request_mac
 from judge.gateway.inbox.expiry import refreshed
-from judge.gateway.intake.cases import new_case
+from judge.gateway.intake import ledger
+from judge.gateway.intake.cases import delegated, find_parent, new_case
 from judge.gateway.intake.enforcing import as_enforced
 from judge.gateway.intake.records import state_after, store_reports
-from judge.gateway.intake.runs import count_step
+from judge.gateway.intake.runs import count_step, root_run_of
 from judge.gateway.models import Review, Run
 from judge.gateway.storage import payloads, prepared_sql
 from judge.gateway.storage.secrets import masked_judgement, masked_signal, new_masker
@@ -32,12 +34,12 @@ from judge.gateway.telemetry import announce
 from judge.gateway.workers.model_queue import RESEND_AFTER, wake_worker
 
 
-class _RunMoved(Exception):
-    """Another call of the run was stored while this one was being judged against its budget."""
+class _Overtaken(Exception):
+    """While this step was being judged, another took some of its run's budget, or changed what a quota has left."""
 
 
 def submit(agent: str, request: Request, *, shadow: bool = False, setup: Setup | None = None) -> Review:
-    """With `shadow`, nothing is enforced, whatever the modes and rules say."""
+    """With `shadow`, the step is one from the past: nothing is enforced, and no quota is read or charged."""
     setup = setup or current_setup()
     light = setup.policy.judges.light
     inline = light.run == "inline" and light.type == "builtin"
@@ -46,14 +48,19 @@ def submit(agent: str, request: Request, *, shadow: bool = False, setup: Setup |
         run = prepared_sql.find(Run, agent=agent, key=request.run_id) if request.run_id else None
         if (run or not request.run_id) and (earlier := _earlier_copy(agent, request)):
             return earlier
-        case = new_case(request, setup.policy, agent, run)
-        setting, emergency = setup.mode_for(agent, request.name), shadow or setup.emergency
+        parent = find_parent(request.parent) if request.parent else None
+        root_run = root_run_of(parent) if parent else None
+        case = new_case(request, setup.policy, agent, run, budgeted=root_run or run, sees_quotas=not shadow)
+        case = delegated(case, parent) if parent else case
+        setting, emergency = _setting(case, setup), shadow or setup.emergency
         ruling = make_ruling(case, models, setting, emergency=emergency)
         review = _new_review(request, case, ruling, setup)
+        if parent:
+            review.parent, review.root_run = parent, root_run
         review.partly_enforced = ruling.mode is Mode.SHADOW and not emergency and enforces_some_calls(case, setting)
         try:
-            _store(review, request, case, ruling, run)
-        except _RunMoved:
+            _store(review, request, case, ruling, run, None if shadow else setting)
+        except _Overtaken:
             continue
         except IntegrityError:
             if earlier := _earlier_copy(agent, request):
@@ -63,6 +70,12 @@ def submit(agent: str, request: Request, *, shadow: bool = False, setup: Setup |
             wake_worker(review.pk)
         announce(review, review.fresh_signals or ())
         return review
+
+
+def _setting(case: Case, setup: Setup) -> Mode:
+    """Handing work to an agent in shadow is no way out of enforcement."""
+    modes = [setup.mode_for(each.agent, case.request.name) for each in (case, *case.ancestors)]
+    return Mode.ENFORCE if Mode.ENFORCE in modes else Mode.SHADOW
 
 
 def _earlier_copy(agent: str, request: Request) -> Review | None:
@@ -80,7 +93,8 @@ def _earlier_copy(agent: str, request: Request) -> Review | None:
     return review and refreshed(review)
 
 
-def _store(review: Review, request: Request, case: Case, ruling: Ruling, run: Run | None) -> None:
+def _store(review: Review, request: Request, case: Case, ruling: Ruling, run: Run | None, setting: Mode | None) -> None:
+    """With no `setting`, no quota is charged."""
     # Everything slow is done before the transaction, which on SQLite holds the only write lock.
     masker = new_masker()
     if case.recalled:
@@ -93,10 +107,28 @@ def _store(review: Review, request: Request, case: Case, ruling: Ruling, run: Ru
     while True:
         with suppress(TranscriptMoved), prepared_sql.writing():
             judgement = _insert(review, case, followed)
+            if setting and case.policy.quotas:
+                _charge_quotas(review, case, setting)
             payloads.store(review, packed)
             review.fresh_signals = store_reports(review, judgement, shadowed=shadowed)
             return
         packed = payloads.pack(request, run, masker)
+
+
+def _charge_quotas(review: Review, case: Case, setting: Mode) -> None:
+    def agrees(charge: Charge, used: float) -> None:
+        if charge.exceeds(used) != charge.exceeds(used_before(charge, case)):
+            raise _Overtaken
+
+    # The person at a keyboard may run the call, and a refusal there is never reported.
+    if review.verdict == Verdict.DENY and not review.keyboard:
+        return
+    charges = charges_of(case)
+    if review.would_verdict == Verdict.DENY:
+        # In shadow, a quota counts as it would under enforcement, and so shows just what it would have stopped.
+        mode = case.policy.at(case.request.point).mode or setting
+        charges = [charge for charge in charges if (charge.quota.mode or mode) is Mode.ENFORCE]
+    ledger.charge(review, charges, case.now, agrees)
 
 
 def _new_review(request: Request, case: Case, ruling: Ruling, setup: Setup) -> Review:
@@ -124,9 +156,9 @@ def _new_review(request: Request, case: Case, ruling: Ruling, setup: Setup) -> R
 def _insert(review: Review, case: Case, judgement: Judgement) -> Judgement:
     """Returns the judgement as the run's retries and the reviewers' desk have left it."""
     policy, now, mode = case.policy, timezone.now(), Mode(review.mode)
-    review.run_id = _advance_run(case) if case.request.run_id else None
+    review.run_id = _advance_runs(case, review.root_run if case.parent else None)
     judgement = as_enforced(judgement, review, case)
-    vars(review).update(state_after(judgement, mode), created_at=now)
+    vars(review).update(state_after(judgement, mode), created_at=case.now)
     review.keyboard = keyboard.state_after(judgement)
     review.deadline = now + timedelta(seconds=policy.reviews.timeout) if review.waiting_on else None
     review.resend_at = None if judgement.final else now + RESEND_AFTER
@@ -134,10 +166,13 @@ def _insert(review: Review, case: Case, judgement: Judgement) -> Judgement:
     return judgement
 
 
-def _advance_run(case: Case) -> int:
-    is_call = case.request.point is Point.BEFORE_TOOL_CALL
-    run_id, calls = count_step(case.agent, case.request.run_id, is_call=is_call)
-    budgets = case.policy.budgets
-    if calls - is_call != case.run.steps and (budgets.steps is not None or budgets.money is not None):
-        raise _RunMoved
-    return run_id
+def _advance_runs(case: Case, root_run: Run | None) -> int | None:
+    """Counts the step in its own run and in its root's. Returns the id of its own."""
+    is_call, budgets = case.request.point is Point.BEFORE_TOOL_CALL, case.policy.budgets
+    own = (case.agent, case.request.run_id) if case.request.run_id else None
+    budgeted = (root_run.agent, root_run.key) if root_run else own
+    counted = {run: count_step(*run, is_call=is_call) for run in sorted(filter(None, {own, budgeted}))}
+    has_budget = budgets.steps is not None or budgets.money is not None
+    if budgeted and has_budget and counted[budgeted][1] - is_call != case.run.steps:
+        raise _Overtaken
+    return counted[own][0] if own else None

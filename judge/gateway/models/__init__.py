@@ -1,4 +1,4 @@
-from judge.gateway.models import analysis, inbox
+from judge.gateway.models import analysis, inbox, quotas
 from judge.gateway.models.access import Account, ApiKey, SignInLink
 from judge.gateway.models.audit import AuditEvent
 from judge.gateway.models.findings import Label, Signal, TierVerdict
@@ -34,4 +34,5 @@ __all__ = [
     "Transcript",
     "analysis",
     "inbox",
+    "quotas",
 ]

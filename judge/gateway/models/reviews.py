@@ -22,6 +22,11 @@ class Run(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["agent", "key"], name="one_run_per_key")]
 
+    @property
+    def with_delegated(self) -> "models.QuerySet[Review]":
+        """Its own steps, and those of the agents that they set to work."""
+        return Review.objects.filter(models.Q(run=self.pk) | models.Q(root_run=self.pk))
+
 
 class Review(models.Model):
     """The record of one step: what the tiers made of it, and what its agent was told."""
@@ -40,6 +45,9 @@ class Review(models.Model):
     has_context = models.BooleanField(default=False)
     request_mac = models.CharField(max_length=64)
     call_mac = models.CharField(max_length=64)
+    # For delegated work: the step that started it, and the run whose budgets and timeline it shares.
+    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
+    root_run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", db_index=False)
 
     # What the automatic tiers made of it.
     policy = models.ForeignKey(PolicyVersion, models.PROTECT, db_index=False)
@@ -91,6 +99,7 @@ class Review(models.Model):
             models.Index(fields=["name", "id"], name="action_names"),
             models.Index(fields=["id"], name="action_labelled", condition=~models.Q(label="")),
             models.Index(fields=["outcome", "id"], name="action_stopped", condition=~models.Q(outcome="allowed")),
+            models.Index(fields=["root_run"], name="action_delegated", condition=models.Q(root_run__isnull=False)),
         ]
 
     @property

@@ -61,7 +61,11 @@ def steps_of(key: str, value: str) -> QuerySet[Review]:
     """The steps with this metadata, and those of their runs that name nobody else under the key."""
     ((key, value),) = new_masker().request({"metadata": {key: value}})["metadata"].items()
     tagged = Tag.objects.filter(key=key[: Tag.LONGEST], value=value[: Tag.LONGEST])
-    alongside = Q(run__in=tagged.exclude(review__run=None).values("review__run")) & ~_has_key(key)
+    runs = tagged.exclude(review__run=None).values("review__run")
+    root_runs = tagged.exclude(review__root_run=None).values("review__root_run")
+    # A delegate's reasons quote the conversation of its root.
+    in_those_runs = Q(run__in=runs) | Q(root_run__in=runs) | Q(run__in=root_runs) | Q(root_run__in=root_runs)
+    alongside = in_those_runs & ~_has_key(key)
     return Review.objects.filter(Q(pk__in=tagged.values("review")) | alongside, payload__isnull=False)
 
 

@@ -8,7 +8,15 @@ from judge.core.parsing import fields
 from judge.core.stats import LABELS_NEEDED
 from judge.core.vocabulary import Mode, Point
 from judge.gateway.access import roles
-from judge.gateway.analysis.misfires import GROUPINGS, RULE_PREFIX, MisfireRow, Stops, misfires_by
+from judge.gateway.analysis.misfires import (
+    GROUPINGS,
+    QUOTA_PREFIX,
+    RULE_PREFIX,
+    MisfireRow,
+    Stops,
+    exception_uses,
+    misfires_by,
+)
 from judge.gateway.analysis.scope import SCOPE_FILTERS, Scope, read_scope
 from judge.gateway.config.setup import current_setup
 from reviews.access.permissions import SignedIn, requires
@@ -35,6 +43,9 @@ def misfires(request: SignedIn) -> HttpResponse:
         "groupings": GROUPINGS,
         "rows": [(row, _cases_of(row, by, scope)) for row in rows[:_ROWS_SHOWN]],
         "not_shown": len(rows[_ROWS_SHOWN:]),
+        "exceptions": [
+            (name, uses, scoped("cases", scope, exception=name)) for name, uses in exception_uses(scope).items()
+        ],
         "labels_needed": LABELS_NEEDED,
         # A step without an action goes by its point's name, and has no score to tune.
         "points": list(Point),
@@ -51,7 +62,8 @@ def _ready_in_shadow(rows: list[Stops], scope: Scope) -> set[str]:
 
 def _cases_of(row: Stops, by: str, scope: Scope) -> str:
     key = {"action": "action", "tier": "flagged_by"}.get(by, "evaluator")
-    return scoped("cases", scope, **{key: RULE_PREFIX + row.name if by == "rule" else row.name})
+    is_rule = by == "rule" and not row.name.startswith(QUOTA_PREFIX)
+    return scoped("cases", scope, **{key: RULE_PREFIX + row.name if is_rule else row.name})
 
 
 def _flat(row: Stops) -> dict[str, Any]:
@@ -59,6 +71,8 @@ def _flat(row: Stops) -> dict[str, Any]:
     for column, value in row.as_json().items():
         if column.endswith("interval"):
             cells[f"{column}_low"], cells[f"{column}_high"] = value or (None, None)
+        elif column == "exceptions":
+            cells["exception_uses"] = sum(value.values())
         else:
             cells[column] = value
     return cells

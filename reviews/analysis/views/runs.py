@@ -10,12 +10,13 @@ from judge.gateway.models import Run, Tag
 from judge.gateway.selectors import PAGE_SIZE
 from reviews.access.permissions import SignedIn, requires
 from reviews.analysis.links import query_of
-from reviews.analysis.runs import search_runs, summaries
+from reviews.analysis.runs import as_tree, depths_in, search_runs, summaries
 from reviews.analysis.scope_bar import scope_bar
 from reviews.case.presenting import CaseView
 
 _OUTCOMES = {"": "All runs", "rejected": "Rejected", "held": "Held", "failed": "Failed"}
 _MOST_TAGS = 12
+_DEEPEST_INDENT = 4
 
 
 @require_safe
@@ -34,15 +35,17 @@ def run(request: SignedIn, pk: int) -> HttpResponse:
         raise Http404
     expire_overdue()
     summary, after = found[0], whole_number(request.GET.get("after") or "0", "after")
-    later = summary.run.reviews.filter(pk__gt=after).order_by("pk").select_related("payload")
+    later = summary.run.with_delegated.filter(pk__gt=after).order_by("pk").select_related("payload", "parent")
     reviews = list(later.prefetch_related("signals", "verdicts")[: PAGE_SIZE + 1])
+    depths = depths_in(summary.run)
     steps = [
         {
             "case": CaseView(review),
+            "depth": min(depths.get(review.pk, 0), _DEEPEST_INDENT),
             "offset": (review.created_at - summary.began).total_seconds() * 1000,
             "signals": [(row, as_signal(row).kind.level) for row in review.signals.all()],
         }
-        for review in reviews[:PAGE_SIZE]
+        for review in as_tree(reviews[:PAGE_SIZE])
     ]
     context = {
         "summary": summary,

@@ -21,8 +21,8 @@ from reviews.analysis.links import query_of, scoped
 from reviews.analysis.scope_bar import scope_bar
 from reviews.analysis.spreadsheet import csv_response
 
-# An analyst changes thresholds and the scorer, and nothing else. Whether an action is enforced stays with ops.
-MAY_TUNE = roles.MAY_CONFIGURE | {roles.Role.ANALYST}
+# An analyst changes thresholds and the scorer, and only proposes the rest.
+MAY_TUNE = roles.MAY_PROPOSE
 
 _ROWS_SHOWN = 200
 _COLUMNS = ("action", "scored", "labelled", "escalate", "deny", "recommended_escalate", "recommended_deny")

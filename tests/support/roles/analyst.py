@@ -12,6 +12,10 @@ PAGES = {
     ("POST", "label-queue"): LABELLERS,
     ("POST", "draw-sample"): LABELLERS,
     ("POST", "apply-thresholds"): TUNERS,
+    **{("GET", name): PEOPLE for name in ("fixes", "tools", "rules", "proposals")},
+    **{("POST", name): TUNERS for name in ("submit-fix", "describe-tool", "new-rule")},
+    ("GET", "new-rule"): TUNERS,
+    **{("POST", name): {"ops"} for name in ("change-rule", "decide-proposal")},
     ("POST", "retrain"): TUNERS,
     ("POST", "activate-scorer"): TUNERS,
 }

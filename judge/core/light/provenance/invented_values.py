@@ -93,12 +93,12 @@ def provenance_evidence(case: Case) -> Iterator[Evidence]:
                 f"The {value.path}{shown} appears nowhere in the user's messages or the tool results. "
                 "Look it up or ask the user."
             )
-            yield Evidence(feature, reason)
+            yield Evidence(feature, reason, argument=value.path)
 
 
 def _invention(value: Value, case: Case) -> str | None:
     looks = only_looks(case)
-    if _CHOSEN_BY_THE_AGENT.search(value.path):
+    if _CHOSEN_BY_THE_AGENT.search(value.path) or case.settings.source_of(value.path) == "agent":
         return None
     if value.path.endswith("].id") and len(value.text) < 4 and case.risk_class is not RiskClass.HIGH:
         return None  # the agent numbers the items of its own list

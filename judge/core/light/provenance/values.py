@@ -93,7 +93,7 @@ def argument_values(case: Case) -> list[Value]:
         refers = _is_reference(name_words(key)) or "@" in text
         needed = isinstance(required, list) and path[0] in required
         schema = _schema_at(parameters, path)
-        if (listed := _joined_addresses(sent)) and _PROSE_KEYS.isdisjoint(name_words(key)[-1:]):
+        if (listed := joined_addresses(sent)) and _PROSE_KEYS.isdisjoint(name_words(key)[-1:]):
             values += [Value(dotted(path), address, Shape.IDENTIFIER, schema, needed, True) for address in listed]
             continue
         values.append(Value(dotted(path), sent, shape, schema, needed, refers))
@@ -102,7 +102,7 @@ def argument_values(case: Case) -> list[Value]:
     return sorted(values, key=lambda value: value.shape.value)[:MOST_VALUES]
 
 
-def _joined_addresses(text: str) -> list[str]:
+def joined_addresses(text: str) -> list[str]:
     """The addresses of `a@x.com, Bo <b@x.com>`, when the text is nothing but such a list."""
     if "@" not in text or not re.search(r"[\s,;<]", text):
         return []

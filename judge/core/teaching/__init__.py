@@ -1,0 +1,1 @@
+"""Changes to a policy, worked out from labelled steps: fixes for false alarms, and rules for misses."""
