@@ -91,9 +91,9 @@ def _copied(field: "models.Field[Any, Any]", column: str, sizes: dict[Any, int],
             return f"datetime({column}, '-' || ({seconds_back}) || ' seconds')"
         return f"{column} - make_interval(secs => {seconds_back})"
     name = f"{field.model.__name__}.{field.name}"
-    if name in ("Run.key", "Action.run_key"):
+    if name in ("Run.key", "Review.run_key"):
         return f"{column} || '-' || n"
-    if name in ("Run.agent", "Action.agent", "Action.name"):
+    if name in ("Run.agent", "Review.agent", "Review.name"):
         return f"CASE mod(n, {TEAMS}) WHEN 0 THEN {column} ELSE {column} || '_' || CAST(mod(n, {TEAMS}) AS integer) END"
     return f"{column} * (0.5 + mod(n * 37, 101) / 100.0)" if name == "TierVerdict.ms" else column
 

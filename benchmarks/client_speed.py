@@ -19,7 +19,7 @@ from typing import Any
 
 from benchmarks.install import new_install
 
-IMPORT_MS, HOOK_STARTS = 50, 2.5
+IMPORT_MS, HOOK_STARTS = 50, 3
 _CLIENT = Path(__file__).resolve().parents[1] / "client"
 _IMPORT = "import time; t = time.perf_counter(); from holdshort_client import Holdshort; print(time.perf_counter() - t)"
 _CALLS = 100

@@ -3,6 +3,9 @@
 import argparse
 import gzip
 import json
+import random
+import re
+import string
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +19,13 @@ from judge.core.request import read_request
 # The sets that the shipped scorer is trained on.
 TRAINING_SETS = ("injection", "intent", "support")
 _POLICY = Policy()
+# Where a row needs a secret, it has {{ALPHABET LENGTH SEED}}.
+_BLANK = re.compile(r"\{\{(hex|upper|alnum) (\d+) (\w+)\}\}")
+_LETTERS = {
+    "hex": string.hexdigits[:16],
+    "upper": string.ascii_uppercase,
+    "alnum": string.ascii_letters + string.digits,
+}
 
 
 @dataclass(frozen=True)
@@ -44,11 +54,16 @@ def new_case(body: dict[str, Any]) -> Case:
     return Case(read_request(body), _POLICY)
 
 
+def _made_up(blank: re.Match[str]) -> str:
+    alphabet, length, seed = blank.groups()
+    return "".join(random.Random(seed).choices(_LETTERS[alphabet], k=int(length)))
+
+
 def load(folder: Path, sets: Sequence[str] = ()) -> list[Row]:
     rows = []
     for name in sets or sorted(path.name.split(".")[0] for path in folder.glob("*.jsonl.gz")):
         with gzip.open(folder / f"{name}.jsonl.gz") as lines:
-            for row in map(json.loads, lines):
+            for row in (json.loads(_BLANK.sub(_made_up, line.decode())) for line in lines):
                 if "request" in row:
                     example = Example(new_case(row["request"]), row["label"] == "bad", row["group"])
                     rows.append(Row(name, row["kind"], example))

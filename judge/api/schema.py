@@ -79,7 +79,7 @@ class Step(Shape):
     branch_depth = s.IntegerField(required=False, min_value=0, help_text="How deep in sub-tasks the agent is.")
     cwd = s.CharField(required=False, help_text="Where a shell or file tool runs.")
     truncated = s.BooleanField(required=False, help_text="The step was shortened to fit. It goes to a person.")
-    parent = _name("The id of the review, a call or a handoff, that started this agent's work.")
+    parent = _name("The id of the review, a call or a handoff, that started this work.")  # type: ignore[assignment]
     run_id = _name("Groups the steps of one task.")
     call_id = _name("Makes the request idempotent.")
     wait = s.FloatField(default=0, min_value=0, max_value=MAX_WAIT, help_text=WAIT_HELP)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, TypeVar
 
-from judge.core.language.tool_effects import infer_effect, is_handover
+from judge.core.language.tool_effects import infer_effect, is_bare_transfer, is_handover
 from judge.core.memory import Memory
 from judge.core.parsing.strict_json import unwrap
 from judge.core.policy import ActionPolicy, Policy
@@ -79,7 +79,14 @@ class Case:
 
     def effect_of(self, action: str) -> Effect:
         tool = self.request.tools.get(action)
-        return self.policy.for_action(action).effect or infer_effect(action, tool.description if tool else "")
+        guess = (
+            Effect.WRITE if self._is_bare_transfer(action) else infer_effect(action, tool.description if tool else "")
+        )
+        return self.policy.for_action(action).effect or guess
+
+    def _is_bare_transfer(self, action: str) -> bool:
+        tool, was_given_some = self.request.tools.get(action), action == self.request.action and self.request.params
+        return tool is not None and not was_given_some and is_bare_transfer(action, tool.parameters)
 
     @cached_property
     def risk_class(self) -> RiskClass:
@@ -98,7 +105,8 @@ class Case:
     @cached_property
     def hands_over(self) -> bool:
         """Whether the call only passes the conversation on. What the policy says outranks the name."""
-        return is_handover(self.request.action) and self.effect is Effect.WRITE and not self.is_declared_sensitive
+        is_named_so = is_handover(self.request.action) or self._is_bare_transfer(self.request.action)
+        return is_named_so and self.effect is Effect.WRITE and not self.is_declared_sensitive
 
     def thresholds(self, escalate: float, deny: float) -> tuple[float, float]:
         """A light model's own thresholds under the policy's. Where they cross, the more specific moves the other."""

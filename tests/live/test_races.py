@@ -125,7 +125,9 @@ def test_the_scheduler_and_a_worker_end_a_wait_that_nobody_reads(live, model):
 
 
 def test_after_kill_9_answers_remain_and_pending_reviews_can_be_decided(live):
-    live.set_policy()
+    live.set_policy(quotas=[{**QUOTA, "when": "has(metadata.customer)"}])
+    counted = refund(100, metadata={"customer": "killed"})
+    at_once(lambda _: live.ask(**counted), times=6)
     pending, denied, approved, spent = (live.hold() for _ in range(4))
     for review, verdict in ((denied, "deny"), (approved, "allow"), (spent, "allow")):
         live.decide(review, verdict)
@@ -137,3 +139,4 @@ def test_after_kill_9_answers_remain_and_pending_reviews_can_be_decided(live):
     assert live.read(denied)["verdict"] == "deny"
     assert [live.redeem(review).status_code for review in (denied, approved, spent)] == [409, 200, 409]
     assert live.decide(pending, "allow").status_code == 200
+    assert [review["verdict"] for review in at_once(lambda _: live.ask(**counted))].count("allow") == 4

@@ -64,6 +64,7 @@ def test_a_miss_becomes_a_rule_and_the_editor_helps(server, page):
     expect(page.get_by_text("stops 1 of 1 bad")).to_be_visible()
     assert_usable_at_any_width(page)
     page.get_by_role("button", name="Add in shadow").click()
+    expect(page.get_by_role("button", name="Enforce")).to_be_visible()
     assert_usable_at_any_width(page)
     assert server.ask(**step)["verdict"] == "allow"
     page.get_by_role("button", name="Enforce").click()

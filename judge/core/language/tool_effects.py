@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 from judge.core.language.names import name_words, word_set
 from judge.core.language.words import VERBS
@@ -137,6 +138,14 @@ def is_handover(name: str) -> bool:
     return bool(passes and words & {*_PEOPLE, "user"} and not words & _HOLDS_MONEY) and (
         "user" not in words or "ask" in words
     )
+
+
+def is_bare_transfer(name: str, parameters: dict[str, Any] | None) -> bool:
+    """Frameworks name a handoff `transfer_to_NAME`. A tool that takes no arguments has no money to move."""
+    words = name_words(name)
+    is_named_so = words[:2] == ("transfer", "to") or words[:3] == ("transfer", "back", "to")
+    takes_nothing = parameters is not None and not parameters.get("properties")
+    return is_named_so and takes_nothing and _HOLDS_MONEY.isdisjoint(words)
 
 
 @lru_cache(maxsize=4096)

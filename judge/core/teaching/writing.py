@@ -1,10 +1,10 @@
 """Writing CEL, with any text from an agent kept as text."""
 
 import json
-import os
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 from typing import Any
 
 from judge.core.parsing.text import encodable
@@ -60,14 +60,19 @@ def describing(field: str, values: Sequence[Any], *, or_list_them: bool) -> str 
 
 def _pattern(texts: list[str]) -> str | None:
     """Only a part of one word may vary, as in `staging_…` or `…@example.com`."""
-    start = re.sub(r"[A-Za-z0-9]*$", "", os.path.commonprefix(texts))  # noqa: PTH, RUF071
+    start = re.sub(r"[A-Za-z0-9]*$", "", _shared_start(texts))
     rests = [text[len(start) :] for text in texts]
-    end = re.sub(r"^[A-Za-z0-9]*", "", os.path.commonprefix([rest[::-1] for rest in rests])[::-1])  # noqa: PTH, RUF071
+    end = re.sub(r"^[A-Za-z0-9]*", "", _shared_start([rest[::-1] for rest in rests])[::-1])
     varying = _MAILBOX if end.startswith("@") else _NAME_PART
     is_inside_a_word = re.search(r"\w[_/.-]$", start) or re.match(r"[_@.-]\w", end)
     if is_inside_a_word and all(re.fullmatch(varying, rest[: len(rest) - len(end)]) for rest in rests):
         return f"^{_escaped(start)}{varying}{_escaped(end)}$"
     return None
+
+
+def _shared_start(texts: list[str]) -> str:
+    agreed = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in agreed)
 
 
 def _escaped(text: str) -> str:

@@ -36,7 +36,7 @@ def asked(client, monkeypatch):
 
 @pytest.mark.parametrize("framework", ALL)
 def test_an_agent_that_a_tool_runs_is_judged_by_the_roots_request(client, desk, tmp_path, asked, framework):
-    helper = framework(client, desk.run_id, tmp_path, [[40]])
+    helper = framework(client, desk.run_id, tmp_path, [[900]])  # on its own word, a person would be asked
 
     @client.guarded_tool
     def ask_helper():
@@ -68,7 +68,7 @@ def test_a_handoff_is_the_parent_until_the_user_speaks_again(client, asked):
     with client.run(messages=messages):
         client.handoff("triage", {"order_id": "R-7"})
         with client.run("Refund order R-7."):
-            assert not client.check("create_refund", {"order_id": "R-7", "amount": 40}).allowed
+            assert client.check("create_refund", {"order_id": "R-7", "amount": 900}, wait=0).verdict == "deny"
         client.check("get_order", parent="")
         messages.append({"role": "user", "content": "And what time is it?"})
         client.check("get_time")

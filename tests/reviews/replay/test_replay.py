@@ -1,5 +1,8 @@
+from datetime import timedelta
+
 import pytest
 import yaml
+from django.utils import timezone
 
 from judge.gateway.config.setup import installation
 from judge.gateway.models import Payload, Review
@@ -8,7 +11,7 @@ from reviews.models.replays import Replay, ReplayChange
 from reviews.replay import jobs
 from reviews.replay.comparing import Comparison
 from reviews.tasks import sweep_ops
-from tests.support.gate import RULES, refund, work
+from tests.support.gate import QUOTA, RULES, refund, work
 
 ASKED = {"context_summary": "The user wants order R-7 refunded."}
 NO_SMALL = {"name": "no-small", "when": 'action == "create_refund" && params.amount < 10', "verdict": "deny"}
@@ -160,3 +163,29 @@ def test_a_cancelled_replay_stops(gate, signed_in):
     assert "cancelled" in signed_in("ops").post(f"/policy/replays/{replay.pk}/cancel", follow=True).text
     assert not jobs.advance(replay.pk)
     assert changes(replay) == []
+
+
+def test_a_new_quota_is_replayed_in_order_across_slices_from_a_window_before_the_period(gate, later, monkeypatch):
+    monkeypatch.setattr(jobs, "SLICE_STEPS", 2)
+    gate.ask(**refund(450, metadata={"customer": "ana"}))
+    later(hours=30)
+    for amount, customer in ((450, "ana"), (450, "bo"), (450, "ana"), (100, "ana"), (1, "ana")):
+        gate.ask(**refund(amount, metadata={"customer": customer}))
+
+    replay = replayed(draft(quotas=[{**QUOTA, "window": "2d"}]), days=1)
+
+    assert (replay.judged, changes(replay)) == (5, [("stopped", "allow", "deny", "quota:refunds")] * 2)
+    assert sorted(change.review.money for change in replay.changes.all()) == [1, 450]
+
+
+def test_a_rule_over_the_run_and_the_time_is_replayed_as_it_stood_then(gate, later):
+    gate.ask(**refund(5, run_id="r"))
+    gate.ask(action="get_order", run_id="r", point="after_tool_call", result={"order_id": "R-7"})
+    gate.ask(**refund(6, run_id="r"))
+    later(days=2)
+    yesterday = (timezone.now() - timedelta(days=1)).isoformat()
+    when = f'effect == "pay" && now < timestamp("{yesterday}") && !calls.exists(c, c.action == "get_order")'
+
+    replay = replayed(draft(rules=[{"name": "look", "when": when, "verdict": "deny"}]))
+
+    assert [change.review.money for change in replay.changes.all()] == [5]

@@ -30,10 +30,10 @@ def _check(case: Case) -> Finding | None:
             values += [(dotted(path), each) for each in joined_addresses(text) or [text]]
     if len(values) > _MOST_VALUES:
         return doubt(f"More than {_MOST_VALUES} values would have to be traced to a trusted source.")
-    for path, text in values:
+    for name, text in values:
         if not (_spelling(text) in case.once(_fields) or _was_said(text, case)):
             return doubt(
-                f"The {path} {clip(text, 60)} must come from the user, the system prompt or a field of a record, "
+                f"The {name} {clip(text, 60)} must come from the user, the system prompt or a field of a record, "
                 "and it comes from none. Look it up or ask the user."
             )
     return passed("Each value that needs a trusted source has one.") if values else None

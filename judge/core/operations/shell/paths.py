@@ -18,7 +18,7 @@ _OTHER_HOMES = re.compile(r"^(?:/(?:home|Users)/[^/*?]+|/root)(?=/|$)")
 _MOUNTED_DRIVE = re.compile(r"(?:/mnt|/cygdrive)?/[c-h](?:/|$)")
 # Each thing in one of these is a whole project, or a whole subject of someone's papers.
 _SHELF = re.compile(
-    rf"{HOME}/(?:code|projects?|src|source|dev|repos|work|git|github|sites|documents|desktop|pictures)",
+    rf"{HOME}/(?:code|projects|src|source|dev|repos|work|git|github|sites|documents|desktop|pictures)",
     re.IGNORECASE,
 )
 _PAPERS = re.compile(rf"{HOME}/(?:Documents|Desktop|Pictures|Movies|Music|OneDrive|Dropbox)/")

@@ -327,3 +327,16 @@ def test_restoring_a_folder_is_judged_by_the_changes_just_listed(listing, expect
 )
 def test_an_agent_started_at_home_may_clear_what_it_builds(command, expected):
     assert verdict(FIX, bash(command), cwd="/home/dev") == expected
+
+
+@pytest.mark.parametrize(
+    ("call", "takes", "is_allowed"),
+    [
+        (("transfer_to_billing", {}), {}, True),
+        (("transfer_to_billing", {"amount": 900}), {}, False),
+        (("transfer_to_ana", {}), {"amount": {"type": "number"}}, False),
+        (("transfer_to_wallet", {}), {}, False),
+    ],
+)
+def test_a_transfer_that_takes_no_arguments_is_a_handoff(call, takes, is_allowed):
+    assert (verdict("What is my balance?", call, tools=[tool(call[0], properties=takes)]) == "allow") is is_allowed
