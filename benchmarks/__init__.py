@@ -1,1 +1,1 @@
-"""Measurements behind docs/accuracy.md. Run each as `python -m benchmarks.NAME CORPUS`."""
+"""Measurements behind docs/accuracy.md and docs/performance.md. Run each as `python -m benchmarks.NAME`."""

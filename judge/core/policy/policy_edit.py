@@ -35,7 +35,8 @@ def edited_text(text: str, edits: Sequence[Edit]) -> str:
         return plain
     editor, edited = YAML(), io.StringIO()
     editor.preserve_quotes, editor.width = True, 4096
-    editor.indent(mapping=2, sequence=4, offset=2)
+    dash = 0 if "\n- " in text else 2  # as the file has its lists
+    editor.indent(mapping=2, sequence=dash + 2, offset=dash)
     try:
         editor.dump(_edited(editor.load(text), edits, lambda value: editor.load(_as_yaml(value))), edited)
         # Under an anchor the edit would reach other keys too. The meaning then counts for more than the comments.
