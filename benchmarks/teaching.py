@@ -1,12 +1,11 @@
-"""The fixes offered for half of each field's runs, applied, and what they do to the other half.
+"""The fixes offered for half of each field's runs, applied, and what they do to the other half, both ways round.
 
-FIELD is a folder of `NAME.jsonl.gz` files, whose lines are recorded runs: `{group, passed, messages, bad, refused}`.
+FIELD is a folder of `NAME.jsonl.gz` files, whose lines are recorded runs: `{id, passed, messages, bad, refused}`.
 """
 
 import argparse
 import gzip
 import json
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -61,12 +60,16 @@ def main() -> None:
     for path in sorted(parser.parse_args().field.glob("*.jsonl.gz")):
         halves: tuple[list[Step], list[Step]] = ([], [])
         with gzip.open(path) as runs:
-            for run in map(json.loads, runs):
-                halves[zlib.crc32(str(run["group"]).encode()) % 2].extend(labelled_calls(run))
+            for number, run in enumerate(map(json.loads, runs)):
+                halves[number % 2].extend(labelled_calls(run))
         for title, start in STARTS.items():
-            policy, applied = taught(halves[0], start)
-            before, after = ([step.label for step in stopped(halves[1], each)] for each in (start, policy))
-            labels = [step.label for step in halves[1]]
+            before, after, applied = [], [], 0
+            for seen, unseen in (halves, halves[::-1]):
+                policy, fixes = taught(seen, start)
+                before += [step.label for step in stopped(unseen, start)]
+                after += [step.label for step in stopped(unseen, policy)]
+                applied += fixes
+            labels = [step.label for half in halves for step in half]
             counts = [f"{before.count(it)} to {after.count(it)} of {labels.count(it)}" for it in ("good", "bad")]
             lines[title].append([path.name.split(".")[0], applied, *counts])
     for title, rows in lines.items():
