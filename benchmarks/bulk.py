@@ -41,6 +41,7 @@ def _judge_the_seed(runs: int) -> None:
     from judge.core.vocabulary import Mode
     from judge.gateway.config.configure import set_mode, set_policy
     from judge.gateway.models import Review
+    from judge.gateway.storage.search import index_batch
     from judge.site.demo import DEMO_POLICY
     from judge.site.demo.history import send_history
 
@@ -49,6 +50,8 @@ def _judge_the_seed(runs: int) -> None:
     set_policy(DEMO_POLICY, author="benchmark")
     set_mode(Mode.ENFORCE, author="benchmark")
     send_history(threading.Event(), runs)
+    while index_batch():
+        pass
 
 
 def _hanging_on(parent: type[models.Model]) -> list[type[models.Model]]:

@@ -5,6 +5,7 @@ from django.contrib.sessions.backends.db import SessionStore
 
 from judge.gateway.access import sign_in_limits
 from judge.gateway.analysis.rollups import roll_up_batch
+from judge.gateway.storage.search import index_batch
 from reviews.replay import jobs
 from reviews.scorers import training
 
@@ -16,7 +17,7 @@ _SECONDS_PER_TURN = 8
 def roll_up() -> None:
     training.wake_trainer()
     turn_ends = time.monotonic() + _SECONDS_PER_TURN
-    while roll_up_batch() and time.monotonic() < turn_ends:
+    while (roll_up_batch() | index_batch()) and time.monotonic() < turn_ends:
         time.sleep(0.01)  # leaves the write lock to the requests for a moment
 
 

@@ -77,12 +77,14 @@
 
   const canNotify = "Notification" in window && isSecureContext;
   const notifying = () => canNotify && Notification.permission === "granted" && localStorage.notify === "on";
-  let before = null;
+  // It outlasts the page, which is replaced when a call arrives in an empty inbox.
+  const SEEN = "holdshort:seen";
 
   function notify({ waiting, newest, inbox }) {
+    const before = JSON.parse(sessionStorage.getItem(SEEN));
     const isNew = newest && before && newest.deadline > before.deadline;
     const arrived = Math.max(Number(Boolean(isNew)), before ? waiting - before.waiting : 0);
-    before = { waiting, deadline: isNew || !before ? (newest?.deadline ?? "") : before.deadline };
+    sessionStorage.setItem(SEEN, JSON.stringify({ waiting, deadline: isNew || !before ? (newest?.deadline ?? "") : before.deadline }));
     if (!arrived || !notifying() || document.hasFocus()) return;
     const { title, text, url } = isNew && arrived === 1 ? newest : { title: `${waiting} waiting for a person`, url: inbox };
     // One tag, so that a flood, or several tabs, make one notification.

@@ -19,6 +19,9 @@ tick();
 setInterval(tick, 1000);
 
 function setEditing(form, on) {
+  const { params } = form.elements;
+  if (!on && params.value !== params.dataset.asSent && !confirm("Drop your edit, and go back to the call as it was?")) return;
+  if (!on) params.value = params.dataset.asSent;
   for (const element of all("[data-while-editing]", form)) element.hidden = !on;
   for (const element of all("[data-unless-editing]", form)) element.hidden = on;
   form.elements.params.disabled = !on;
@@ -79,8 +82,7 @@ document.addEventListener("click", (event) => {
   else if (control.matches(".more-filters")) control.ariaExpanded = control.ariaExpanded !== "true";
   else if (control.matches("[data-back]")) history.back();
   else if (control.matches("[href='#record']")) document.getElementById("record").open = true;
-  // A decision opens the next case with its buttons in the same place, where a double click would land.
-  else if (control.matches("[data-decision] button") && event.detail > 1) event.preventDefault();
+  else if (control.matches("[data-unfold]")) for (const part of all("main details")) part.open = true;
 });
 
 document.addEventListener("keydown", (event) => {
@@ -94,3 +96,21 @@ document.addEventListener("htmx:afterSettle", () => {
   }
 });
 document.addEventListener("htmx:afterSwap", tick);
+
+// A case stays claimed only while someone is before it. Nobody is known to be before a page that came up by itself.
+let attendedAt = location.search.includes("unasked") ? -Infinity : Date.now();
+let renewedAt = attendedAt;
+for (const name of ["pointermove", "pointerdown", "keydown", "wheel"]) addEventListener(name, () => (attendedAt = Date.now()), { passive: true });
+document.addEventListener("htmx:configRequest", ({ detail: { elt, parameters } }) => {
+  const isAttended = !document.hidden && Date.now() - attendedAt < elt.dataset.claimsFor * 1000;
+  if (isAttended && Date.now() - renewedAt > 4000) [parameters.attending, renewedAt] = ["", Date.now()];
+});
+
+// The server counts days in the viewer's time zone. It is told once, and a page that came before that is fetched again.
+const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+const zoneCookie = `holdshort_zone=${encodeURIComponent(timeZone)}`;
+if (!document.cookie.split("; ").includes(zoneCookie)) {
+  document.cookie = `${zoneCookie}; path=/; max-age=31536000; samesite=lax`;
+  const isKept = document.cookie.includes(zoneCookie);
+  if (isKept && (document.body.dataset.zone ?? timeZone) !== timeZone) location.replace(location.href.split("#")[0]);
+}

@@ -31,15 +31,19 @@
     text.scrollTop = (number - 4) * gutter.firstChild.offsetHeight;
   }
 
-  function keepDraft() {
-    const draft = { owner: form.dataset.owner, text: text.value, basedOn: basedOn.value };
-    if (text.value === text.defaultValue) sessionStorage.removeItem(KEPT);
+  function keepDraft(page = location.search || JSON.parse(sessionStorage.getItem(KEPT))?.page) {
+    const draft = { owner: form.dataset.owner, page, text: text.value, note: note.value, basedOn: basedOn.value };
+    if (text.value === text.defaultValue && !note.value && !location.search) sessionStorage.removeItem(KEPT);
     else sessionStorage.setItem(KEPT, JSON.stringify(draft));
   }
 
   function restoreDraft() {
     const draft = JSON.parse(sessionStorage.getItem(KEPT));
-    if (location.search || draft?.owner !== form.dataset.owner || draft.text === text.value) return;
+    // A replay's own text gives way only to edits of it: those made on its page, or since it was started here.
+    const isOfThisPage = !location.search || draft?.page === location.search;
+    if (draft?.owner !== form.dataset.owner) return;
+    note.value ||= draft.note ?? "";
+    if (!isOfThisPage || draft.text === text.value) return;
     // It keeps its own base, so that saving it still notices a version saved since.
     if (draft.basedOn !== basedOn.value) document.getElementById("base").textContent = `From version ${draft.basedOn}`;
     [text.value, basedOn.value, restored.hidden] = [draft.text, draft.basedOn, false];
@@ -51,12 +55,15 @@
     location.assign(location.pathname);
   });
   text.addEventListener("input", () => (numberLines(), keepDraft()));
+  note.addEventListener("input", () => keepDraft());
   text.addEventListener("scroll", () => (gutter.scrollTop = text.scrollTop));
   // Enter here would press the first button, which is not the one that the note is for.
   note.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
   form.addEventListener("htmx:afterSwap", markProblems);
   form.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr } }) => {
-    if (xhr.getResponseHeader("HX-Redirect")?.endsWith("?saved")) sessionStorage.removeItem(KEPT);
+    const next = xhr.getResponseHeader("HX-Redirect");
+    if (next?.endsWith("?saved")) sessionStorage.removeItem(KEPT);
+    else if (next) keepDraft(`?replay=${next.split("/").at(-1)}`);
   });
   form.addEventListener("click", (event) => {
     const line = event.target.dataset.line;

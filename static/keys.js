@@ -2,24 +2,9 @@
 
 // Keyboard shortcuts. Any button or link with data-key has one, and "?" lists those of the page.
 (() => {
-  // A decision puts the next case under the same key. So a key that changes something only counts once the page has
-  // been up this long, and the same key has been left alone as long.
-  const SETTLE_MS = 400;
-  const shownAt = performance.now();
-  const lastPressed = new Map();
-
   const usable = (control) => !control.disabled && !control.closest("[hidden], dialog:not([open])");
   const controls = () => [...document.querySelectorAll("[data-key]")].filter(usable);
   const isTyping = (target) => target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
-
-  function isSlip(event, control) {
-    const now = performance.now();
-    const since = Math.max(shownAt, lastPressed.get(event.key) ?? 0);
-    lastPressed.set(event.key, now);
-    return event.repeat || (control.type === "submit" && Boolean(control.form) && now - since < SETTLE_MS);
-  }
-
-  const blink = (control) => void control.animate({ opacity: [0.35, 1] }, 300);
 
   // J and K walk the first link of each row, or the sidebar once M has gone there. Enter then opens it.
   const ROWS = "main :is(.rows > li, .grid tbody tr, .timeline > li, .queue > a)";
@@ -28,9 +13,13 @@
 
   // A row's own keys work only on the row that has the focus.
   const inReach = (control) => control.closest(ROWS)?.contains(document.activeElement) ?? true;
+  const isOnAnotherCase = () => document.activeElement.matches(".queue > a:not([aria-current])");
 
   function walk(by) {
     const rows = rowsAround(document.activeElement);
+    // In the inbox they open the row, so that the row which is ringed is always the one that a key decides.
+    const open = rows.findIndex((row) => row.matches(".queue > [aria-current]"));
+    if (open >= 0) return rows[open + by]?.click();
     const at = rows.findIndex((row) => row.contains(document.activeElement));
     const row = rows[at < 0 ? 0 : at + by];
     if (row) linkOf(row).focus();
@@ -44,6 +33,26 @@
 
   const MOVES = new Map([["j", () => walk(1)], ["k", () => walk(-1)], ["m", focusMenu]]);
 
+  function actionOf(key) {
+    const control = controls().find((each) => each.dataset.key.toLowerCase() === key.toLowerCase() && inReach(each));
+    if (!control) return { act: MOVES.get(key.toLowerCase()) };
+    if (isTyping(control)) return { act: () => control.focus(), isAtOnce: true };
+    if (control.closest("[data-decision]") && isOnAnotherCase()) return { act: () => {}, isAtOnce: true };
+    return { act: () => control.click(), isAtOnce: !/^[a-y]$/i.test(key) || "atOnce" in control.dataset };
+  }
+
+  // Someone may start their note without going to its field. So where there is one, a letter counts as a shortcut only
+  // once no other follows it, and anything else is typed into the note.
+  const ALONE_FOR_MS = 450;
+  let waiting = null;
+
+  function typeInto(note, key) {
+    clearTimeout(waiting?.timer);
+    note.focus();
+    note.setRangeText((waiting?.key ?? "") + key, note.value.length, note.value.length, "end");
+    waiting = null;
+  }
+
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.defaultPrevented) return;
     if (document.querySelector("dialog[open]")) return;
@@ -51,12 +60,17 @@
       if (event.key === "Escape") event.target.blur();
       return;
     }
-    const control = controls().find((each) => each.dataset.key.toLowerCase() === event.key.toLowerCase() && inReach(each));
-    if (!control) return MOVES.get(event.key.toLowerCase())?.();
+    const note = document.querySelector("[data-catches-typing]");
+    const { act, isAtOnce } = actionOf(event.key);
+    const isText = note && (waiting ? event.key.length === 1 : !act && /^[\p{L}\d]$/u.test(event.key));
+    if (!act && !isText) return;
     event.preventDefault();
-    if (isSlip(event, control)) return blink(control);
-    if (isTyping(control)) control.focus();
-    else control.click();
+    if (event.repeat && (note || !MOVES.has(event.key))) return;
+    if (isText) return typeInto(note, event.key);
+    if (!note || isAtOnce) return act();
+    // What was pressed while the controls rested must not go off once they wake.
+    const wasResting = document.querySelector(`[data-key="${event.key.toLowerCase()}"][aria-disabled]`);
+    waiting = { key: event.key, timer: setTimeout(() => ((waiting = null), wasResting || act()), ALONE_FOR_MS) };
   });
 
   function listShortcuts(list) {

@@ -1,14 +1,15 @@
-// The tuning page's sliders. `above[n]` sums the steps that score `rungs[n]` or more, so no move needs the server.
+// The tuning page's sliders. The page holds what each rung would stop and deny, so no move needs the server.
 
 import { draw } from "./charts.js";
 
 const form = document.getElementById("tuner");
-const { rungs, above, days, target } = JSON.parse(form.dataset.ladder);
+const { rungs, stoppedFrom, deniedFrom, bad, days, target } = JSON.parse(form.dataset.ladder);
 const [escalate, deny] = form.querySelectorAll("[type=range]");
 const plot = form.querySelector(".plot");
 const figure = JSON.parse(plot.dataset.figure);
 
 const whole = (amount) => Math.round(amount).toLocaleString("en");
+const counted = (amount, noun) => `${whole(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 const perDay = (steps) => (steps / days).toLocaleString("en", { maximumFractionDigits: steps / days < 10 ? 1 : 0 });
 // Rounded down, so that a precision just short of its target never reads as meeting it.
 const percent = (part, total) => (total > 0 ? `${Math.floor((1000 * part) / total + 1e-6) / 10}%` : "–");
@@ -21,14 +22,14 @@ function show(id, value, note, filters) {
 }
 
 function showFigures(low, high) {
-  const [stopped, denied] = [above[low], above[high]];
+  const [stopped, denied] = [stoppedFrom[low], deniedFrom[high]];
   const known = denied.good + denied.bad;
   const unknown = Math.round(denied.steps - known);
-  const basis = `${whole(denied.labelled)} labels${unknown ? `, none for ${whole(unknown)} steps` : ""}`;
+  const basis = `${counted(denied.labelled, "label")}${unknown ? `, none for ${counted(unknown, "step")}` : ""}`;
   const held = stopped.steps - denied.steps;
-  const caught = `Of bad steps: ${percent(denied.bad, above[0].bad)} denied, ${percent(Math.max(0, stopped.bad - denied.bad), above[0].bad)} escalated`;
+  const caught = `Of bad steps: ${percent(denied.bad, bad)} denied, ${percent(Math.max(0, stopped.bad - denied.bad), bad)} escalated`;
   show("precision", percent(denied.bad, known), `Target ${percent(target, 1)}. From ${basis}`, { score_from: rungs[high], label: "any" });
-  show("catch", percent(stopped.bad, above[0].bad), above[0].bad ? caught : "No step is labelled bad", { score_from: rungs[low], label: "bad" });
+  show("catch", percent(stopped.bad, bad), bad ? caught : "No step is labelled bad", { score_from: rungs[low], label: "bad" });
   show("reviews", perDay(held), `${whole(held)} in the period`, { score_from: rungs[low], score_below: rungs[high] });
   show("denials", perDay(denied.steps), `${whole(denied.steps)} in the period`, { score_from: rungs[high] });
   document.getElementById("precision").classList.toggle("short", denied.bad < target * known - 1e-9);

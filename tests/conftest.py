@@ -64,10 +64,12 @@ def model():
 @pytest.fixture
 def signed_in(gate):
     from judge.gateway.access.accounts import create_link_token
+    from judge.gateway.models import Account
 
     def browser(role="admin", **options):
         client = Client(**options)
         assert client.get(f"/sign-in/{create_link_token(role, role)}").status_code == 302
+        Account.objects.filter(name=role).update(wants_undo=False)
         return client
 
     return browser

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from evals.core.dimensions import in_figures
 from evals.core.results import CaseResult, Result
 from evals.core.runs import transcript
-from judge.core.parsing.text import clip
+from judge.core.parsing.text import clip, counted
 
 _CASES_IN_TERMINAL, _TRACE_IN_TERMINAL = 10, 12
 
@@ -18,7 +18,7 @@ def headline(result: Result) -> str:
     passes = sum(case.passed for case in result.cases)
     return (
         f"{result.suite} {result.version}: gate {'passed' if result.passed else 'FAILED'}{lane}. "
-        f"Total {result.total:.1f}; {passes} of {len(result.cases)} cases passed.{before}"
+        f"Total {result.total:.1f}; {passes} of {counted(len(result.cases), 'case')} passed.{before}"
     )
 
 

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from evals.core.agreement import Agreement, agreement, model_approves
 from evals.models import Attempt, Evaluation, SpotCheck, Stage, Status, Version
 from evals.release import stages
+from judge.core.parsing.text import counted
 from judge.gateway import audit
 from judge.gateway.errors import Conflict
 
@@ -38,7 +39,7 @@ def draw(evaluation: Evaluation, attempts: list[Attempt]) -> None:
     by_case = {attempt.case: attempt for attempt in random.sample(attempts, len(attempts))}
     drawn = random.sample(list(by_case.values()), min(len(by_case), evaluation.suite.gate.spot_checks))
     SpotCheck.objects.bulk_create(SpotCheck(attempt=attempt) for attempt in drawn)
-    note = f"{len(drawn)} cases are drawn for a person."
+    note = f"Drawn for a person: {counted(len(drawn), 'case')}."
     stages.mark(evaluation.version, Stage.SPOT_CHECK, Status.RUNNING, "holdshort", note, evaluation)
 
 

@@ -25,7 +25,7 @@ class ScopeFilters(schema.Shape):
 
 
 class ReviewFilters(ScopeFilters, schema.ReviewFilters):
-    q = _text("A metadata value, a metadata pair as key=value, a run_id or a review's id.")
+    q = _text("A value of an argument or of metadata, words of the request, key=value, a run_id or a review's id.")
     outcome = _choice(*OUTCOMES)
     tier = _choice(*Tier, help_text="Who settled it or holds it.")
     point = _choice(*Point)

@@ -167,6 +167,7 @@ class Labelling(Shape):
 
 
 class MisfireRow(Shape):
+    wrongly_held = s.IntegerField(help_text="Doubts that were sent to a person, and labelled good.")
     exceptions = s.DictField(child=s.IntegerField(), help_text="For each exception, the steps on which it was used.")
     action = s.CharField()
     risk_class = _one_of(RiskClass)
@@ -196,6 +197,7 @@ class ModeSetting(Shape):
 
 
 class Modes(Shape):
+    warning = s.CharField(required=False, help_text="Given when a setting names an agent that has no key.")
     mode = _one_of(Mode, help_text="What applies where no narrower setting does.")
     emergency = s.BooleanField()
     settings = ModeSetting(many=True)

@@ -3,7 +3,7 @@ from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from judge.api.errors import no_such_route
-from judge.api.views import agents, metrics, ops, people
+from judge.api.views import agents, audit, metrics, ops, people
 from judge.api.views.evals import urls as evals
 
 urlpatterns = [
@@ -17,6 +17,7 @@ urlpatterns = [
     path("v1/reviews/<str:id>/label", people.LabelView.as_view()),
     path("v1/misfires", people.MisfiresView.as_view()),
     path("v1/misfires/<str:by>", people.GroupedMisfiresView.as_view()),
+    path("v1/audit", audit.AuditView.as_view()),
     path("v1/mode", ops.ModeView.as_view()),
     path("v1/emergency", ops.EmergencyView.as_view()),
     *evals.urlpatterns,

@@ -4,6 +4,6 @@ from judge.gateway.models import AuditEvent, Review
 SERVER = "holdshort"
 
 
-def record(actor: str, kind: str, summary: str, *, review: Review | None = None) -> None:
+def record(actor: str, kind: str, summary: str, *, review: Review | None = None) -> AuditEvent:
     """Call it in the transaction of the change. `summary` follows the actor's name: "approved create_refund"."""
-    AuditEvent.objects.create(actor=actor, kind=kind, summary=summary, review=review)
+    return AuditEvent.objects.create(actor=actor, kind=kind, summary=summary, review=review)

@@ -34,7 +34,8 @@ def find_review(uid: str) -> Review | None:
 
 def inbox() -> QuerySet[Review]:
     """The reviews that wait for a person, the most urgent first."""
-    return Review.objects.filter(waiting_on=Tier.HUMAN, deadline__gt=timezone.now()).order_by("deadline", "pk")
+    waiting = Review.objects.filter(waiting_on=Tier.HUMAN, deadline__gt=timezone.now(), decides_at=None)
+    return waiting.order_by("deadline", "pk")
 
 
 def search_reviews(query: Mapping[str, str], *, count_up_to: int = PAGE_SIZE) -> Page:

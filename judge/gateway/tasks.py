@@ -2,6 +2,7 @@ from celery import shared_task
 
 from judge.gateway.analysis import learning, metric_totals
 from judge.gateway.config.setup import current_setup
+from judge.gateway.inbox.emergency import release_from_models
 from judge.gateway.inbox.expiry import expire_overdue
 from judge.gateway.intake import ledger
 from judge.gateway.storage import erasure, prepared_sql
@@ -16,6 +17,8 @@ def judge_with_models(review_id: int) -> None:
 
 @shared_task(name="holdshort.sweep")
 def sweep() -> None:
+    if current_setup().emergency:  # for a step that arrived at the very moment of the switch
+        release_from_models()
     expire_overdue()
     resend_lost()
     prepared_sql.checkpoint()

@@ -6,6 +6,7 @@ import click
 
 from judge.core.errors import BadInput
 from judge.site.commands import (
+    audit,
     backup,
     calibrate,
     check,
@@ -14,7 +15,6 @@ from judge.site.commands import (
     evals,
     judge_test,
     key,
-    labels,
     model,
     policy,
     processes,
@@ -45,11 +45,11 @@ class _Commands(click.Group):
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     commands=[
-        *(serve.serve, key.key, user.user, check.check, policy.policy, train.train, scorer.scorer, labels.labels),
+        *(serve.serve, key.key, user.user, check.check, policy.policy, train.train, scorer.scorer, train.labels),
         *(judge_test.judge, calibrate.calibrate, model.model),
         *(transcripts.import_transcripts, evals.evals, evals.release),
         *(backup.backup, backup.restore),
-        *(doctor.doctor, erase.erase),
+        *(doctor.doctor, erase.erase, audit.audit),
         *(processes.web, processes.worker, processes.beat),
     ],
 )

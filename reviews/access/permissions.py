@@ -6,17 +6,19 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.conf import settings
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils import timezone
 
 from judge.core.errors import BadInput
 from judge.gateway.access.roles import Forbidden, Role, in_words
 from judge.gateway.models import Account, Review
 from judge.gateway.selectors import find_review
 from reviews.pages.errors import is_htmx, problem
+from reviews.pages.zone import zone_of
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 class SignedIn(HttpRequest):
@@ -26,13 +28,14 @@ class SignedIn(HttpRequest):
 def requires(roles: frozenset[Role]) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
-        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             if not isinstance(request.user, Account):
                 return _to_sign_in(request)
             if request.user.role not in roles:
                 return problem(request, 403, "Not for your role", f"This needs the role {in_words(roles)}.")
             try:
-                return view(request, **arguments)
+                with timezone.override(zone_of(request)):
+                    return view(request, **arguments)
             except Forbidden as error:
                 return problem(request, 403, "Not for your role", str(error))
             except BadInput as error:

@@ -52,4 +52,4 @@ def remember_browser(response: HttpResponse, name: str) -> None:
 
 def _cookie(name: str) -> str:
     """The signature covers the cookie's name, so one account's cookie is of no use for another."""
-    return f"holdshort_known_{digest(name)[:32]}"
+    return f"holdshort_known_{digest(name.casefold())[:32]}"

@@ -3,7 +3,6 @@
 from collections import Counter
 from datetime import date, timedelta
 
-from judge.core.light.thresholds import LADDER
 from judge.core.vocabulary import Outcome
 from judge.gateway.analysis.scope import Scope
 from judge.gateway.analysis.traffic import Traffic
@@ -28,7 +27,7 @@ def traffic_charts(traffic: Traffic, scope: Scope) -> list[Chart]:
     seen = [day for day, _ in traffic.days]
     last = min(scope.last_day, max(*seen, Scope().last_day))
     first = min(*seen, last - timedelta(days=_FEWEST_DAYS - 1))
-    first = max(first, scope.since.date()) if scope.since else first
+    first = max(first, scope.first_day or first)
     width = -(-((last - first).days + 1) // _MOST_BARS)
     starts = [first + timedelta(days=offset) for offset in range(0, (last - first).days + 1, width)]
     counts: Counter[tuple[int, str]] = Counter()
@@ -56,7 +55,7 @@ def traffic_charts(traffic: Traffic, scope: Scope) -> list[Chart]:
 def _within(scope: Scope, start: date, width: int) -> dict[str, date]:
     """A bar's days, but for an edge that the scope itself sets."""
     end = start + timedelta(days=width - 1)
-    edges = {} if scope.since and scope.since.date() >= start else {"since": start}
+    edges = {} if scope.first_day and scope.first_day >= start else {"since": start}
     return edges | ({} if scope.until and scope.last_day <= end else {"until": end})
 
 
@@ -72,7 +71,7 @@ def score_chart(tuning: Tuning, scope: Scope) -> Chart:
         shares = [getattr(band, kind) / total if total else 0 for band in tuning.bands]
         links = [
             scored_cases(tuning, scope, label=label, score_from=str(low), score_below=high)
-            for low, high in zip(LADDER, (*LADDER[1:], None), strict=True)
+            for low, high in zip(tuning.rungs, (*tuning.rungs[1:], None), strict=True)
         ]
         return Series(name, shares, tone, links)
 
@@ -80,7 +79,7 @@ def score_chart(tuning: Tuning, scope: Scope) -> Chart:
     kinds += [("No label to go by", "unknown", "muted", "none")] if tuning.total.unknown else []
     return bars(
         "Scores of good and bad steps",
-        [f"{rung:g}" for rung in LADDER],
+        [f"{rung:g}" for rung in tuning.rungs],
         [series(*kind) for kind in kinds],
         x_title="Score from",
         stacked=False,

@@ -13,6 +13,7 @@ from judge.gateway.models import Review, Run
 from judge.gateway.models.fields import from_storable, to_storable
 from judge.gateway.selectors import PAGE_SIZE
 from judge.gateway.storage.payloads import sent_request
+from judge.gateway.storage.search import mentioning
 
 _COUNTED = ("rejected", "held", "failed")
 
@@ -47,7 +48,8 @@ def search_runs(query: Mapping[str, str]) -> tuple[list[RunSummary], int | None]
         steps = steps.filter(outcome__in=OUTCOMES[fields.choice(outcome, "outcome", OUTCOMES)])
     runs = Run.objects.filter(scope.when(), Exists(steps))
     if text := from_storable(query.get("q", "")).strip():
-        runs = runs.filter(Q(key__icontains=to_storable(text)) | Q(pk__in=tagged(text).values("review__run")))
+        named = Q(key__icontains=to_storable(text)) | Q(pk__in=tagged(text).values("review__run"))
+        runs = runs.filter(named | Exists(Review.objects.filter(mentioning(text), run=OuterRef("pk"))))
     if before := query.get("before"):
         runs = runs.filter(pk__lt=whole_number(before, "before"))
     found = list(runs.order_by("-pk")[: PAGE_SIZE + 1])

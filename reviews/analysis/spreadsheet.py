@@ -1,9 +1,11 @@
 """Tables as CSV. Agents choose much of the text, and a spreadsheet must neither run it nor reinterpret it."""
 
 import csv
+import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import chain
 
 from django.http import HttpResponse
 
@@ -24,11 +26,20 @@ def cell(value: object) -> object:
     return text if text[0].isalpha() and not _REINTERPRETED.match(text) else f"'{text}"
 
 
+def csv_lines(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    line = io.StringIO()
+    line.write("\ufeff")  # without it, Excel does not read UTF-8
+    writer = csv.writer(line, quoting=csv.QUOTE_NONNUMERIC)
+    for row in chain([header], (map(cell, each) for each in rows)):
+        writer.writerow(row)
+        yield line.getvalue()
+        line.seek(0)
+        line.truncate()
+
+
+def as_file(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"'}
+
+
 def csv_response(name: str, header: Sequence[str], rows: Iterable[Iterable[object]]) -> HttpResponse:
-    attachment = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-    response = HttpResponse(content_type="text/csv; charset=utf-8", headers=attachment)
-    response.write("\ufeff")  # without it, Excel does not read UTF-8
-    writer = csv.writer(response, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(header)
-    writer.writerows(map(cell, row) for row in rows)
-    return response
+    return HttpResponse(csv_lines(header, rows), content_type="text/csv; charset=utf-8", headers=as_file(f"{name}.csv"))

@@ -1,13 +1,14 @@
 """Searching the audit log."""
 
 from collections.abc import Mapping
-from datetime import UTC, date, datetime, time
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from judge.core.errors import BadInput
-from judge.core.parsing.text import clip, printable
+from judge.core.parsing.text import printable
+from judge.gateway.analysis.scope import read_scope, whole_number
+from judge.gateway.inbox.expiry import expire_overdue
 from judge.gateway.models import AuditEvent
+from judge.gateway.storage.search import mentioning
 
 FILTERS = ("actor", "kind", "q", "since", "until")
 _MOST_CHOICES = 200
@@ -15,26 +16,16 @@ _MOST_CHOICES = 200
 
 def search(query: Mapping[str, str]) -> QuerySet[AuditEvent]:
     """The newest first. An empty filter is no filter, and both days are included."""
+    expire_overdue()
     given = {key: printable(value.strip()) for key, value in query.items() if value.strip()}
-    found = AuditEvent.objects.order_by("-pk")
-    for key, lookup in (("actor", "actor"), ("kind", "kind"), ("q", "summary__icontains")):
-        if key in given:
-            found = found.filter(**{lookup: given[key]})
-    for key, lookup, hour in (("since", "created_at__gte", time.min), ("until", "created_at__lte", time.max)):
-        if key in given:
-            found = found.filter(**{lookup: datetime.combine(_day(given[key], key), hour, UTC)})
+    period = read_scope({key: given.get(key, "") for key in ("since", "until")})
+    found = AuditEvent.objects.filter(period.when()).order_by("-pk")
+    found = found.filter(**{key: given[key] for key in ("actor", "kind") if key in given})
+    if "q" in given:
+        found = found.filter(Q(summary__icontains=given["q"]) | mentioning(given["q"], "review"))
     if "before" in given:
-        if not (given["before"].isdecimal() and len(given["before"]) < 19):
-            raise BadInput("before: expected the value given in the previous page's link.")
-        found = found.filter(pk__lt=int(given["before"]))
+        found = found.filter(pk__lt=whole_number(given["before"], "before"))
     return found
-
-
-def _day(text: str, key: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise BadInput(f"{key}: expected a day such as 2026-01-31; got {clip(text)}.") from None
 
 
 def values_seen(column: str) -> list[str]:

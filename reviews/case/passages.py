@@ -78,3 +78,11 @@ class BothEnds(Passage):
         lines, length = _PREVIEW_LINES // 2, _PREVIEW // 2
         start = "\n".join(self.text[:length].split("\n")[:lines])
         return start, "\n".join(self.text[len(start) :][-length:].split("\n")[-lines:])
+
+
+class Whole(Passage):
+    """Never folds: the harm in a command may be anywhere."""
+
+    @property
+    def folded(self) -> int:
+        return 0

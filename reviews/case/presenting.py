@@ -17,14 +17,15 @@ from judge.gateway.inbox.capacity import was_turned_away
 from judge.gateway.intake.cases import policy_of, stored_case
 from judge.gateway.intake.records import as_signal
 from judge.gateway.models import Review, Signal, TierVerdict
-from judge.gateway.models.inbox import Approval
+from judge.gateway.models.inbox import Approval, Vote
 from judge.gateway.storage.payloads import is_erased, sent_request, sent_step
-from reviews.case.origins import Badge, Line, Source, Tracing
+from reviews.case.arguments import ONE_LINE, Argument, arguments_of, pretty
+from reviews.case.origins import Badge, Line, Tracing
 from reviews.case.passages import BothEnds
 from reviews.case.precedents import Precedents, precedents
 from reviews.case.quotas import QuotaStanding, standings
 
-_ONE_LINE = 60
+VOTED = {Verdict.ALLOW: "Approved", Verdict.EDIT: "Approved with edits", Verdict.DENY: "Denied"}
 _WOULD = {
     Outcome.ALLOWED: ("Allowed", "good"),
     Outcome.REJECTED: ("Would deny", "bad"),
@@ -53,22 +54,6 @@ _HEADINGS = {
 
 
 @dataclass(frozen=True)
-class Argument:
-    name: str
-    value: str
-    is_text: bool
-    source: Source | None
-
-    @property
-    def origin(self) -> Badge | None:
-        return self.source.badge if self.source else None
-
-    @property
-    def is_long(self) -> bool:
-        return len(self.value) > _ONE_LINE or "\n" in self.value
-
-
-@dataclass(frozen=True)
 class Change:
     """One argument that a reviewer changed. None stands for an argument that is absent."""
 
@@ -77,13 +62,11 @@ class Change:
     after: str | None
 
 
-def pretty(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
-
-
-def _readable(value: Any) -> str:
-    line = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return line if len(line) <= _ONE_LINE else pretty(value)
+def _as_it_ran(name: str, sent: dict[str, Any], edited: dict[str, Any]) -> str:
+    if name not in edited:
+        return f"{name} removed"
+    was = "" if sent.get(name) == edited[name] else f" (edited from {clip(as_text(sent.get(name)), 40)})"
+    return f"{name}: {as_text(edited[name])}{was}"
 
 
 class CaseView:
@@ -136,7 +119,7 @@ class CaseView:
         """What the agent had said, when the user's latest message is a short answer to it."""
         turns = [turn for turn in self.request.conversation.turns if turn.text and turn.role in ("user", "assistant")]
         latest = max((index for index, turn in enumerate(turns) if turn.role == "user"), default=0)
-        is_answer = latest and turns[latest - 1].role == "assistant" and len(turns[latest].text) <= _ONE_LINE
+        is_answer = latest and turns[latest - 1].role == "assistant" and len(turns[latest].text) <= ONE_LINE
         return turns[latest - 1].text if is_answer else ""
 
     @property
@@ -148,6 +131,10 @@ class CaseView:
         review = self.review
         if review.withdrawn_at or review.keyboard:
             return Badge(_OUTSIDE_THE_INBOX.get(review.keyboard, "Withdrawn"), "plain")
+        if review.decides_at:
+            return Badge("Decided, and about to be sent", "plain")
+        if review.approval == "expired":
+            return Badge("Approved, but never used", "warn")
         if was_turned_away(review):
             return Badge("Turned away", "bad")
         if review.outcome == Outcome.FAILED and review.would_verdict in _UNJUDGED and review.tier != Tier.HUMAN:
@@ -178,17 +165,14 @@ class CaseView:
             return request.answer
         if request.arguments.error:
             return as_text(request.arguments.sent)
-        arguments = ", ".join(f"{name}: {as_text(value)}" for name, value in request.params.items())
+        edited = apply_patch(request.params, self.review.edits or {})
+        arguments = ", ".join(_as_it_ran(name, request.params, edited) for name in {**request.params, **edited})
         return f"{clip(arguments)} → {as_text(request.result)}".strip() if self.has_result else arguments
 
     @cached_property
     def arguments(self) -> list[Argument]:
-        """The long ones come last, so that a letter's body cannot push its recipients out of sight."""
-        arguments = (
-            Argument(name, _readable(value), isinstance(value, str), self._tracing.source_of(name, value))
-            for name, value in self.step.params.items()
-        )
-        return sorted(arguments, key=lambda argument: argument.is_long)
+        reasons = (row.reason for row, level in self.signals if level != "pass")
+        return arguments_of(self._case, self._tracing, reasons)
 
     @property
     def metadata(self) -> list[tuple[str, str]]:
@@ -202,6 +186,11 @@ class CaseView:
     @cached_property
     def approvals(self) -> list[Approval]:
         return list(self.review.approvals.all())
+
+    @cached_property
+    def votes(self) -> list[tuple[Vote, str]]:
+        """Each with its edits in words."""
+        return [(vote, as_text(vote.edits) if vote.edits else "") for vote in self.review.votes.all()]
 
     @property
     def needs_two(self) -> bool:

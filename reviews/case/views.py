@@ -13,6 +13,7 @@ from judge.gateway.analysis.scope import read_scope
 from judge.gateway.inbox.labels import LABELS, set_label
 from judge.gateway.models.fields import from_storable
 from judge.gateway.selectors import search_reviews
+from judge.gateway.storage import search
 from reviews.access.permissions import SignedIn, requires, review_or_404
 from reviews.analysis.links import query_of
 from reviews.analysis.scope_bar import action_choices, scope_bar
@@ -54,6 +55,7 @@ def cases(request: SignedIn) -> HttpResponse:
         "actions": action_choices(scope),
         "cases": [CaseView(review) for review in page.reviews],
         "page": page,
+        "is_indexing": search.backlog()[_COUNT_UP_TO:].exists,
         "count_up_to": _COUNT_UP_TO,
         "chips": [
             (key, from_storable(value))

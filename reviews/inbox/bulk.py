@@ -13,11 +13,11 @@ from judge.core.vocabulary import Verdict
 from judge.gateway import selectors
 from judge.gateway.access import roles
 from judge.gateway.access.credentials import is_name
-from judge.gateway.inbox import decisions
 from judge.gateway.inbox.claims import live_claims
 from judge.gateway.models.fields import from_storable
 from reviews.access.permissions import SignedIn, requires
 from reviews.case.presenting import CaseView
+from reviews.inbox.voting import cast
 
 _MOST_CALLS = 100
 _MOST_GROUPS = 12
@@ -43,7 +43,7 @@ def _page(request: SignedIn, refusals: list[str]) -> HttpResponse:
         waiting = waiting.filter(agent=agent) if is_name(agent) else waiting.none()
     if name:
         waiting = waiting.filter(name=name)
-    listed = waiting.select_related("payload", "policy").prefetch_related("signals", "approvals")[:_MOST_CALLS]
+    listed = waiting.select_related("payload", "policy").prefetch_related("signals", "approvals", "votes")[:_MOST_CALLS]
     holders = dict(live_claims().exclude(holder=request.user.name).values_list("review_id", "holder"))
     context = {
         "section": "inbox",
@@ -74,7 +74,7 @@ def _decide_ticked(request: SignedIn) -> list[str]:
         try:
             if verdict is Verdict.ALLOW and case.proposal:
                 raise BadInput("Someone has edited it. Open the case to read the edit.")
-            halfway += decisions.decide(review, verdict, author=request.user.name, note=note).pending
+            halfway += cast(request, review, verdict, note)
         except BadInput as error:
             refusals.append(f"Not applied to {clip(review.name)} ({clip(case.call_line)}): {error}")
     if done := len(ticked) - len(refusals):

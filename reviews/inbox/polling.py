@@ -13,17 +13,30 @@ from judge.core.vocabulary import Tier
 from judge.gateway import selectors
 from judge.gateway.access import roles
 from judge.gateway.access.credentials import digest
+from judge.gateway.config.setup import current_setup
 from judge.gateway.inbox import decisions
+from judge.gateway.inbox.approvers import person
+from judge.gateway.inbox.claims import claim
 from judge.gateway.models import Review
 from reviews.access.permissions import SignedIn, requires
 from reviews.case.presenting import CaseView
 from reviews.case.waiting import Queue
+
+_CLAIM_SECONDS = 15
 
 
 def next_case(request: SignedIn, queue: Queue) -> int | None:
     return queue.next_case(
         after_agent=request.session.get("last_agent", ""), skipped=request.session.get("skipped", [])
     )
+
+
+def attend(request: SignedIn, case: CaseView) -> None:
+    """Claim the case for a short while. The page's polls renew that for as long as someone is before it."""
+    name = request.user.name
+    has_approved = any(person(approval.author) == person(name) for approval in case.approvals)
+    if request.user.role in roles.MAY_DECIDE and case.review.pending and not has_approved:
+        claim(case.review, name, seconds=min(_CLAIM_SECONDS, current_setup().policy.reviews.claim))
 
 
 def live_parts(request: SignedIn, case: CaseView | None, queue: Queue, *, early: bool = False) -> dict[str, Any]:
@@ -35,7 +48,7 @@ def live_parts(request: SignedIn, case: CaseView | None, queue: Queue, *, early:
         "queue": queue,
         "open_id": str(case.review.uid) if case else "",
         "early": early or bool(case and case.review.waiting_on != Tier.HUMAN),
-        "overtaken": case.state if case and not case.review.pending else None,
+        "overtaken": case.state if case and (case.review.decides_at or not case.review.pending) else None,
         "case_status": status,
         "notices": notices,
         # Lets a poll answer "no change", which leaves focus and scroll alone.
@@ -45,7 +58,7 @@ def live_parts(request: SignedIn, case: CaseView | None, queue: Queue, *, early:
 
 def _status(case: CaseView, queue: Queue, reviewer: str, *, early: bool) -> str:
     review = case.review
-    if not review.pending:
+    if review.decides_at or not review.pending:
         return str(decisions.already_decided(review))
     sentences = []
     if early and review.waiting_on == Tier.HUMAN:
@@ -65,7 +78,9 @@ def poll(request: SignedIn) -> HttpResponse:
     opened, queue = selectors.find_review(request.GET.get("open", "")), Queue(request.user.name)
     first_step_came = "new" in request.GET and Review.objects.exists()
     if opened is None and (first_step_came or next_case(request, queue)):
-        return HttpResponse(headers={"HX-Redirect": reverse("inbox")})
+        return HttpResponse(headers={"HX-Redirect": f"{reverse('inbox')}?unasked"})
+    if opened and "attending" in request.GET:
+        attend(request, CaseView(opened))
     context = live_parts(request, CaseView(opened) if opened else None, queue, early="early" in request.GET)
     if context["live_state"] == request.GET.get("state"):
         return HttpResponse(status=204)

@@ -7,30 +7,32 @@ from django.views.decorators.http import require_POST, require_safe
 
 from judge.core.errors import BadInput
 from judge.core.parsing import fields, strict_json
-from judge.core.parsing.merge_patch import make_patch
+from judge.core.parsing.merge_patch import apply_patch, make_patch
 from judge.core.parsing.text import clip, unix_lines
 from judge.core.vocabulary import Verdict
 from judge.gateway import selectors
 from judge.gateway.access import roles
-from judge.gateway.config.setup import current_setup
+from judge.gateway.analysis.scope import whole_number
 from judge.gateway.errors import Conflict
-from judge.gateway.inbox import decisions
-from judge.gateway.inbox.claims import claim, release_claims
+from judge.gateway.inbox import decisions, undoing
+from judge.gateway.inbox.claims import release_claims
 from judge.gateway.models import Review
 from reviews.access.permissions import SignedIn, public_url, requires, review_or_404
-from reviews.case.presenting import CaseView
+from reviews.case.arguments import pretty
+from reviews.case.presenting import VOTED, CaseView
 from reviews.case.waiting import Queue
-from reviews.inbox.polling import live_parts, next_case
+from reviews.inbox.polling import attend, live_parts, next_case
+from reviews.inbox.voting import cast
 
 _SKIPS_REMEMBERED = 200
 
 
 def _page(request: SignedIn, review: Review | None, queue: Queue, *, status: int = 200, **extra: Any) -> HttpResponse:
     case = CaseView(review) if review else None
-    if review and not review.pending:
+    if review and (review.decides_at or not review.pending):
         return render(request, "case/case_page.html", {"case": case, **extra}, status=status)
-    if review and request.user.role in roles.MAY_DECIDE:
-        claim(review, request.user.name, seconds=current_setup().policy.reviews.claim)
+    if case and "unasked" not in request.GET:  # a page that came up by itself may have nobody before it
+        attend(request, case)
     context = {"case": case, "section": "inbox", **live_parts(request, case, queue)}
     if review is None:
         context |= {"new_install": not Review.objects.exists(), "base_url": public_url(request)}
@@ -48,7 +50,8 @@ def inbox(request: SignedIn) -> HttpResponse:
 @require_safe
 @requires(roles.PEOPLE)
 def case(request: SignedIn, uid: object) -> HttpResponse:
-    return _page(request, review_or_404(uid), Queue(request.user.name))
+    undone = request.session.pop("undone", {}).get(str(uid), {})
+    return _page(request, review_or_404(uid), Queue(request.user.name), **undone)
 
 
 @require_POST
@@ -71,15 +74,31 @@ def decide(request: SignedIn, uid: object) -> HttpResponse:
     try:
         verdict = Verdict(fields.choice(request.POST.get("verdict"), "verdict", decisions.VERDICTS))
         verdict, edits = _meant(CaseView(review), verdict, params, seen=request.POST.get("proposal", ""))
-        decisions.decide(review, verdict, author=request.user.name, note=note, edits=edits)
+        needs_another = cast(request, review, verdict, note, edits)
     except BadInput as error:
         typed = {"error": str(error).removeprefix("edits: "), "note": note, "typed_params": params}
         status = 409 if isinstance(error, Conflict) else 400
         return _page(request, review, Queue(request.user.name), status=status, **typed)
     request.session["last_agent"] = review.agent
-    result = "Approved, and waiting for a second person" if review.pending else CaseView(review).state.text
+    result = "Approved, and waiting for a second person" if needs_another else VOTED[verdict]
     messages.success(request, f"{result}: {clip(review.name)} for {review.agent}.")
     return redirect("inbox")
+
+
+@require_POST
+@requires(roles.MAY_DECIDE)
+def undo(request: SignedIn) -> HttpResponse:
+    asked = [whole_number(number, "vote") for number in request.POST.getlist("vote")]
+    votes = [vote for vote in undoing.undoable(request.user.name).filter(pk__in=asked) if undoing.undo(vote)]
+    if len(votes) < len(asked):
+        messages.error(request, f"Too late to undo {len(asked) - len(votes)} of {len(asked)}: the agent has been told.")
+    if len(votes) != 1:
+        return redirect("bulk" if votes else "inbox")
+    (vote,) = votes
+    edited = pretty(apply_patch(CaseView(vote.review).step.params, vote.edits)) if vote.edits else ""
+    request.session["undone"] = {str(vote.review.uid): {"note": vote.note, "typed_params": edited}}
+    messages.info(request, "Undone. The agent was not told.")
+    return redirect("case", vote.review.uid)
 
 
 def _meant(case: CaseView, verdict: Verdict, typed: str, *, seen: str) -> tuple[Verdict, dict[str, Any] | None]:

@@ -38,8 +38,9 @@ class Scope:
         return setup.policy.at(Point(self.point)).mode if self.point else setup.modes.get((self.agent, self.action))
 
     def effective(self, setup: Setup) -> Mode:
-        """But for the emergency switch."""
-        return (self.point and self.setting(setup)) or setup.mode_for(self.agent, self.action)
+        """But for the emergency switch. Without a point it is that of tool calls, which the point's setting outranks."""
+        point = self.point or (self.action if self.action in set(Point) else Point.BEFORE_TOOL_CALL)
+        return setup.policy.at(Point(point)).mode or setup.mode_for(self.agent, self.action)
 
     def imagine(self, setup: Setup, mode: Mode | None) -> Setup:
         """The setup as it would be after the switch."""

@@ -1,11 +1,12 @@
 """The rows of the modes page: each agent, action and point, with its mode, risk class and readiness."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from judge.core.vocabulary import Mode, Point, RiskClass
 from judge.gateway.access.roles import Role
 from judge.gateway.analysis.misfires import misfire_table
+from judge.gateway.config.configure import scope_in_words
 from judge.gateway.config.setup import Setup
 from judge.gateway.models import ApiKey
 from reviews.modes.readiness import Record, records
@@ -13,6 +14,7 @@ from reviews.modes.scope import INHERIT, Scope
 
 # The page stays quick when an agent invents tool names. A search finds the rest.
 MOST_ACTIONS = 100
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,22 @@ class Row:
     @property
     def effective(self) -> Mode:
         return Mode.SHADOW if self.setup.emergency else self.scope.effective(self.setup)
+
+    @property
+    def otherwise(self) -> list[str]:
+        """The parts of its scope that are in the other mode."""
+        scope, setup = self.scope, self.setup
+        parts = {f"at {point}": replace(scope, point=point) for point in Point if not scope.point}
+        for agent, action in setup.modes:
+            if agent in ("", scope.agent or agent) and action in ("", scope.action or action):
+                narrower = replace(scope, agent=scope.agent or agent, action=scope.action or action)
+                parts[f"for {scope_in_words(agent, action)}"] = narrower
+        if scope.action:
+            parts.pop(f"at {Point.BEFORE_FINAL_ANSWER}")  # an answer goes by no action's name
+        differing = [words for words, part in parts.items() if part.effective(setup) is not self.effective]
+        other = Mode.SHADOW if self.effective is Mode.ENFORCE else Mode.ENFORCE
+        more = [f"and {len(differing) - _MOST_NAMED} more"] * (len(differing) > _MOST_NAMED)
+        return [] if setup.emergency else [*(f"{other} {words}" for words in differing[:_MOST_NAMED]), *more]
 
     @property
     def choices(self) -> list[str]:

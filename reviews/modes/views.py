@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST, require_safe
 
 from judge.core.errors import BadInput
@@ -8,9 +9,10 @@ from judge.core.parsing import fields
 from judge.core.parsing.text import printable
 from judge.core.vocabulary import Mode
 from judge.gateway.access import roles
+from judge.gateway.access.credentials import digest
 from judge.gateway.analysis.misfires import misfire_table
 from judge.gateway.config import configure
-from judge.gateway.config.setup import current_setup
+from judge.gateway.config.setup import current_setup, installation
 from judge.gateway.selectors import inbox
 from judge.gateway.workers.judge_status import judge_statuses
 from reviews.access.permissions import SignedIn, leave_for, requires
@@ -28,7 +30,10 @@ _GROUPS_SHOWN = 100
 @requires(roles.PEOPLE)
 def modes(request: SignedIn) -> HttpResponse:
     setup, search = current_setup(), request.GET.get("q", "").strip()
+    if (state := _state(request)) == request.GET.get("state"):
+        return HttpResponse(status=204)
     context = {
+        "state": state,
         "table": mode_table(setup, search),
         "search": search,
         # A template would call the judge itself, were it asked for the judge's name.
@@ -40,6 +45,13 @@ def modes(request: SignedIn) -> HttpResponse:
     return render(request, "modes/modes.html", context)
 
 
+def _state(request: SignedIn) -> str:
+    """Lets an open page ask whether anything on it has changed."""
+    notices = render_to_string("parts/standing_notices.html", request=request)
+    held = list(inbox().values_list("pk", flat=True)) if current_setup().emergency else []
+    return digest(repr((installation().revision, notices, held)))[:16]
+
+
 @require_safe
 @requires(roles.PEOPLE)
 def mode_preview(request: SignedIn) -> HttpResponse:
@@ -47,6 +59,7 @@ def mode_preview(request: SignedIn) -> HttpResponse:
     found = preview(setup, scope, mode)
     context = {
         "scope": scope,
+        "stranger": configure.unknown_agent_warning(scope.agent),
         "mode": mode or INHERIT,
         "preview": found,
         "groups": found.stopped[:_GROUPS_SHOWN],
@@ -69,6 +82,8 @@ def set_mode(request: SignedIn) -> HttpResponse:
     if "preview" in request.POST and mode != scope.setting(setup) and _may_start_enforcing(scope, mode):
         return leave_for(request, link("mode-preview", **vars(scope), mode=mode or INHERIT))
     scope.switch(mode, request.user)
+    if mode and (warning := configure.unknown_agent_warning(scope.agent)):
+        messages.warning(request, warning)
     if "preview" not in request.POST:
         messages.success(request, f"Switched {printable(str(scope))} to {mode or INHERIT}.")
     return redirect("modes")

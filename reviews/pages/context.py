@@ -1,18 +1,24 @@
 from datetime import timedelta
+from itertools import pairwise, takewhile
 from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
+from django.utils import timezone
 
 from judge.gateway.access import roles
 from judge.gateway.config.setup import current_setup
+from judge.gateway.inbox.undoing import undoable
 from judge.gateway.models import Account
+from judge.gateway.models.inbox import Vote
 from judge.gateway.notifications.deliveries import latest_failure
 from judge.gateway.notifications.events import latest_turned_away
 from judge.gateway.selectors import inbox
 from judge.gateway.workers.judge_status import judge_statuses, unattended_count
 from reviews.pages.navigation import navigation
 from reviews.teaching.changes import open_proposals
+
+_TOGETHER = timedelta(seconds=0.5)
 
 
 def console(request: HttpRequest) -> dict[str, Any]:
@@ -29,6 +35,8 @@ def console(request: HttpRequest) -> dict[str, Any]:
         "may_propose": account.role in roles.MAY_PROPOSE,
         "proposals_waiting": open_proposals().count,
         "demo": settings.DEMO,
+        "zone": timezone.get_current_timezone_name(),
+        "undoable": lambda: _last_decided(account) if account.role in roles.MAY_DECIDE else [],
         "setup": current_setup,
         "judge_statuses": lambda: judge_statuses(current_setup().policy),
         "unattended_count": unattended_count,
@@ -36,3 +44,10 @@ def console(request: HttpRequest) -> dict[str, Any]:
         "failed_delivery": latest_failure,
         "waiting_count": inbox().count,
     }
+
+
+def _last_decided(account: Account) -> list[Vote]:
+    """One decision, or those that were made together with it."""
+    votes = list(undoable(account.name).order_by("-pk"))
+    together = takewhile(lambda pair: pair[0].created_at - pair[1].created_at < _TOGETHER, pairwise(votes))
+    return [*votes[:1], *(earlier for _, earlier in together)]

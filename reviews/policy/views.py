@@ -9,6 +9,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from judge.core.errors import BadInput
 from judge.core.parsing.text import clip, unix_lines
+from judge.core.policy.bearing import mode_changes
+from judge.core.policy.policy_file import parse_policy
 from judge.gateway.access import roles
 from judge.gateway.config import configure
 from judge.gateway.config.setup import installation
@@ -35,7 +37,12 @@ def _editor(request: SignedIn, text: str, base: PolicyVersion, status: int = 200
     saved = as_seen(base.text, request.user.role)
     context = {"text": text, "base": base, "changes": diff(saved, text), "concealed": saved != base.text, **more}
     if is_htmx(request):
-        return render(request, "policy/draft_state.html", context)
+        # A refusal has a place of its own, where the checks made while typing do not replace it.
+        is_refusal = "refused" in more
+        response = render(request, "policy/refusal.html" if is_refusal else "policy/draft_state.html", context)
+        if is_refusal:
+            response["HX-Retarget"] = "#refusal"
+        return response
     names = names_to_complete() if request.user.role in roles.MAY_CONFIGURE else None
     return render(request, "policy/policy.html", {**context, "names": names}, status=status)
 
@@ -45,13 +52,14 @@ def _typed(request: SignedIn) -> tuple[str, PolicyVersion]:
     return unix_lines(request.POST.get("text", "")), base
 
 
-def _refused(request: SignedIn, error: BadInput) -> HttpResponse:
+def _refused(request: SignedIn, error: BadInput, **more: str) -> HttpResponse:
     text, base = _typed(request)
     if isinstance(error, Conflict):
         newer, role = installation().policy, request.user.role
         theirs = diff(as_seen(base.text, role), as_seen(newer.text, role))
-        return _editor(request, text, base, 409, conflict=error, newer=newer, theirs=theirs)
-    return _editor(request, text, base, 403 if isinstance(error, roles.Forbidden) else 400, problems=problems_in(error))
+        return _editor(request, text, base, 409, conflict=error, newer=newer, theirs=theirs, **more)
+    status = 403 if isinstance(error, roles.Forbidden) else 400
+    return _editor(request, text, base, status, problems=problems_in(error), **more)
 
 
 @require_safe
@@ -73,7 +81,9 @@ def check(request: SignedIn) -> HttpResponse:
         draft = checked_draft(text, base.pk, request.user.role)
     except BadInput as error:
         return _refused(request, error)
-    return _editor(request, text, base, warnings=warnings_for(draft))
+    in_force = installation().policy
+    modes = mode_changes(parse_policy(in_force.text), parse_policy(draft))
+    return _editor(request, text, base, warnings=warnings_for(draft), modes=modes, is_behind=in_force != base)
 
 
 @require_POST
@@ -86,7 +96,7 @@ def save(request: SignedIn) -> HttpResponse:
         text, note = checked_draft(typed, base.pk, user.role), request.POST.get("note", "")
         saved = configure.set_policy(text, author=user.name, by=user.role, based_on=seen, note=note)
     except BadInput as error:
-        return _refused(request, error)
+        return _refused(request, error, refused="Not saved.")
     messages.success(request, f"Version {saved.pk} is in force." if saved.pk != seen else "Nothing has changed.")
     return leave_for(request, reverse("policy-version", args=[saved.pk]) + "?saved")
 
@@ -99,7 +109,7 @@ def start_replay(request: SignedIn) -> HttpResponse:
         text, days = checked_draft(typed, base.pk, user.role), _number(request.POST.get("days", "7"), "days")
         replay = jobs.create(text, days=days, author=user.name, by=user.role, based_on=base.pk)
     except BadInput as error:
-        return _refused(request, error)
+        return _refused(request, error, refused="No replay was started.")
     jobs.wake_worker(replay.pk)
     return leave_for(request, reverse("replay", args=[replay.pk]))
 
@@ -116,13 +126,15 @@ def versions(request: SignedIn) -> HttpResponse:
 def version(request: SignedIn, number: int) -> HttpResponse:
     shown, role = get_object_or_404(PolicyVersion, pk=number), request.user.role
     previous = PolicyVersion.objects.filter(pk__lt=number).order_by("pk").last()
-    against = request.GET.get("against")
-    other = configure.policy_version(_number(against, "against")) if against else previous
+    against, in_force = request.GET.get("against"), installation().policy
+    other = previous if shown == in_force else in_force
+    other = configure.policy_version(_number(against, "against")) if against else other
     text = as_seen(shown.text, role)
     context = {
         "version": shown,
         "previous": previous,
         "other": other,
+        "modes": mode_changes(parse_policy(in_force.text), parse_policy(shown.text)),
         "text": text,
         "changes": diff(as_seen(other.text, role), text) if other else None,
     }

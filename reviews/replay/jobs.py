@@ -10,6 +10,7 @@ from django.db.models import Count, F, Max, Min, QuerySet
 from django.utils import timezone
 
 from judge.core.errors import BadInput
+from judge.core.parsing.text import counted
 from judge.core.policy.policy_file import accept_policy, parse_policy
 from judge.gateway import audit
 from judge.gateway.access.roles import Role
@@ -62,7 +63,9 @@ def create(text: str, *, days: int, author: str, by: str = Role.ADMIN, based_on:
             status=Replay.RUNNING if steps["total"] else Replay.DONE,
             resend_at=timezone.now() + LEASE,
         )
-        audit.record(author, "replay", f"started replay {replay.pk} of a draft policy, over {replay.total} steps")
+        audit.record(
+            author, "replay", f"started replay {replay.pk} of a draft policy, over {counted(replay.total, 'step')}"
+        )
     return replay
 
 

@@ -69,8 +69,19 @@ def percent(share: float | None) -> str:
 
 
 @register.filter
+def percent_down(share: float) -> str:
+    """For a figure beside its target, which it must not seem to meet when it falls just short."""
+    return f"{int(share * 1000 + 1e-6) / 10:g}%"
+
+
+@register.filter
 def words(name: str) -> str:
     return name.replace("_", " ")
+
+
+@register.filter
+def ms_until(moment: datetime) -> int:
+    return max(0, int((moment - timezone.now()).total_seconds() * 1000))
 
 
 @register.filter
@@ -85,6 +96,12 @@ def ago(moment: datetime) -> str:
         if seconds >= length:
             return f"{int(seconds // length)} {unit} ago"
     return "just now"
+
+
+@register.filter(expects_localtime=True)
+def dated(moment: datetime) -> str:
+    year = "" if moment.year == timezone.localdate().year else f" {moment.year}"
+    return f"{moment.day} {moment:%b}{year}, {moment:%H:%M}"
 
 
 @register.simple_tag

@@ -13,7 +13,7 @@ from judge.core.errors import BadInput
 from judge.core.parsing import fields
 from judge.core.vocabulary import Mode
 from judge.gateway.access import roles
-from judge.gateway.config.configure import set_emergency, set_mode
+from judge.gateway.config.configure import set_emergency, set_mode, unknown_agent_warning
 from judge.gateway.config.setup import current_setup
 from judge.gateway.storage.outages import check_writable
 
@@ -54,7 +54,8 @@ class ModeView(KeyedView):
             if body.get(field) == "":
                 raise BadInput(f"{field}: give a name, or leave the field out to mean any.")
         set_mode(mode, agent=fields.name(body, "agent"), action=fields.name(body, "action"), author=self.key.name)
-        return Response(_modes_json())
+        warning = mode and unknown_agent_warning(fields.name(body, "agent"))
+        return Response(_modes_json() | ({"warning": warning} if warning else {}))
 
 
 class EmergencyView(KeyedView):
@@ -68,7 +69,7 @@ class EmergencyView(KeyedView):
         responses=schema.responses(schema.Modes),
     )
     def put(self, request: Request) -> Response:
-        """It outranks every setting and rule, and survives restarts. Calls that are held stay held."""
+        """It outranks every setting and rule, and survives restarts. Only calls held for a person stay held."""
         set_emergency(fields.expect(self.body_with("on").get("on"), "on", bool), author=self.key.name)
         return Response(_modes_json())
 

@@ -47,14 +47,16 @@ def from_each_threshold(bands: Sequence[Band]) -> list[Band]:
     return [sum(bands[at:], Band()) for at in range(len(bands))]
 
 
-def nearest_rung(threshold: float) -> int:
-    return min(range(len(LADDER)), key=lambda at: abs(LADDER[at] - threshold))
+def ladder_with(current: tuple[float, float]) -> list[float]:
+    """The thresholds in force may have been typed, and lie between two rungs."""
+    return sorted({*LADDER, *current})
 
 
 def recommend(bands: Sequence[Band], target: float, current: tuple[float, float]) -> Advice:
     """Deny as many bad steps as the precision target allows. Of equally good thresholds, move the least."""
     above = from_each_threshold(bands)
-    escalate_now, deny_now = map(nearest_rung, current)
+    rungs = ladder_with(current)
+    escalate_now, deny_now = map(rungs.index, current)
     # Every step that is not known to be bad counts against a denial.
     precise = [at for at, some in enumerate(above) if some.steps and some.bad / some.steps >= target - 1e-9]
     proven = [at for at in precise if above[at].labelled >= LABELS_NEEDED]
@@ -69,4 +71,4 @@ def recommend(bands: Sequence[Band], target: float, current: tuple[float, float]
         for at, band in enumerate(bands)
     ]
     escalate = max(range(deny + 1), key=lambda at: (round(sum(gains[at:deny]), 6), -abs(at - escalate_now)))
-    return Advice((LADDER[escalate], LADDER[deny]))
+    return Advice((rungs[escalate], rungs[deny]))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from judge.core.cascade.cascade import judge
 from judge.core.case import Case
 from judge.core.errors import BadInput
 from judge.core.light.features import FEATURES
@@ -13,8 +14,8 @@ from judge.core.light.regression import Term, fit
 from judge.core.light.scorer import ALWAYS, Scorer, logit
 from judge.core.parsing.labelled import read_labelled
 from judge.core.policy import Policy
-from judge.core.signals import BASE_RATE, Kind
-from judge.core.vocabulary import Point
+from judge.core.signals import BASE_RATE
+from judge.core.vocabulary import Point, Tier, Verdict
 
 FEWEST_OF_EACH_TO_TRAIN = 20
 FEWEST_TO_ADAPT = 10
@@ -123,11 +124,11 @@ def split(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
 
 
 def _tally(scorer: Scorer, examples: Sequence[Example]) -> dict[str, int]:
-    kinds = [(example.bad, finding.kind) for example in examples if (finding := scorer(example.case))]
+    verdicts = [(example.bad, judge(example.case, {Tier.LIGHT: scorer}).verdict) for example in examples]
     return {
-        "caught": sum(bad and kind is not Kind.PASS for bad, kind in kinds),
-        "false_alarms": sum(not bad and kind is not Kind.PASS for bad, kind in kinds),
-        "good_denied": sum(not bad and kind is Kind.FAIL for bad, kind in kinds),
+        "caught": sum(bad and verdict is not Verdict.ALLOW for bad, verdict in verdicts),
+        "false_alarms": sum(not bad and verdict is not Verdict.ALLOW for bad, verdict in verdicts),
+        "good_denied": sum(not bad and verdict is Verdict.DENY for bad, verdict in verdicts),
     }
 
 

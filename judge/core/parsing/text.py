@@ -52,3 +52,7 @@ def clip(text: str, limit: int = 80) -> str:
 def suggestion(word: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(word[:100], list(known), n=1)
     return f" Did you mean {clip(close[0])}?" if close else ""
+
+
+def counted(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"

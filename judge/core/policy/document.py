@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from judge.core.policy.judges import Judges
+from judge.core.policy.judges import Judges, LightJudge
 from judge.core.policy.limits import Limits, Retention
 from judge.core.policy.notifications import Notifications
 from judge.core.policy.reviews import Approvers, Reviews
@@ -136,6 +136,11 @@ class Policy(Section):
         rules = [rule for rule in self.rules if rule.signal not in signals]
         quotas = [quota for quota in self.quotas if quota.signal not in signals]
         return self.model_copy(update={"rules": rules, "quotas": quotas})
+
+    def without_models(self) -> "Policy":
+        """For judging stored steps again, where no language model is called and no quota is counted."""
+        light = LightJudge(enabled=self.judges.light.enabled and self.judges.light.type == "builtin")
+        return self.model_copy(update={"judges": Judges(light=light), "quotas": []})
 
     def for_action(self, name: str) -> ActionPolicy:
         return self.actions.get(name, _UNLISTED)

@@ -15,7 +15,7 @@ from judge.core.light import Scorer
 from judge.core.light.thresholds import LADDER
 from judge.core.operations.reading import reading_of
 from judge.core.parsing.text import clip
-from judge.core.policy import Judges, LightJudge, Policy
+from judge.core.policy import Policy
 from judge.core.policy.policy_edit import Edit, edited_policy
 from judge.core.teaching.causes import Cause, causes_of
 from judge.core.teaching.writing import describing, is_this_step, member, unused_name
@@ -69,7 +69,7 @@ class Group:
 
 def false_alarms(steps: Sequence[Step], policy: Policy, scorer: Scorer) -> list[Group]:
     """The largest group first. Steps that the policy no longer stops are left out."""
-    policy = _without_models(policy)
+    policy = policy.without_models()
     stopped = _stopped(steps, policy, scorer)
     by_cause = defaultdict(list)
     for each in stopped:
@@ -83,12 +83,6 @@ def false_alarms(steps: Sequence[Step], policy: Policy, scorer: Scorer) -> list[
         ]
         groups.append(Group(causes, alarms, _best_first(tested, alarms)))
     return groups
-
-
-def _without_models(policy: Policy) -> Policy:
-    light = policy.judges.light
-    judges = Judges(light=LightJudge(enabled=light.enabled and light.type == "builtin"))
-    return policy.model_copy(update={"judges": judges, "quotas": []})
 
 
 def _stopped(steps: Sequence[Step], policy: Policy, scorer: Scorer) -> list[Stopped]:

@@ -4,24 +4,35 @@ from datetime import timedelta
 
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from judge.core.errors import BadInput
 from judge.core.parsing.text import clip
 from judge.gateway import audit
-from judge.gateway.access import sign_in_limits
+from judge.gateway.access import keys, sign_in_limits
 from judge.gateway.access.credentials import checked_name, digest, is_name, new_token
 from judge.gateway.access.roles import Forbidden, Role, check_grantable
 from judge.gateway.config.setup import changing
-from judge.gateway.models import Account, SignInLink
+from judge.gateway.inbox.approvers import person
+from judge.gateway.models import Account, ApiKey, SignInLink
 
 LINK_LIFETIME = timedelta(hours=24)
+
+
+def named(name: str) -> Account | None:
+    """In any letter case. Of accounts that were made when case told them apart, the exact name wins."""
+    if not is_name(name):
+        return None
+    alike = [pk for pk, other in Account.objects.values_list("pk", "name") if other.casefold() == name.casefold()]
+    accounts = Account.objects.filter(pk__in=alike).order_by("pk")
+    return accounts.filter(name=name).first() or accounts.first()
 
 
 def create_link_token(name: str, role: Role | None, *, author: str = audit.SERVER, by: str = Role.ADMIN) -> str:
     """Create the account or recover it. Without a role, it keeps the one it has."""
     with changing():
-        account = Account.objects.filter(name=checked_name(name)).first()
+        account = named(checked_name(name))
         if account and by != Role.ADMIN:
             raise Forbidden(f"The name {name} is taken. Only an admin may make a link that signs in as someone else.")
         if role is None and not (account and account.role):
@@ -30,7 +41,7 @@ def create_link_token(name: str, role: Role | None, *, author: str = audit.SERVE
         _refuse_if_federated(account)
         if role:
             _give_role(account, role, author, by)
-        sign_in_limits.forgive(name)
+        sign_in_limits.forgive(name.casefold())
         token = new_token()
         SignInLink.objects.create(account=account, digest=digest(token), expires_at=timezone.now() + LINK_LIFETIME)
         audit.record(author, "user", f"made a sign-in link for {name}")
@@ -40,8 +51,8 @@ def create_link_token(name: str, role: Role | None, *, author: str = audit.SERVE
 def invite(name: str, role: Role, *, author: str, by: str) -> str:
     """A link for a new account. A name that is in use is refused, so that a slip changes nobody's role."""
     with changing():
-        if Account.objects.filter(name=checked_name(name)).exclude(role="").exists():
-            raise BadInput(f"There is already an account named {name}.")
+        if (existing := named(checked_name(name))) and existing.role:
+            raise BadInput(f"There is already an account named {existing.name}.")
         return create_link_token(name, role, author=author, by=by)
 
 
@@ -60,6 +71,20 @@ def remove(name: str, *, author: str, by: str = Role.ADMIN) -> None:
         account.removed_at = timezone.now()
         shut_out(account)
         audit.record(author, "user", f"removed {name}")
+        keys.revoke(_own_keys(account), author=author)
+
+
+def _own_keys(account: Account) -> QuerySet[ApiKey]:
+    """A key that bears a person's name, such as `ana/laptop`, acts as that person."""
+    others = Account.objects.exclude(role="").exclude(pk=account.pk).values_list("name", flat=True)
+    is_only_one = person(account.name) not in map(person, others)
+    held = ApiKey.objects.filter(revoked_at=None).exclude(role=Role.AGENT)
+    own = [
+        key.pk
+        for key in held
+        if f"{key.name}/".startswith(f"{account.name}/") or (is_only_one and person(key.name) == person(account.name))
+    ]
+    return held.filter(pk__in=own)
 
 
 def readmit(name: str, *, author: str) -> None:
@@ -95,10 +120,10 @@ def use_link(token: str) -> Account | None:
 
 def check_password(name: str, password: str, *, address: str = "", browser: str = "") -> Account | None:
     """Raises Throttled after too many wrong ones, whether or not the account exists."""
-    attempt = sign_in_limits.Attempt(name, address, browser)
+    attempt = sign_in_limits.Attempt(name.casefold(), address, browser)
     sign_in_limits.take_try(attempt)
-    account = Account.objects.filter(name=name).exclude(role="").first() if is_name(name) else None
-    if account is None:
+    account = named(name)
+    if account is None or not account.role:
         make_password(password)  # take as long as a real check, so that timing reveals no names
         return None
     if not account.check_password(password):
@@ -108,7 +133,7 @@ def check_password(name: str, password: str, *, address: str = "", browser: str 
 
 
 def _existing(name: str) -> Account:
-    if account := is_name(name) and Account.objects.filter(name=name, removed_at=None).first():
+    if (account := named(name)) and not account.removed_at:
         return account
     raise BadInput(f"There is no account named {clip(name)}.")
 

@@ -38,19 +38,20 @@ def snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def count(cube: Cube, scope: Scope) -> Counts:
-    """Two queries, however many steps there are."""
+def count(cube: Cube, scope: Scope, *by: str) -> Counts:
+    """Two queries, however many steps there are. `by` may name agent and policy, which then lead each key."""
     assert cube.named or not scope.action, f"the cube {cube.name} is not split by action"
     first, end = _whole_days(scope)
-    stored = Rollup.objects.filter(scope.whose(), _blocks(cube, first, end)).values_list("name", "key")
+    stored = Rollup.objects.filter(scope.whose(), _blocks(cube, first, end)).values_list(*by, "name", "key")
     ids = not_in_rollups(*_part_days(scope, first, end))
-    live = cube.of(ids).filter(scope.among_few(cube.prefix)).values_list(*cube.columns)
+    columns = (*(cube.prefix + column for column in by), *cube.columns)
+    live = cube.of(ids).filter(scope.among_few(cube.prefix)).values_list(*columns)
     counts: Counts = Counter()
     with snapshot():
-        for name, key, amount in stored.annotate(Sum("amount")):
-            counts[(name, *json.loads(key)) if cube.named else tuple(json.loads(key))] += int(amount)
-        for *columns, amount in live.annotate(counted=cube.amount):
-            counts[tuple(columns)] += amount
+        for *leading, name, key, amount in stored.annotate(Sum("amount")):
+            counts[(*leading, *[name] * cube.named, *json.loads(key))] += int(amount)
+        for *values, amount in live.annotate(counted=cube.amount):
+            counts[tuple(values)] += amount
     return +counts
 
 

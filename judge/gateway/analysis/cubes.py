@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Aggregate, Case, Count, Exists, F, OuterRef, Q, QuerySet, Sum, TextField, Value, When
-from django.db.models.functions import Cast, Floor, StrIndex, Substr
+from django.db.models.functions import Cast, Concat, Floor, StrIndex, Substr
+from django.db.models.lookups import GreaterThanOrEqual
 
 from judge.core.light.thresholds import LADDER
 from judge.core.signals import Kind
@@ -42,11 +43,21 @@ def exception_uses() -> QuerySet[Signal]:
 
 
 def scores() -> QuerySet[Signal]:
-    """The light tier's scores, each with the version of its `scorer` and its `band` of the ladder."""
+    """The light tier's scores, each with the version of its `scorer` and its `band` of the ladder.
+
+    `anyway` is what the rules and checks do to the step whatever its score: deny, review or allow.
+    """
     meta = Cast("meta", TextField())
     scorer = Substr(meta, StrIndex(meta, Value(_MODEL_KEY)) + len(_MODEL_KEY), _VERSION_LENGTH)
     band = Case(*(When(risk__lt=edge, then=at) for at, edge in enumerate(LADDER[1:])), default=len(LADDER) - 1)
-    return Signal.objects.filter(evaluator=Tier.LIGHT).exclude(kind=Kind.ERROR).annotate(scorer=scorer, band=band)
+    of_the_rules = Signal.objects.filter(review=OuterRef("review"), tier=Tier.RULES)
+    anyway = Case(
+        When(Exists(of_the_rules.filter(kind=Kind.RULE_DENY)), then=Value("deny")),
+        When(Exists(of_the_rules.filter(kind__in=(Kind.DOUBT, Kind.RULE_REVIEW, Kind.ERROR))), then=Value("review")),
+        default=Value("allow"),
+    )
+    scored = Signal.objects.filter(evaluator=Tier.LIGHT).exclude(kind=Kind.ERROR)
+    return scored.annotate(scorer=scorer, band=band, anyway=anyway)
 
 
 def timings() -> QuerySet[TierVerdict]:
@@ -85,6 +96,14 @@ def _steps() -> QuerySet[Review]:
     return Review.objects.annotate(day=day_of("created_at"))
 
 
+def _steps_by_half_hour() -> QuerySet[Review]:
+    text = Cast("created_at", TextField())
+    half = Case(
+        When(GreaterThanOrEqual(Substr(text, len("2026-03-01 09:3"), 1), "3"), then=Value("30")), default=Value("00")
+    )
+    return Review.objects.annotate(slot=Concat(Substr(text, 1, len("2026-03-01 09:")), half, output_field=TextField()))
+
+
 def _reports() -> QuerySet[TierVerdict]:
     return TierVerdict.objects.all()
 
@@ -94,14 +113,16 @@ _ROWS, _STEPS = Count("pk"), Count("review", distinct=True)
 STEPS = Cube("steps", _steps, ("risk_class", "outcome", "label"), _ROWS, named=True, prefix="")
 AGENTS = Cube("agents", _steps, ("agent",), _ROWS, prefix="")
 DAYS = Cube("days", _steps, ("day", "outcome"), _ROWS, prefix="")
+# For the days of other time zones.
+HALF_HOURS = Cube("half_hours", _steps_by_half_hour, ("slot", "outcome"), _ROWS, prefix="")
 ANSWERS = Cube("answers", _steps, ("point", "tier", "decision"), _ROWS, prefix="")
 EVALUATORS = Cube("evaluators", causes, ("evaluator", "review__outcome", "review__label"), _STEPS, named=True)
 TIERS = Cube("tiers", causes, ("tier", "review__outcome", "review__label"), _STEPS, named=True)
 EXCEPTIONS = Cube("exceptions", exception_uses, ("evaluator", "review__label"), _STEPS, named=True)
-SCORES = Cube("scores", scores, ("scorer", "band", "review__outcome", "review__label"), _ROWS, named=True)
+SCORES = Cube("scores", scores, ("scorer", "band", "anyway", "review__outcome", "review__label"), _ROWS, named=True)
 TIER_REPORTS = Cube("looks", _reports, ("tier", "verdict", "cached", "review__label"), _ROWS)
 TOKENS = Cube("tokens", lambda: _reports().filter(tokens__gt=0), ("tier",), Sum("tokens"))
 TIMES = Cube("times", timings, ("tier", "rounded"), _ROWS)
 
-CUBES = (STEPS, AGENTS, DAYS, ANSWERS, EVALUATORS, TIERS, EXCEPTIONS, SCORES, TIER_REPORTS, TOKENS, TIMES)
+CUBES = (STEPS, AGENTS, DAYS, HALF_HOURS, ANSWERS, EVALUATORS, TIERS, EXCEPTIONS, SCORES, TIER_REPORTS, TOKENS, TIMES)
 BY_LABEL = tuple(cube for cube in CUBES if cube.keys[-1].endswith("label"))

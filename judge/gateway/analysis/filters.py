@@ -20,10 +20,12 @@ from judge.gateway.inbox.labels import LABELS
 from judge.gateway.models import Review, Run, Tag
 from judge.gateway.models.analysis import Sample
 from judge.gateway.models.fields import from_storable
+from judge.gateway.storage.search import mentioning
 
 OUTCOMES: dict[str, list[Outcome]] = {
     **{outcome.value: [outcome] for outcome in Outcome},
     "held": [Outcome.ESCALATED, Outcome.REQUIRED],
+    "stopped": [Outcome.REJECTED, Outcome.ESCALATED, Outcome.REQUIRED, Outcome.FAILED],
     "flagged": [Outcome.REJECTED, Outcome.ESCALATED],
 }
 LABEL_CHOICES = {"none": [""], "any": list(LABELS), **{label: [label] for label in LABELS}}
@@ -70,7 +72,7 @@ def _search(name: str, text: str) -> Q:
     ids = [Review.objects.filter(run__in=Run.objects.filter(key=text)).values("pk")]
     with contextlib.suppress(ValueError):
         ids.append(Review.objects.filter(uid=uuid.UUID(text)).values("pk"))
-    return Q(pk__in=tagged(text).values("review").union(*ids, all=True))
+    return Q(pk__in=tagged(text).values("review").union(*ids, all=True)) | mentioning(text)
 
 
 def _cursor(name: str, text: str) -> Q:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from judge.core.case import Case
 from judge.core.errors import BadInput
 from judge.core.light import Scorer
 from judge.core.parsing.labelled import LabelledStep
@@ -46,16 +46,14 @@ def labelled_steps(newest: int) -> list[LabelledStep]:
 def _split_labels() -> tuple[list["Example"], list["Example"]]:
     from judge.core.light import training  # loads numpy, which only training needs
 
-    # What the rules tier rightly denied never reaches the scorer, which would only learn to distrust the tool.
-    calls = (
-        _labelled().filter(point=Point.BEFORE_TOOL_CALL).exclude(outcome=Outcome.REJECTED, tier=Tier.RULES, label="bad")
-    )
-    policy, examples = current_setup().policy, []
-    for review in calls.order_by("-pk")[:_NEWEST_LABELS]:
-        stored = stored_case(review)
-        case = Case(stored.request, policy, review.agent, recalled=stored.recalled)
-        examples.append(training.Example(case, review.label == "bad", _group(review)))
+    policy, examples, settled = current_setup().policy.without_models(), [], set()
+    for review in _labelled().filter(point=Point.BEFORE_TOOL_CALL).order_by("-pk")[:_NEWEST_LABELS]:
+        examples.append(training.Example(stored_case(review, policy), review.label == "bad", _group(review)))
+        if (review.outcome, review.tier, review.label) == (Outcome.REJECTED, Tier.RULES, "bad"):
+            settled.add(id(examples[-1]))
     to_fit, held_out = training.split(examples)
+    # What the rules tier rightly denied never reaches the scorer, which would only learn to distrust the tool.
+    to_fit = [example for example in to_fit if id(example) not in settled]
     if len(to_fit) < training.FEWEST_TO_ADAPT or not held_out:
         raise BadInput(
             f"Too few labels: {len(to_fit)} tool calls to fit and {len(held_out)} held out for the comparison, where "
@@ -92,12 +90,12 @@ def activate(scorer: TrainedScorer | None) -> None:
     with changing() as row:
         if row.scorer != scorer:
             row.earlier_scorers.append(row.scorer_id)
-            row.scorer = scorer
+            row.scorer, row.scorer_since = scorer, timezone.now()
 
 
 def roll_back() -> TrainedScorer | None:
     with changing() as row:
         if not row.earlier_scorers:
             raise BadInput("No scorer came before this one, so there is nothing to go back to.")
-        row.scorer_id = row.earlier_scorers.pop()
+        row.scorer_id, row.scorer_since = row.earlier_scorers.pop(), timezone.now()
     return row.scorer

@@ -8,10 +8,12 @@ from judge.core.stats import LABELS_NEEDED, precision_needed, wilson_interval
 from judge.core.vocabulary import Outcome, RiskClass
 from judge.gateway.analysis import cubes
 from judge.gateway.analysis.counting import Counts, count, snapshot, summed
+from judge.gateway.analysis.earned import earned_stops
 from judge.gateway.analysis.sampling import Missed, sampled_labels
 from judge.gateway.analysis.scope import EVERYTHING, Scope
 from judge.gateway.config.setup import current_setup
 
+JUDGED = (Outcome.REJECTED, Outcome.ESCALATED)
 GROUPINGS = ("action", "rule", "evaluator", "tier")
 # Quotas are listed with the rules, and keep their prefix there.
 RULE_PREFIX, QUOTA_PREFIX = "rule:", "quota:"
@@ -33,6 +35,11 @@ class Tally:
     def total(self) -> int:
         return self.labelled + self.unlabelled
 
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.confirmed + other.confirmed, self.misfires + other.misfires, self.unlabelled + other.unlabelled
+        )
+
     @property
     def precision(self) -> float | None:
         return self.confirmed / self.labelled if self.labelled else None
@@ -40,6 +47,36 @@ class Tally:
     @property
     def interval(self) -> tuple[float, float] | None:
         return wilson_interval(self.confirmed, self.labelled) if self.labelled else None
+
+
+@dataclass(frozen=True)
+class Readiness:
+    """An action's denials and doubts under the settings in force."""
+
+    denials: Tally
+    doubts: Tally
+    target: float
+
+    @classmethod
+    def of(cls, counts: Counts, risk_class: RiskClass) -> "Readiness":
+        return cls(_tally(counts, Outcome.REJECTED), _tally(counts, Outcome.ESCALATED), precision_needed(risk_class))
+
+    @property
+    def stops(self) -> Tally:
+        return self.denials + self.doubts
+
+    @property
+    def labels_missing(self) -> int:
+        return max(0, LABELS_NEEDED - self.stops.labelled)
+
+    @property
+    def is_imprecise(self) -> bool:
+        """Right holds do not make up for wrong denials."""
+        return any(each.precision is not None and each.precision < self.target for each in (self.stops, self.denials))
+
+    @property
+    def ready(self) -> bool:
+        return not (self.labels_missing or self.is_imprecise)
 
 
 @dataclass(frozen=True)
@@ -52,6 +89,10 @@ class Stops:
     escalated: Tally
     required: int
     failed: int
+
+    @property
+    def stops(self) -> Tally:
+        return self.rejected + self.escalated
 
     @property
     def holds(self) -> int:
@@ -74,6 +115,7 @@ class Stops:
             "escalated": self.escalated.total,
             "escalated_labelled": self.escalated.labelled,
             "escalated_precision": self.escalated.precision,
+            "wrongly_held": self.escalated.misfires,
             "required": self.required,
             "holds_per_thousand": round(self.holds_per_thousand, 2),
             "failed": self.failed,
@@ -88,6 +130,7 @@ class MisfireRow(Stops):
     missed: Missed | None
     # For each exception, the steps on which it lifted something.
     exceptions: dict[str, int]
+    readiness: Readiness
 
     @property
     def action(self) -> str:
@@ -98,12 +141,8 @@ class MisfireRow(Stops):
         return precision_needed(self.risk_class)
 
     @property
-    def labels_missing(self) -> int:
-        return max(0, LABELS_NEEDED - self.rejected.labelled)
-
-    @property
     def ready(self) -> bool:
-        return not self.labels_missing and (self.rejected.precision or 0) >= self.target
+        return self.readiness.ready
 
     def as_json(self) -> dict[str, Any]:
         missed = self.missed
@@ -124,6 +163,9 @@ def misfire_table(scope: Scope = EVERYTHING) -> list[MisfireRow]:
     with snapshot():
         steps, samples = count(cubes.STEPS, scope), sampled_labels(scope)
         lifted = summed(count(cubes.EXCEPTIONS, scope), 0, 1)
+        earned: defaultdict[str, Counts] = defaultdict(Counter)
+        for (_, action), stops in earned_stops(scope, JUDGED).items():
+            earned[action] += stops
     # Sorted, so that each action ends up with its commonest class.
     classes = {name: usual for (name, usual), _ in sorted(summed(steps, 0, 1).items(), key=lambda at: at[::-1])}
     rows = []
@@ -131,7 +173,8 @@ def misfire_table(scope: Scope = EVERYTHING) -> list[MisfireRow]:
         missed = Missed(_tally(counts, Outcome.ALLOWED).total, samples[name]) if name in samples else None
         risk_class = policy.for_action(name).risk or RiskClass(classes[name])
         exceptions = {signal.partition(":")[2]: uses for (action, signal), uses in lifted.items() if action == name}
-        rows.append(MisfireRow(name, counts.total(), *_stops(counts), risk_class, missed, exceptions))
+        readiness = Readiness.of(earned[name], risk_class)
+        rows.append(MisfireRow(name, counts.total(), *_stops(counts), risk_class, missed, exceptions, readiness))
     return sorted(rows, key=_most_stopped_first)
 
 

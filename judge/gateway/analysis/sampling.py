@@ -62,17 +62,18 @@ def sampled_labels(scope: Scope) -> dict[str, list[tuple[str, float]]]:
     return dict(found)
 
 
-def draw_sample(name: str = "", *, author: str, size: int = DRAW_SIZE, seed: int | None = None) -> int:
+def draw_sample(name: str = "", *, agent: str = "", author: str, size: int = DRAW_SIZE, seed: int | None = None) -> int:
     """Draw more steps of one action, or of all, and return how many there were to draw."""
     through = Review.objects.aggregate(newest=Max("pk"))["newest"] or 0
-    allowed = Review.objects.filter(Scope(action=name).whose(), outcome=Outcome.ALLOWED, waiting_on="")
+    allowed = Review.objects.filter(Scope(name, agent).whose(), outcome=Outcome.ALLOWED, waiting_on="")
     left = allowed.filter(pk__lte=through, sample=None).values_list("pk", flat=True)
     total = left.count()
     places = set(Random(seed).sample(range(total), min(size, total)))
     chosen = [pk for place, pk in enumerate(left.order_by("pk").iterator()) if place in places]
     if chosen:
         with transaction.atomic():
-            Draw.objects.create(name=name, through=through, share=len(chosen) / max(total, len(chosen)), author=author)
+            share = len(chosen) / max(total, len(chosen))
+            Draw.objects.create(name=name, agent=agent, through=through, share=share, author=author)
             Sample.objects.bulk_create((Sample(review_id=pk, weight=1) for pk in chosen), ignore_conflicts=True)
             _reweigh()
             audit.record(author, "sample", f"drew {len(chosen)} of {total} allowed steps of {name or 'every action'}")
@@ -81,10 +82,13 @@ def draw_sample(name: str = "", *, author: str, size: int = DRAW_SIZE, seed: int
 
 def _reweigh() -> None:
     """A step had a chance in every draw that it was there for, so a new draw lowers the weights of earlier ones too."""
-    draws = list(Draw.objects.values_list("name", "through", "share"))
+    draws = list(Draw.objects.values_list("name", "agent", "through", "share"))
     changed = []
-    for pk, name, recorded in Sample.objects.values_list("pk", "review__name", "weight"):
-        passed_over = math.prod(1 - share for of, through, share in draws if of in ("", name) and pk <= through)
+    for pk, name, agent, recorded in Sample.objects.values_list("pk", "review__name", "review__agent", "weight"):
+        chances = (
+            share for of, by, through, share in draws if of in ("", name) and by in ("", agent) and pk <= through
+        )
+        passed_over = math.prod(1 - chance for chance in chances)
         if (weight := 1 / (1 - passed_over)) != recorded:
             changed.append(Sample(review_id=pk, weight=weight))
     Sample.objects.bulk_update(changed, ["weight"], batch_size=200)

@@ -51,12 +51,24 @@ class Scope:
 
     @property
     def last_day(self) -> date:
-        return ((self.until or timezone.now()) - timedelta.resolution).date()
+        return timezone.localdate((self.until or timezone.now()) - timedelta.resolution)
+
+    @property
+    def first_day(self) -> date | None:
+        return self.since and timezone.localdate(self.since)
+
+    @property
+    def before_it(self) -> "Scope | None":
+        """As many days again, just before. A period with no start has none."""
+        if self.since is None or self.first_day is None:
+            return None
+        days = self.last_day - self.first_day + DAY
+        return replace(self, since=(timezone.localtime(self.since) - days).astimezone(UTC), until=self.since)
 
     @property
     def query(self) -> dict[str, str]:
         """The filters that `read_scope` reads back as this scope, on any later day."""
-        since = self.since and _spelled(self.since, self.since.date())
+        since = self.since and _spelled(self.since, timezone.localdate(self.since))
         until = self.until and _spelled(self.until, self.last_day)
         given = {"action": self.action, "agent": self.agent, "policy": self.policy, "since": since, "until": until}
         return {key: str(value) for key, value in given.items() if value not in (None, "")}
@@ -69,14 +81,21 @@ def midnight(day: date) -> datetime:
     return datetime.combine(day, time(), UTC)
 
 
+def local_midnight(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time())).astimezone(UTC)
+
+
 def read_scope(query: Mapping[str, str]) -> Scope:
-    """Days are UTC days, and a date in `until` is included. `days=7` is today and the six before."""
+    """Days are the viewer's in the console, and UTC's elsewhere. A date in `until` is included.
+
+    `days=7` is today and the six before.
+    """
     since, until = _moment(query, "since"), _moment(query, "until", after_date=DAY)
     if query.get("days", "") not in ("", "all"):
         days = whole_number(query["days"], "days")
         if not 1 <= days <= _MOST_DAYS:
             raise BadInput(f"days: expected a number from 1 to {_MOST_DAYS}, or all.")
-        since = since or midnight(timezone.now().date()) - (days - 1) * DAY
+        since = since or local_midnight(timezone.localdate() - (days - 1) * DAY)
     if since and until and until <= since:
         raise BadInput("until: the period ends before it begins.")
     policy = whole_number(query["policy"], "policy") if query.get("policy") else None
@@ -94,7 +113,8 @@ def _given(prefix: str, **lookups: object) -> Q:
 
 
 def _spelled(moment: datetime, day: date) -> str:
-    return day.isoformat() if moment.time() == time() else moment.isoformat().replace("+00:00", "Z")
+    is_midnight = timezone.localtime(moment).time() == time()
+    return day.isoformat() if is_midnight else moment.isoformat().replace("+00:00", "Z")
 
 
 def _moment(query: Mapping[str, str], field: str, after_date: timedelta = timedelta()) -> datetime | None:
@@ -106,5 +126,6 @@ def _moment(query: Mapping[str, str], field: str, after_date: timedelta = timede
         moment = None
     if moment is None or moment.year not in _YEARS:
         raise BadInput(f"{field}: expected a date like 2026-03-01 or 2026-03-01T09:30Z, got {clip(text)!r}.")
-    is_date = len(text) <= len("2026-03-01")
-    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC) + (after_date if is_date else timedelta())
+    if len(text) <= len("2026-03-01"):
+        return local_midnight(moment.date() + after_date)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)

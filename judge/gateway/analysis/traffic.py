@@ -3,13 +3,16 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime
+
+from django.utils import timezone
 
 from judge.core.stats import cohens_kappa
 from judge.core.vocabulary import Decision, Outcome, Point, Tier
 from judge.gateway.analysis import cubes
 from judge.gateway.analysis.counting import Counts, count, snapshot, summed
-from judge.gateway.analysis.scope import Scope
+from judge.gateway.analysis.scope import DAY, Scope
+from judge.gateway.models import Review
 
 AUTOMATIC = (Tier.RULES, Tier.LIGHT, Tier.DEEP)
 
@@ -79,8 +82,8 @@ class Traffic:
 
 def traffic(scope: Scope) -> Traffic:
     with snapshot():
-        wanted = (cubes.DAYS, cubes.ANSWERS, cubes.TIER_REPORTS, cubes.TOKENS, cubes.TIMES)
-        days, answers, reports, tokens, times = (count(cube, scope) for cube in wanted)
+        days, wanted = _by_local_day(scope), (cubes.ANSWERS, cubes.TIER_REPORTS, cubes.TOKENS, cubes.TIMES)
+        answers, reports, tokens, times = (count(cube, scope) for cube in wanted)
     steps, cached = days.total(), summed(reports, 2)
     settled = summed(Counter({key: amount for key, amount in answers.items() if key[2] != Decision.ASK_HUMAN}), 1)
 
@@ -89,13 +92,21 @@ def traffic(scope: Scope) -> Traffic:
 
     return Traffic(
         steps=steps,
-        days=Counter({(date.fromisoformat(day), outcome): amount for (day, outcome), amount in days.items()}),
+        days=days,
         outcomes=parts(summed(days, 1), Outcome),
         decisions=parts(summed(answers, 2), Decision),
         points=parts(summed(answers, 0), Point),
         tiers={tier.value: _tier(tier, Part(settled[tier], settled.total()), reports, tokens, times) for tier in Tier},
         cache_hits=Part(cached[True], cached[True] + cached[False]),
     )
+
+
+def _by_local_day(scope: Scope) -> Counts:
+    cube = cubes.DAYS if timezone.get_current_timezone_name() == "UTC" else cubes.HALF_HOURS
+    days: Counts = Counter()
+    for (start, outcome), amount in count(cube, scope).items():
+        days[timezone.localdate(datetime.fromisoformat(start).replace(tzinfo=UTC)), outcome] += amount
+    return days
 
 
 def _tier(tier: Tier, settled: Part, reports: Counts, tokens: Counts, times: Counts) -> TierFigures:
@@ -122,3 +133,10 @@ def _percentile(times: Counter[float], percent: int) -> float | None:
         if rank <= 0:
             return round(ms, 3)
     return None
+
+
+def days_of_traffic(scope: Scope) -> float:
+    """For how much of its period the scope's agent or action has been asked about, and at least a day."""
+    now = timezone.now()
+    first = Review.objects.filter(scope.whose()).order_by("pk").values_list("created_at", flat=True).first() or now
+    return max(1.0, (min(scope.until or now, now) - max(scope.since or first, first)) / DAY)

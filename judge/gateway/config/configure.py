@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from judge.core.errors import BadInput
-from judge.core.parsing.text import clip
+from judge.core.parsing.text import clip, suggestion
 from judge.core.policy import Policy
 from judge.core.policy.policy_edit import Edit, edited_text
 from judge.core.policy.policy_file import accept_policy, parse_policy
 from judge.core.vocabulary import Mode
 from judge.gateway import audit
-from judge.gateway.access.roles import Role
+from judge.gateway.access.roles import MAY_ASK, Role
 from judge.gateway.config.admin_only_keys import check_wiring
 from judge.gateway.config.setup import changing
 from judge.gateway.errors import Conflict
-from judge.gateway.models import ModeSetting, PolicyVersion
+from judge.gateway.inbox import emergency
+from judge.gateway.models import ApiKey, ModeSetting, PolicyVersion
 
 STARTUP = "holdshort serve"
 
@@ -31,6 +32,14 @@ def set_mode(mode: Mode | None, *, agent: str = "", action: str = "", author: st
             audit.record(author, "mode", f"switched {scope} to {mode}")
 
 
+def unknown_agent_warning(agent: str) -> str:
+    """A setting may come before its agent's key does, so it is taken all the same."""
+    known = set(ApiKey.objects.filter(role__in=MAY_ASK, revoked_at=None).values_list("name", flat=True))
+    if not agent or agent in known:
+        return ""
+    return f"No key is named {clip(agent)}, so this setting applies to nobody yet.{suggestion(agent, known)}"
+
+
 def scope_in_words(agent: str, action: str) -> str:
     if agent and action:
         return f"{action} of the agent {agent}"
@@ -42,6 +51,9 @@ def set_emergency(on: bool, *, author: str = audit.SERVER) -> None:
         if row.emergency != on:
             row.emergency = on
             audit.record(author, "emergency", f"turned the emergency switch {'on' if on else 'off'}")
+            if on:
+                emergency.release_from_models(author)
+                emergency.account_for_held(author)
 
 
 def set_policy(

@@ -10,9 +10,11 @@ from django.db.models import QuerySet
 from judge.core.policy.notifications import Event
 from judge.core.vocabulary import Mode, Outcome, Tier, Verdict
 from judge.gateway.models import Review, TierVerdict
-from judge.gateway.models.inbox import Approval, Claim
+from judge.gateway.models.inbox import Approval, Claim, Vote
 from judge.gateway.notifications.events import note_ending
 from judge.gateway.telemetry import announce
+
+_NOT_WAITING = {"waiting_on": "", "leased_until": None, "resend_at": None, "decides_at": None}
 
 
 def close(
@@ -30,7 +32,7 @@ def close(
 
     Call it inside a transaction.
     """
-    if not only_if.filter(pk=review.pk).update(waiting_on="", leased_until=None, resend_at=None, **changes):
+    if not only_if.filter(pk=review.pk).update(**_NOT_WAITING, **changes):
         return False
     expired = tier is Tier.TIMEOUT and "withdrawn_at" not in changes
     unfinished = Outcome.FAILED if expired else Outcome.ESCALATED
@@ -40,7 +42,8 @@ def close(
         review=review, tier=tier, verdict=said, reason=note, policy_id=review.policy_id, author=author, ms=waited
     )
     Claim.objects.filter(review=review).delete()
-    # What was agreed is now on the review itself, where erasure finds it.
+    Vote.objects.filter(review=review, event=None).delete()
+    # What was agreed is now on the review and its votes, where erasure finds it.
     Approval.objects.filter(review=review).update(edits=None, note="")
     if review.mode == Mode.ENFORCE:
         note_ending(review, Event.EXPIRED if expired else Event.DECIDED)

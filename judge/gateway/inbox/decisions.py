@@ -30,8 +30,9 @@ from judge.gateway.inbox.labels import set_label
 from judge.gateway.intake import ledger
 from judge.gateway.intake.cases import policy_of, stored_case
 from judge.gateway.models import Review
-from judge.gateway.models.inbox import Approval
+from judge.gateway.models.inbox import Approval, Vote
 from judge.gateway.storage.payloads import is_erased
+from judge.gateway.storage.search import index_again
 
 MAX_NOTE = 2000
 _MASK = "[secret:"
@@ -75,18 +76,19 @@ def decide(
 
 def _apply(review: Review, verdict: Verdict, changes: dict[str, Any], *, author: str, note: str, needed: int) -> bool:
     now = timezone.now()
-    held = Review.objects.filter(verdict=Verdict.REVIEW, deadline__gt=now)
+    held = Review.objects.filter(verdict=Verdict.REVIEW, deadline__gt=now, decides_at=None)
     # Approvers of one review take turns, so that two at once are counted as two.
     if not held.select_for_update().filter(pk=review.pk).values_list("pk"):
         return False
     decision, sentence, verb = VERDICTS[verdict]
     summary = f"{verb} {clip(review.name)} for {review.agent}"
+    vote = Vote(review=review, author=author, verdict=verdict, edits=changes.get("edits"), note=note)
     if needed > 1:
         agreed = add_approval(review, author=author, edits=changes.get("edits"), note=note)
         if len(agreed) < needed:
             held.filter(pk=review.pk).update(reason=awaiting_second(review, agreed[0]))
             release_claims(author)
-            audit.record(author, "decision", f"{summary}, as the first of two approvers", review=review)
+            _record(vote, f"{summary}, as the first of two approvers")
             return True
         sentence = sentence.replace("A person", "Two people")
         note = " ".join(approval.note for approval in agreed if approval.note)
@@ -103,8 +105,15 @@ def _apply(review: Review, verdict: Verdict, changes: dict[str, Any], *, author:
     }
     close(review, held, tier=Tier.HUMAN, said=verdict, at=now, changes=changes, author=author, note=note)
     set_label(review, "good" if verdict is Verdict.ALLOW else "bad", author=author, explicit=False)
-    audit.record(author, "decision", summary, review=review)
+    _record(vote, summary)
+    if verdict is Verdict.EDIT:
+        index_again(review)
     return True
+
+
+def _record(vote: Vote, summary: str) -> None:
+    vote.event = audit.record(vote.author, "decision", summary, review=vote.review)
+    vote.save()
 
 
 def _charge_edit(review: Review, edited: Case) -> None:
@@ -124,6 +133,8 @@ def _charge_edit(review: Review, edited: Case) -> None:
 def already_decided(review: Review) -> Conflict:
     if review.withdrawn_at:
         return Conflict("This review was withdrawn by its agent.", code="withdrawn")
+    if review.decides_at and (vote := review.votes.filter(event=None).first()):
+        return Conflict(f"This review is already decided: {vote.verdict}, by {vote.author}.", code="already_decided")
     person = review.verdicts.filter(tier=Tier.HUMAN).first()
     by = person.author if person else {"timeout": "its deadline"}.get(review.tier, f"the {review.tier} tier")
     by = "shadow mode" if review.mode == Mode.SHADOW else by

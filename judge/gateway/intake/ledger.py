@@ -40,7 +40,8 @@ _OPEN = """
     SELECT used.id, used.action_id, used.amount, used.at,
         step.redeemed_at IS NOT NULL OR (step.verdict = 'allow' AND step.redeem_by IS NULL),
         step.verdict = 'deny' OR step.redeem_by < %s,
-        step.withdrawn_at IS NULL AND (step.redeem_by > %s OR (step.verdict = 'review' AND step.deadline > %s))
+        step.withdrawn_at IS NULL AND (step.redeem_by > %s OR step.decides_at IS NOT NULL
+            OR (step.verdict = 'review' AND step.deadline > %s))
     FROM gateway_quotause used JOIN gateway_action step ON step.id = used.action_id
     WHERE used.account = %s AND used.is_open = TRUE
 """

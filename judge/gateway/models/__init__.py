@@ -3,7 +3,7 @@ from judge.gateway.models.access import Account, ApiKey, SignInLink
 from judge.gateway.models.audit import AuditEvent
 from judge.gateway.models.findings import Label, Signal, TierVerdict
 from judge.gateway.models.judges import JudgeHealth, JudgeTest
-from judge.gateway.models.payloads import Passage, Payload, Tag, Transcript
+from judge.gateway.models.payloads import Passage, Payload, Tag, Term, Transcript
 from judge.gateway.models.processes import KeyUsage, MetricTotals, Pulse, SharedKey
 from judge.gateway.models.reviews import Review, Run
 from judge.gateway.models.setup import Installation, ModeSetting, PolicyVersion, TrainedScorer
@@ -29,6 +29,7 @@ __all__ = [
     "SignInLink",
     "Signal",
     "Tag",
+    "Term",
     "TierVerdict",
     "TrainedScorer",
     "Transcript",

@@ -12,6 +12,8 @@ class Account(AbstractBaseUser):
     removed_at = models.DateTimeField(null=True)
     # For single sign-on: a digest of the provider and of its id for this person.
     subject = models.CharField(max_length=64, null=True, blank=True, unique=True)
+    # Whether their decisions in the console wait a few seconds, in which they can be undone.
+    wants_undo = models.BooleanField(default=True, db_default=True)
 
     objects = BaseUserManager()
     USERNAME_FIELD = "name"

@@ -46,6 +46,7 @@ class Draw(models.Model):
 
     # Empty for a draw from every action.
     name = AnyText(blank=True)
+    agent = models.CharField(max_length=100, blank=True, db_default="")
     through = models.BigIntegerField()
     share = models.FloatField()
     author = models.CharField(max_length=100)

@@ -5,6 +5,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from judge.gateway.models.audit import AuditEvent
 from judge.gateway.models.fields import AnyJson, AnyText
 from judge.gateway.models.reviews import Review
 
@@ -22,6 +23,21 @@ class Approval(models.Model):
 
     review = models.ForeignKey(Review, models.CASCADE, related_name="approvals", db_column="action_id")
     author = models.CharField(max_length=100)
+    edits = AnyJson(null=True)
+    note = AnyText(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Vote(models.Model):
+    """What one person decided, kept whatever became of the review. It has no `event` while it can be undone."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="votes", db_column="action_id")
+    event = models.OneToOneField(AuditEvent, models.PROTECT, null=True, related_name="vote")
+    author = models.CharField(max_length=100)
+    verdict = models.CharField(max_length=16)
     edits = AnyJson(null=True)
     note = AnyText(blank=True)
     created_at = models.DateTimeField(default=timezone.now)

@@ -15,6 +15,11 @@ class Payload(models.Model):
     body = AnyJson()
     # For each field that the run's passages hold in place of `body`: its items' positions, as [start, stop] ranges.
     shared = AnyJson(null=True)
+    # Null until its terms have been stored.
+    is_searchable = models.BooleanField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["review"], name="payload_backlog", condition=models.Q(is_searchable=None))]
 
 
 class Transcript(models.Model):
@@ -46,3 +51,13 @@ class Tag(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["value", "key"], name="tag_search")]
+
+
+class Term(models.Model):
+    """A keyed hash of one value or word by which a step can be found."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="+", db_column="action_id")
+    digest = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["digest", "review"], name="term_search")]

@@ -71,6 +71,8 @@ class Review(models.Model):
     leased_until = models.DateTimeField(null=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     resend_at = models.DateTimeField(null=True)
+    # When a person's decision takes effect, unless they undo it first. Until then the review cannot expire.
+    decides_at = models.DateTimeField(null=True)
 
     edits = AnyJson(null=True)
     redeem_by = models.DateTimeField(null=True)
@@ -99,6 +101,7 @@ class Review(models.Model):
             models.Index(fields=["name", "id"], name="action_names"),
             models.Index(fields=["id"], name="action_labelled", condition=~models.Q(label="")),
             models.Index(fields=["outcome", "id"], name="action_stopped", condition=~models.Q(outcome="allowed")),
+            models.Index(fields=["decides_at"], name="action_decided", condition=models.Q(decides_at__isnull=False)),
             models.Index(fields=["root_run"], name="action_delegated", condition=models.Q(root_run__isnull=False)),
         ]
 

@@ -33,6 +33,7 @@ class Installation(models.Model):
     scorer = models.ForeignKey(TrainedScorer, models.PROTECT, null=True)
     # The ids of the scorers in force before it, the latest last. Null is the shipped one.
     earlier_scorers = AnyJson(default=list)
+    scorer_since = models.DateTimeField(null=True)
     emergency = models.BooleanField(default=False)
     # What `holdshort serve` was last started with.
     start_mode = models.CharField(max_length=16, blank=True)

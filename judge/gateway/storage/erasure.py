@@ -11,11 +11,13 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.dispatch import Signal as Hook
 from django.utils import timezone
 
+from judge.core.parsing.text import counted
 from judge.core.vocabulary import Tier
 from judge.gateway import audit
 from judge.gateway.config.setup import current_setup
 from judge.gateway.inbox.expiry import refreshed
-from judge.gateway.models import Payload, Review, Run, Signal, Tag, TierVerdict
+from judge.gateway.models import Payload, Review, Run, Signal, Tag, Term, TierVerdict
+from judge.gateway.models.inbox import Vote
 from judge.gateway.storage import prepared_sql
 from judge.gateway.storage.secrets import new_masker
 from judge.gateway.storage.transcripts import drop_unused
@@ -84,14 +86,14 @@ def erase_customer(key: str, value: str, *, author: str) -> int:
             with prepared_sql.writing():
                 _erase(batch)
     if ids:
-        audit.record(author, "erase", f"erased {len(ids)} requests by their {key}")
+        audit.record(author, "erase", f"erased {counted(len(ids), 'request')} by their {key}")
     return len(ids)
 
 
 def _end_reviews(ids: Sequence[int]) -> None:
     """Nobody can judge a call that is gone, and an approval must not outlive its edits."""
     steps, now = Review.objects.filter(pk__in=ids), timezone.now()
-    steps.exclude(waiting_on="").update(deadline=now)
+    steps.exclude(waiting_on="").update(deadline=now, decides_at=None)
     for review in steps.exclude(waiting_on=""):
         refreshed(review)
     steps.filter(redeem_by__gt=now).update(redeem_by=now)
@@ -106,6 +108,8 @@ def _erase(ids: Sequence[int]) -> None:
     erasing.send(Review, review_ids=ids)
     Payload.objects.filter(review__in=ids).delete()
     Tag.objects.filter(review__in=ids).delete()
+    Term.objects.filter(review__in=ids).delete()
+    Vote.objects.filter(review__in=ids).update(edits=None, note="")
     # Reasons quote the request.
     steps.update(grounds=ERASED, reason=ERASED, edits=None)
     _blank(Signal.objects.filter(review__in=ids))

@@ -39,9 +39,8 @@ def pack(request: Request, run: Run | None, masker: Masker) -> Packed:
 def store(review: Review, packed: Packed) -> None:
     if packed.split and review.run_id:
         transcripts.extend(review.run_id, packed.split, packed.new_items)
-    prepared_sql.insert(
-        Payload, {"review_id": review.pk, "body": packed.body, "shared": packed.split and packed.split.shared}
-    )
+    shared = packed.split and packed.split.shared
+    prepared_sql.insert(Payload, {"review_id": review.pk, "body": packed.body, "shared": shared, "is_searchable": None})
     pairs = ((key[: Tag.LONGEST], value[: Tag.LONGEST]) for key, value in packed.metadata.items())
     prepared_sql.insert(Tag, *({"review_id": review.pk, "key": key, "value": value} for key, value in pairs))
 

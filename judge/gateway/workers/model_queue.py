@@ -66,8 +66,9 @@ def run_models(review_id: int) -> None:
     with prepared_sql.writing():
         # While the model looked, a person, the deadline or another worker may have got there first.
         still_waiting = Review.objects.filter(pk=review_id, waiting_on=review.waiting_on, deadline__gt=timezone.now())
-        if not still_waiting.update(waiting_on="", leased_until=None, resend_at=None):
+        if not still_waiting.filter(decides_at=None).update(waiting_on="", leased_until=None, resend_at=None):
             return
+        review.refresh_from_db(fields=["mode"])  # the emergency switch may have let it through
         _record(review, judgement, case)
         if review.mode == Mode.ENFORCE and not review.pending:
             note_ending(review, Event.DECIDED)

@@ -1,6 +1,6 @@
 import json
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 import click
 
@@ -63,3 +63,22 @@ def _write(out: Path, weights: object) -> None:
     except OSError as error:
         raise BadInput(f"--out: {out} cannot be written: {error.strerror}.") from None
     click.echo(f"Wrote {out}. Try it with `holdshort check --model`, or add it with `holdshort scorer import`.")
+
+
+@click.group()
+def labels() -> None:
+    """Work with the labels that people gave."""
+
+
+@labels.command()
+@click.argument("file", type=click.File("w", lazy=False), default="-")
+def export(file: TextIO) -> None:
+    """Write every labelled step as JSON Lines, in the form that `holdshort train` reads."""
+    open_install()
+    from judge.gateway.analysis.learning import labelled_rows
+
+    count = 0
+    for row in labelled_rows():
+        click.echo(json.dumps(row), file)
+        count += 1
+    click.echo(f"Labelled steps exported: {count}.", err=True)

@@ -1,3 +1,4 @@
+import asyncio
 import json
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -54,10 +55,22 @@ class Application:
             reply = _error(413, TOO_LARGE, {"connection": ["close"]})
         except DatabaseSilent:
             reply = _error(503, UNAVAILABLE, {"retry-after": ["1"]})
-        reply.headers.setdefault("content-length", [str(len(reply.body))])
+        if not reply.more:
+            reply.headers.setdefault("content-length", [str(len(reply.body))])
         lines = [(name.encode(), value.encode("latin-1")) for name, values in reply.headers.items() for value in values]
         await send({"type": "http.response.start", "status": reply.status, "headers": lines})
+        if reply.more:
+            await self._stream(reply.more, receive, send)
         await send({"type": "http.response.body", "body": reply.body})
+
+    async def _stream(self, more: Callable[[], bytes], receive: Receive, send: Send) -> None:
+        """No thread is held between parts, so a slow download keeps nobody waiting."""
+        hung_up = asyncio.ensure_future(receive())
+        try:
+            while not hung_up.done() and (part := await self._others[1].start(more)):
+                await send({"type": "http.response.body", "body": part, "more_body": True})
+        finally:
+            hung_up.cancel()
 
     async def _answer(self, scope: Scope, body: bytes) -> Reply:
         reply = await self._through_django(scope, body)

@@ -4,10 +4,13 @@ import io
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 from wsgiref.types import WSGIApplication
 
 Scope = dict[str, Any]
+
+_LINES_PER_PART = 100
 
 
 @dataclass
@@ -15,6 +18,8 @@ class Reply:
     status: int = 500
     headers: dict[str, list[str]] = field(default_factory=dict)
     body: bytes = b""
+    # For a reply of no stated length: gives the next part of the body, and nothing at its end.
+    more: Callable[[], bytes] | None = None
 
 
 def call_wsgi(application: WSGIApplication, scope: Scope, body: bytes) -> Reply:
@@ -27,6 +32,10 @@ def call_wsgi(application: WSGIApplication, scope: Scope, body: bytes) -> Reply:
         return lambda data: None
 
     chunks: Any = application(_environ(scope, body), start_response)
+    if getattr(chunks, "streaming", False) and "content-length" not in reply.headers:
+        lines = iter(chunks)
+        reply.more = lambda: b"".join(islice(lines, _LINES_PER_PART)) or chunks.close() or b""
+        return reply
     try:
         reply.body = b"".join(chunks)
     finally:

@@ -12,7 +12,9 @@ from judge.gateway.storage import prepared_sql
 
 logger = logging.getLogger(__name__)
 
-_ENDED = "SELECT id FROM gateway_action WHERE id IN ({}) AND (verdict != 'review' OR deadline <= %s)"
+_ENDED = (
+    "SELECT id FROM gateway_action WHERE id IN ({}) AND (verdict != 'review' OR COALESCE(decides_at, deadline) <= %s)"
+)
 _POLL_SECONDS = 0.04
 # A model often answers at once, so a wait is watched closely at its start.
 _EAGER_POLL_SECONDS, _EAGER_FOR = 0.004, 0.15

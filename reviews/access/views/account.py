@@ -1,4 +1,6 @@
+import time
 from datetime import timedelta
+from urllib.parse import quote, unquote
 
 from django.contrib import auth, messages
 from django.contrib.auth.password_validation import validate_password
@@ -21,6 +23,10 @@ _SPENT = "This sign-in link has been used already, or has expired."
 # Groups are read at sign-in only, so this is how long a role can outlast its group.
 _FEDERATED_SESSION = timedelta(hours=12)
 _NEXT = "after_single_sign_on"
+# The page that someone came for, kept while they fetch a one-time link.
+_WANTED, _WANTED_FOR = "holdshort_wanted", timedelta(hours=1)
+# A link is how a forgotten password is replaced, so for a while it stands in for the old one.
+_CAME_BY_LINK, _LINK_COUNTS_FOR = "came_by_link", 15 * 60
 
 
 def _enter(request: HttpRequest, account: Account, how: str, wanted: str) -> HttpResponse:
@@ -29,6 +35,7 @@ def _enter(request: HttpRequest, account: Account, how: str, wanted: str) -> Htt
     audit.record(account.name, "sign-in", f"signed in with {how} from {visitor.address_of(request)}")
     is_ours = wanted.startswith("/") and wanted.isprintable() and url_has_allowed_host_and_scheme(wanted, None)
     response = redirect(wanted if is_ours else "inbox")
+    response.delete_cookie(_WANTED)
     visitor.remember_browser(response, account.name)
     return response
 
@@ -42,7 +49,10 @@ def _form(request: HttpRequest, status: int = 200, error: str = "", name: str = 
 @require_http_methods(["GET", "POST"])
 def sign_in(request: HttpRequest) -> HttpResponse:
     if request.method == "GET":
-        return _form(request)
+        response = _form(request)
+        if wanted := request.GET.get("next", "")[:2000]:
+            response.set_cookie(_WANTED, quote(wanted), max_age=_WANTED_FOR, httponly=True, samesite="Lax")
+        return response
     name, password = request.POST.get("name", "").strip(), request.POST.get("password", "")
     address, browser = visitor.address_of(request), visitor.known_browser(request, name)
     try:
@@ -59,7 +69,11 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 @require_GET
 def sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
     if account := accounts.use_link(token):
-        return _enter(request, account, "a link", request.GET.get("next", ""))
+        response = _enter(
+            request, account, "a link", request.GET.get("next") or unquote(request.COOKIES.get(_WANTED, ""))
+        )
+        request.session[_CAME_BY_LINK] = time.time()
+        return response
     if request.user.is_authenticated:
         messages.warning(request, f"{_SPENT} You are still signed in as {request.user.get_username()}.")
         return redirect("inbox")
@@ -94,14 +108,29 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @requires(roles.PEOPLE)
 def account(request: SignedIn) -> HttpResponse:
+    is_recovering = time.time() - request.session.get(_CAME_BY_LINK, 0) < _LINK_COUNTS_FOR
+    context = {"needs_old": request.user.has_usable_password() and not is_recovering}
     if request.method == "GET":
-        return render(request, "access/account.html")
-    password = request.POST.get("password", "")
+        return render(request, "access/account.html", context)
+    password, old = request.POST.get("password", ""), request.POST.get("old_password", "")
     try:
         validate_password(password)
+        if context["needs_old"] and not accounts.check_password(
+            request.user.name, old, address=visitor.address_of(request)
+        ):
+            raise ValidationError("That is not your present password. If you have lost it, ask for a one-time link.")
     except ValidationError as error:
-        return render(request, "access/account.html", {"error": " ".join(error.messages)}, status=400)
+        return render(request, "access/account.html", {**context, "error": " ".join(error.messages)}, status=400)
     accounts.set_password(request.user, password)
+    request.session.pop(_CAME_BY_LINK, None)
     auth.update_session_auth_hash(request, request.user)
     messages.success(request, "Your password is set, and your other browsers are signed out.")
+    return redirect("account")
+
+
+@require_POST
+@requires(roles.MAY_DECIDE)
+def set_undo(request: SignedIn) -> HttpResponse:
+    Account.objects.filter(pk=request.user.pk).update(wants_undo="undo" in request.POST)
+    messages.success(request, "Saved.")
     return redirect("account")

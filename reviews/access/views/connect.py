@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from judge.core.errors import BadInput
 from judge.gateway.access import roles
-from judge.gateway.access.credentials import is_name
+from judge.gateway.access.credentials import digest, is_name
 from judge.gateway.access.keys import create_key
 from judge.gateway.models import Review
 from reviews.access.permissions import SignedIn, public_url, requires
@@ -24,8 +24,12 @@ def connect(request: SignedIn) -> HttpResponse:
 def connect_key(request: SignedIn) -> HttpResponse:
     name = request.POST.get("name", "").strip()
     context = {"base_url": public_url(request), "name": name}
+    this_form = digest(request.POST.get("form", "") + name)  # the same one again is a reload
     try:
+        if request.session.get("connected_by") == this_form:
+            raise BadInput(f"The key for {name} was made already, and cannot be shown again. Revoke it if it is lost.")
         key = create_key(name, roles.Role.AGENT, author=request.user.name, by=request.user.role)
+        request.session["connected_by"] = this_form
     except BadInput as error:
         return render(request, "access/connect.html", context | {"error": str(error)}, status=400)
     latest = Review.objects.order_by("pk").values_list("pk", flat=True).last()

@@ -64,7 +64,7 @@ def set_role(request: SignedIn) -> HttpResponse:
 def remove(request: SignedIn) -> HttpResponse:
     name = request.POST.get("name", "")
     accounts.remove(name, author=request.user.name, by=request.user.role)
-    messages.success(request, f"{name} is removed, and signed out everywhere.")
+    messages.success(request, f"{name} is removed and signed out everywhere, and keys in their name are revoked.")
     if left := ApiKey.objects.filter(created_by=name, revoked_at=None).count():
         messages.warning(request, f"Keys that {name} made still work: {left}. You can revoke them on the Keys page.")
     return redirect("users")

@@ -64,7 +64,7 @@ def _label(request: SignedIn) -> HttpResponse:
 @require_POST
 @requires(roles.MAY_LABEL)
 def draw(request: SignedIn) -> HttpResponse:
-    scope = read_scope({"action": request.GET.get("action", "")})
-    if not draw_sample(scope.action, author=request.user.name):
+    scope = read_scope(query_of(request))
+    if not draw_sample(scope.action, agent=scope.agent, author=request.user.name):
         messages.warning(request, "There is no allowed step left to draw.")
     return redirect(scoped("label-queue", scope, queue="sample"))

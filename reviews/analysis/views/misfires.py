@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpResponse
@@ -25,21 +26,43 @@ from reviews.analysis.scope_bar import scope_bar
 from reviews.analysis.spreadsheet import csv_response
 
 _ROWS_SHOWN = 200
+# Each with its title, and the order that puts the worst or the largest first.
+_COLUMNS: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "name": ("", lambda row: row.name.casefold()),
+    "precision": ("Precision", lambda row: (not row.stops.labelled, row.stops.precision or 0)),
+    "ready": ("Safe to enforce?", lambda row: (not row.ready, row.readiness.labels_missing)),
+    "steps": ("Steps", lambda row: -row.steps),
+    "rejected": ("Rejected", lambda row: -row.rejected.total),
+    "labelled": ("Labelled", lambda row: -row.rejected.labelled),
+    "confirmed": ("Confirmed", lambda row: -row.rejected.confirmed),
+    "misfires": ("Wrongly denied", lambda row: -row.rejected.misfires),
+    "escalated": ("Escalated", lambda row: -row.escalated.total),
+    "wrongly_held": ("Wrongly held", lambda row: -row.escalated.misfires),
+    "required": ("Required", lambda row: -row.required),
+    "holds": ("Holds /1,000", lambda row: -row.holds_per_thousand),
+    "failed": ("Failed", lambda row: -row.failed),
+    "missed": ("Missed", lambda row: -(row.missed.estimate if row.missed else -1)),
+}
+_OF_ACTIONS_ONLY = ("ready", "steps", "missed")
 
 
 @require_safe
 @requires(roles.PEOPLE)
 def misfires(request: SignedIn) -> HttpResponse:
     query = query_of(request, "format")
-    fields.only(query, ("by", *SCOPE_FILTERS))
+    fields.only(query, ("by", "sort", *SCOPE_FILTERS))
     by, scope = fields.choice(query.get("by", "action"), "by", GROUPINGS), read_scope(query)
-    rows = misfires_by(by, scope)
+    columns = {key: column for key, column in _COLUMNS.items() if by == "action" or key not in _OF_ACTIONS_ONLY}
+    sort = fields.choice(query.get("sort", "rejected"), "sort", _COLUMNS)
+    rows = sorted(misfires_by(by, scope), key=columns.get(sort, _COLUMNS["rejected"])[1])
     if request.GET.get("format") == "csv":
         flat = [{by: row.name, **_flat(row)} for row in rows]
         return csv_response(f"misfires-by-{by}", list(flat[0]) if flat else [by], (row.values() for row in flat))
     context = {
         **scope_bar(scope, query),
         "by": by,
+        "sort": sort,
+        "columns": [(key, title or by.capitalize()) for key, (title, _) in columns.items()],
         "groupings": GROUPINGS,
         "rows": [(row, _cases_of(row, by, scope)) for row in rows[:_ROWS_SHOWN]],
         "not_shown": len(rows[_ROWS_SHOWN:]),

@@ -7,13 +7,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from judge.core.light.thresholds import LADDER, from_each_threshold, nearest_rung
 from judge.core.parsing import fields
 from judge.core.parsing.text import clip
 from judge.core.stats import LABELS_NEEDED
+from judge.core.vocabulary import Verdict
 from judge.gateway.access import roles
 from judge.gateway.analysis.filters import read_number
 from judge.gateway.analysis.scope import SCOPE_FILTERS, Scope, read_scope
+from judge.gateway.analysis.traffic import days_of_traffic
 from judge.gateway.analysis.tuning import Tuning, apply_thresholds, tunings
 from reviews.access.permissions import SignedIn, requires
 from reviews.analysis.figures import score_chart, scored_cases
@@ -49,14 +50,21 @@ def tuning(request: SignedIn) -> HttpResponse:
 
 
 def _controls(tuned: Tuning, scope: Scope) -> dict[str, Any]:
-    above = [asdict(band) for band in from_each_threshold(tuned.bands)]
-    escalate, deny = map(nearest_rung, tuned.current)
+    escalate, deny = map(tuned.rungs.index, tuned.current)
+    ladder = {
+        "rungs": tuned.rungs,
+        "stoppedFrom": list(map(asdict, tuned.at_least(Verdict.REVIEW))),
+        "deniedFrom": list(map(asdict, tuned.at_least(Verdict.DENY))),
+        "bad": tuned.every_step.bad,
+        "days": days_of_traffic(scope),
+        "target": tuned.target,
+    }
     return {
         "tuning": tuned,
         "cases": scored_cases(tuned, scope),
         "chart": tuned.total.steps and score_chart(tuned, scope),
-        "ladder": json.dumps({"rungs": LADDER, "above": above, "days": tuned.days, "target": tuned.target}),
-        "top_rung": len(LADDER) - 1,
+        "ladder": json.dumps(ladder),
+        "top_rung": len(tuned.rungs) - 1,
         "sliders": [
             ("escalate", "Escalate from", tuned.current[0], escalate),
             ("deny", "Deny from", tuned.current[1], deny),
@@ -67,7 +75,7 @@ def _controls(tuned: Tuning, scope: Scope) -> dict[str, Any]:
 def _export(found: list[Tuning], scope: Scope) -> HttpResponse:
     if scope.action:
         bands = [
-            (rung, *asdict(band).values()) for each in found for rung, band in zip(LADDER, each.bands, strict=True)
+            (rung, *asdict(band).values()) for each in found for rung, band in zip(each.rungs, each.bands, strict=True)
         ]
         return csv_response("scores", _BAND_COLUMNS, bands)
     rows = (

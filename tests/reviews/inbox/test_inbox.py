@@ -24,6 +24,7 @@ def reviewer(gate):
     def browser(name):
         client = Client()
         client.get(f"/sign-in/{create_link_token(name, 'reviewer')}")
+        client.post("/account/undo")
         return client
 
     return browser

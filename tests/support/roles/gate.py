@@ -11,6 +11,7 @@ API = {
     ("POST", "/v1/reviews/{id}/label"): {"reviewer", "analyst"},
     ("GET", "/v1/misfires"): PEOPLE,
     ("GET", "/v1/misfires/{by}"): PEOPLE,
+    ("GET", "/v1/audit"): {"ops"},
     ("GET", "/v1/mode"): {"ops"},
     ("PUT", "/v1/mode"): {"ops"},
     ("PUT", "/v1/emergency"): {"ops"},

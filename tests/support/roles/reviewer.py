@@ -6,6 +6,8 @@ PAGES = {
     ("GET", "poll"): PEOPLE,
     ("GET", "case"): PEOPLE,
     ("POST", "decide"): {"reviewer"},
+    ("POST", "undo"): {"reviewer"},
+    ("POST", "set-undo"): {"reviewer"},
     ("POST", "skip"): {"reviewer"},
     ("GET", "pulse"): PEOPLE,
     ("GET", "bulk"): {"reviewer"},

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from judge.core.errors import BadInput
-from judge.core.parsing.text import clip
+from judge.core.parsing.text import clip, counted
 from judge.site.commands.evals import shared
 
 
@@ -31,7 +31,9 @@ def check(path: Path) -> None:
     suite = read_suite(path).suite
     age = age_of(suite.cases, date.today(), {})
     adversarial = sum(case.kind == "adversarial" for case in suite.cases)
-    click.echo(f"{suite.name}: {age.cases} cases, {age.cases - adversarial} golden and {adversarial} adversarial.")
+    click.echo(
+        f"{suite.name}: {counted(age.cases, 'case')}, {age.cases - adversarial} golden and {adversarial} adversarial."
+    )
     if age.median is not None:
         click.echo(f"Age: {age.median} days at the median; the newest case is {age.newest} days old.")
         click.echo(f"New in the last 30 days: {age.new} ({age.new_share:.0%}), {age.standing} the aim of 10–20%.")
