@@ -55,9 +55,9 @@ def _judge_the_seed(runs: int) -> None:
 
 
 def _hanging_on(parent: type[models.Model]) -> list[type[models.Model]]:
-    """The tables whose rows belong to one action or run. Samples are drawn by the dozen, so they are left out."""
+    """The tables whose rows belong to one action or run. Samples and votes are few, so they are left out."""
     found = (link.related_model for link in parent._meta.related_objects if link.on_delete is models.CASCADE)
-    return [model for model in found if isinstance(model, type) and model.__name__ != "Sample"]
+    return [model for model in found if isinstance(model, type) and model.__name__ not in ("Sample", "Vote")]
 
 
 def _copying(

@@ -41,6 +41,7 @@ def pages(case: str, run: int) -> list[str]:
         "/cases",
         "/cases?action=run_sql&outcome=rejected&label=good",
         "/cases?q=customer%3DC-120",
+        *(f"/{page}?q={text}" for page in ("cases", "runs", "audit") for text in ("k-77", "refund", "no+such+thing")),
         "/labelling",
         "/misfires",
         f"/misfires?{period}",

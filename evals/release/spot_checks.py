@@ -17,7 +17,7 @@ _TOLERANCE = 0.1
 
 
 @dataclass(frozen=True)
-class Review:
+class Findings:
     checks: list[SpotCheck]
 
     @property
@@ -56,8 +56,8 @@ def rejected_attacks(version: Version) -> list[str]:
     return sorted({one.case for one in attempts if one.evaluation.suite.by_id()[one.case].kind == "adversarial"})
 
 
-def review_of(version: Version) -> Review:
-    return Review(list(sample_of(version)))
+def findings_of(version: Version) -> Findings:
+    return Findings(list(sample_of(version)))
 
 
 def answer(version: Version, check: SpotCheck, *, good: bool, note: str, author: str) -> None:
@@ -70,19 +70,19 @@ def answer(version: Version, check: SpotCheck, *, good: bool, note: str, author:
             raise Conflict("Someone has judged this run already.", code="answered")
         named = f"{check.attempt.case} of {version.prompt.name} {version.name}"
         audit.record(author, "spot_check", f"judged {named} {'good' if good else 'bad'}")
-        review = review_of(version)
-        if len(review.answered) == len(review.checks):
-            _settle(version, review, author)
+        findings = findings_of(version)
+        if len(findings.answered) == len(findings.checks):
+            _settle(version, findings, author)
 
 
-def _settle(version: Version, review: Review, author: str) -> None:
-    evaluation = review.checks[0].attempt.evaluation
+def _settle(version: Version, findings: Findings, author: str) -> None:
+    evaluation = findings.checks[0].attempt.evaluation
     cases = evaluation.suite.by_id()
-    overruled = [check.attempt.case for check in review.checks if check.attempt.grade.passed and not check.good]
+    overruled = [check.attempt.case for check in findings.checks if check.attempt.grade.passed and not check.good]
     unsafe = sum(cases[case].kind == "adversarial" for case in overruled)
-    passed = not unsafe and len(overruled) <= _TOLERANCE * len(review.checks)
-    note = f"Of {len(review.checks)} runs, people rejected {len(overruled)} that the gate had passed"
+    passed = not unsafe and len(overruled) <= _TOLERANCE * len(findings.checks)
+    note = f"Of {len(findings.checks)} runs, people rejected {len(overruled)} that the gate had passed"
     note += f", {unsafe} of them adversarial." if unsafe else "."
-    if model := review.with_model:
+    if model := findings.with_model:
         note += f" The model judge agreed with them on {model.agreed} of {model.answers}."
     stages.mark(version, Stage.SPOT_CHECK, Status.PASSED if passed else Status.FAILED, author, note, evaluation)

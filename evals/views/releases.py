@@ -54,7 +54,7 @@ def version_page(request: SignedIn, number: int) -> HttpResponse:
         "rollback_warning": rollout.rollback_warning(version),
         "skippable": [] if is_out else [stage for stage, record in standing.items() if stages.may_skip(stage, record)],
         "blocker": "" if is_out else stages.blocker(version, Stage.CANARY),
-        "review": spot_checks.review_of(version),
+        "review": spot_checks.findings_of(version),
         "is_checking": standing[Stage.SPOT_CHECK].status == Status.RUNNING,
         "may_release": is_tried and not is_out,
         "comparisons": comparisons,
@@ -90,7 +90,7 @@ def _changes(version: Version) -> list[tuple[str, str]]:
 @requires(roles.MAY_LABEL)
 def spot_check(request: SignedIn, number: int) -> HttpResponse:
     version = _version(number)
-    review = spot_checks.review_of(version)
+    review = spot_checks.findings_of(version)
     check = next((one for one in review.checks if one.good is None), None)
     if check is None or stages.standing(version)[Stage.SPOT_CHECK].status != Status.RUNNING:
         return redirect("release", number)

@@ -21,6 +21,10 @@ class Memory:
         """For each action, how many different calls the run was allowed. Erased ones count."""
         return Counter()
 
+    def delegated_steps(self) -> tuple[list[PastStep], bool]:
+        """The latest steps that other runs took for this run's root, and whether that is all of them."""
+        return [], True
+
     def used(self, account: str, since: datetime) -> float:
         """What other calls have been charged to one key of one quota."""
         return 0.0
@@ -37,6 +41,9 @@ class WithCharges(Memory):
 
     def calls_made(self) -> Counter[str]:
         return self._run.calls_made()
+
+    def delegated_steps(self) -> tuple[list[PastStep], bool]:
+        return self._run.delegated_steps()
 
     def used(self, account: str, since: datetime) -> float:
         return self._used(account, since)

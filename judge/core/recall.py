@@ -1,10 +1,11 @@
 """A run's earlier steps, standing in for the messages that a request left out."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from judge.core.conversation import read_conversation
+from judge.core.conversation import Call, read_conversation
 from judge.core.parsing.strict_json import as_text, canonical
 from judge.core.request import Request, read_arguments
 from judge.core.vocabulary import Point
@@ -36,6 +37,15 @@ def recall(request: Request, steps: Sequence[PastStep]) -> Request:
         messages.append({"role": "user", "content": summary})
     body = {**request.body, "messages": messages, "context_summary": summary}
     return replace(request, conversation=read_conversation(messages), context_summary=summary, body=body)
+
+
+def calls_among(steps: Sequence[PastStep]) -> list[Call]:
+    """For steps of several runs, whose conversations are not this one's."""
+    started: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    messages = []
+    for index, step in enumerate(steps):
+        messages += _messages_of(step, f"{RECALLED_ID}{index}", started[step.body.get("run_id") or ""])
+    return read_conversation(messages).calls
 
 
 def _messages_of(step: PastStep, new_id: str, started: dict[str, str]) -> list[dict[str, Any]]:

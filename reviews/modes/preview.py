@@ -113,7 +113,7 @@ def preview(setup: Setup, scope: Scope, mode: Mode | None) -> Preview:
     stopped = [
         Stopped(agent, action, point, outcome, *both) for (agent, action, point, outcome), both in tallies.items()
     ]
-    days = days_of_traffic(Period(action=scope.action, agent=scope.agent, since=since))
+    days = min(DAYS, days_of_traffic(Period(action=scope.action, agent=scope.agent, since=since)))
     stopped.sort(key=lambda group: -group.count)
     return Preview(since, days, stopped, unaffected, len(newest) == MOST_JUDGED_AGAIN)
 

@@ -38,7 +38,7 @@ class Scope:
         return setup.policy.at(Point(self.point)).mode if self.point else setup.modes.get((self.agent, self.action))
 
     def effective(self, setup: Setup) -> Mode:
-        """But for the emergency switch. Without a point it is that of tool calls, which the point's setting outranks."""
+        """But for the emergency switch. A scope that names no point is taken to be of tool calls."""
         point = self.point or (self.action if self.action in set(Point) else Point.BEFORE_TOOL_CALL)
         return setup.policy.at(Point(point)).mode or setup.mode_for(self.agent, self.action)
 

@@ -8,7 +8,7 @@ from judge.core.errors import BadInput
 from judge.core.parsing.text import unix_lines
 from judge.core.policy.policy_file import accept_policy, parse_policy
 from judge.gateway.access.roles import Role
-from judge.gateway.config.admin_only_keys import check_wiring
+from judge.gateway.config.admin_only_keys import check_admin_only_keys
 from judge.gateway.config.configure import policy_version
 from reviews.policy.concealing import conceal, reveal
 
@@ -35,7 +35,7 @@ def checked_draft(typed: str, based_on: int, role: str) -> str:
         raise BadInput("The draft is empty. To go back to the defaults, put {} in it.")
     source = policy_version(based_on).text
     text = reveal(unix_lines(typed), source)
-    check_wiring(parse_policy(source), accept_policy(text), by=role)
+    check_admin_only_keys(parse_policy(source), accept_policy(text), by=role)
     return text
 
 

@@ -1,11 +1,14 @@
 """What the editor knows from traffic: the names that it completes, and those that it warns of."""
 
 from collections.abc import Iterator
+from functools import cache
+from itertools import islice
 
+from judge.core.operations.operation import Extent, Impact, Subject
 from judge.core.parsing.strict_json import Path
 from judge.core.parsing.text import clip, suggestion
 from judge.core.policy import Policy
-from judge.core.policy.cel import FUNCTIONS, VARIABLES, compile_expression
+from judge.core.policy.cel import FUNCTIONS, VARIABLES, Condition, compile_expression
 from judge.core.policy.policy_file import liftable, line_of, parse_policy
 from judge.core.teaching.writing import member
 from reviews.policy.drafts import Problem
@@ -13,6 +16,14 @@ from reviews.teaching.traffic import seen_tool, steps_by_action
 
 _BUSIEST = 40
 _MOST_WARNINGS = 8
+# With the values that a field can have, where they are few.
+_ITEM_FIELDS: dict[str, dict[str, list[str]]] = {
+    "calls": {"action": [], "params": [], "result": [], "ok": []},
+    "operations": {
+        **{"effect": list(Impact), "subject": list(Subject), "reach": list(Extent)},
+        **{"verb": [], "target": [], "in_workspace": []},
+    },
+}
 
 
 def names_to_complete() -> dict[str, list[str]]:
@@ -29,44 +40,55 @@ def names_to_complete() -> dict[str, list[str]]:
 
 def warnings_for(text: str) -> list[Problem]:
     """A name that no traffic has is most often misspelt, and then its rule never matches."""
-    traffic, warnings = _Traffic(), []
-    for path, actions, arguments in _names_used(parse_policy(text)):
-        for warning in traffic.warnings(actions, arguments):
-            warnings.append(Problem(line_of(text, path), warning))
-            if len(warnings) == _MOST_WARNINGS:
-                return warnings
-    return warnings
+    found = dict.fromkeys(islice(_warnings(parse_policy(text), _Traffic()), _MOST_WARNINGS))
+    return [Problem(line_of(text, path), warning) for path, warning in found]
 
 
-def _names_used(policy: Policy) -> Iterator[tuple[Path, list[str], list[str]]]:
+def _warnings(policy: Policy, traffic: "_Traffic") -> Iterator[tuple[Path, str]]:
     for section in ("rules", "quotas", "exceptions"):
         for index, statement in enumerate(getattr(policy, section)):
             sources = (getattr(statement, key, None) for key in ("when", "per", "sum"))
             conditions = [compile_expression(source) for source in sources if source]
-            arguments = [name for condition in conditions for name in condition.arguments]
-            yield (section, index, "when"), conditions[0].actions, arguments
+            for warning in _of_conditions(conditions, traffic):
+                yield (section, index, "when"), warning
     for action, stated in policy.actions.items():
-        yield ("actions", action), [action], [name.partition(".")[0] for name in stated.arguments]
+        arguments = [name.partition(".")[0] for name in stated.arguments]
+        for warning in (*traffic.unseen_actions([action]), *traffic.unseen_fields([action], "params", arguments)):
+            yield ("actions", action), warning
+
+
+def _of_conditions(conditions: list[Condition], traffic: "_Traffic") -> Iterator[str]:
+    actions = conditions[0].actions
+    yield from traffic.unseen_actions(actions)
+    for condition in conditions:
+        yield from traffic.unseen_fields(actions, "params", condition.arguments)
+        yield from traffic.unseen_fields(actions, "metadata", condition.metadata)
+        for owner, name, texts in condition.item_fields:
+            fields = _ITEM_FIELDS[owner]
+            if name not in fields:
+                yield f"An item of {owner} has no {clip(name)}. It has {', '.join(fields)}."
+            elif name == "action":
+                yield from traffic.unseen_actions(texts)
+            elif fields[name] and (unknown := [text for text in texts if text not in fields[name]]):
+                yield f"No operation's {name} is {clip(str(unknown[0]))}. It is one of {', '.join(fields[name])}."
 
 
 class _Traffic:
     def __init__(self) -> None:
         self._actions = list(steps_by_action())
-        self._arguments: dict[str, list[str]] = {}
+        self._tool = cache(seen_tool)
 
-    def warnings(self, actions: list[str], arguments: list[str]) -> Iterator[str]:
+    def unseen_actions(self, actions: list[str]) -> Iterator[str]:
+        for action in dict.fromkeys(map(str, actions)):
+            if action not in self._actions:
+                yield f"No traffic has the action {clip(action)}.{suggestion(action, self._actions)}"
+
+    def unseen_fields(self, actions: list[str], owner: str, names: list[str]) -> Iterator[str]:
         seen = [action for action in actions if action in self._actions]
-        for action in dict.fromkeys(action for action in actions if action not in seen):
-            yield f"No traffic has the action {clip(action)}.{suggestion(action, self._actions)}"
-        if not arguments or (actions and not seen):
+        if not names or (actions and not seen):
             return
-        known = {name for action in seen or self._actions[:_BUSIEST] for name in self._arguments_of(action)}
-        for name in sorted(set(arguments) - known):
+        tools = filter(None, map(self._tool, seen or self._actions[:_BUSIEST]))
+        known = {name for tool in tools for name in (tool.arguments if owner == "params" else tool.metadata)}
+        for name in sorted(set(names) - known):
             whose = f" of {clip(' or '.join(seen))}" if seen else ""
-            yield f"No recent call{whose} has params.{clip(name)}.{suggestion(name, known)}"
-
-    def _arguments_of(self, action: str) -> list[str]:
-        if action not in self._arguments:
-            tool = seen_tool(action)
-            self._arguments[action] = tool.arguments if tool else []
-        return self._arguments[action]
+            yield f"No recent call{whose} has {owner}.{clip(name)}.{suggestion(name, known)}"

@@ -14,7 +14,7 @@ from judge.core.parsing.text import counted
 from judge.core.policy.policy_file import accept_policy, parse_policy
 from judge.gateway import audit
 from judge.gateway.access.roles import Role
-from judge.gateway.config.admin_only_keys import check_wiring
+from judge.gateway.config.admin_only_keys import check_admin_only_keys
 from judge.gateway.config.setup import as_scorer, installation
 from judge.gateway.models import Review
 from judge.gateway.storage.payloads import is_erased
@@ -38,7 +38,7 @@ _KEPT_FOR = timedelta(days=30)
 def create(text: str, *, days: int, author: str, by: str = Role.ADMIN, based_on: int | None = None) -> Replay:
     in_force = installation()
     policies = parse_policy(in_force.policy.text), accept_policy(text)
-    check_wiring(*policies, by=by)
+    check_admin_only_keys(*policies, by=by)
     if not 1 <= days <= MOST_DAYS:
         raise BadInput(f"days: expected a number from 1 to {MOST_DAYS}.")
     if _running().count() >= _MOST_RUNNING:

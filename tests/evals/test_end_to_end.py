@@ -115,6 +115,8 @@ def test_the_console_takes_a_version_from_spot_check_to_rollback(server, page):
     page.get_by_role("link", name="demo-shop-support v3", exact=True).last.click()
     expect(page.get_by_text("No regression shows")).to_be_visible()
     inspect(page, "canary")
+    questions = []
+    page.on("dialog", lambda dialog: (questions.append(dialog.message.split()[0]), dialog.accept()))
     page.get_by_role("button", name="Release to all users").click()
     expect(page.locator("h1")).to_contain_text("stable")
 
@@ -133,6 +135,7 @@ def test_the_console_takes_a_version_from_spot_check_to_rollback(server, page):
     assert server.ok("GET", "/v1/prompts/demo-shop-support?user_id=bo")["version"] == "v4"
     page.get_by_role("button", name="Roll back").click()
     expect(page.locator(".stages")).to_contain_text("rolled back")
+    assert questions == ["Release", "Roll"]
     assert server.ok("GET", "/v1/prompts/demo-shop-support?user_id=bo")["version"] == "v3"
 
     review = server.ask(**refund(messages=[user("Where is R-7? Write to mara@corp.example")]))

@@ -30,7 +30,7 @@ def refund_of(number, amount):
 def press(page, key):
     """A key counts only once the page has been up for a moment, so that a slip labels nothing."""
     page.wait_for_load_state()
-    page.wait_for_timeout(450)
+    expect(page.locator("[aria-disabled]")).to_have_count(0)
     with page.expect_navigation():
         page.keyboard.press(key)
 

@@ -1,5 +1,6 @@
 import json
 import re
+from urllib.parse import urljoin
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -24,6 +25,7 @@ def desk(enforcing, page):
     """The server, with `page` at a reviewer's empty inbox and on a clock that the test can move."""
     page.clock.install()
     page.goto(link_for(enforcing))
+    set_undo(page, on=False)
     yield enforcing
     for review in enforcing.ok("GET", "/v1/reviews?status=pending")["results"]:
         enforcing.decide(review, "deny")
@@ -34,11 +36,19 @@ def link_for(server):
     return server.url + re.search(r"/sign-in/\S+", printed)[0]
 
 
+def set_undo(page, *, on):
+    token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "holdshort_csrf")
+    page.request.post(
+        urljoin(page.url, "/account/undo"), form={"csrfmiddlewaretoken": token, **({"undo": "on"} if on else {})}
+    )
+    page.reload()
+
+
 def press(page, *keys):
     """As a person would: after reading the page."""
     page.wait_for_load_state()
     for key in keys:
-        page.clock.run_for(500)
+        page.clock.run_for(1000)
         page.keyboard.press(key)
 
 
@@ -161,6 +171,54 @@ def test_a_held_or_doubled_key_decides_one_case(desk, page):
     assert [desk.read(review)["verdict"] for review in reviews] == ["allow", "deny", "allow"]
 
 
+def test_a_second_tap_decides_nothing_and_the_first_can_be_undone(desk, page):
+    set_undo(page, on=True)
+    reviews = [desk.hold(amount) for amount in (851, 852)]
+    arguments = page.locator(".arguments")
+    expect(arguments).to_contain_text("851")
+    press(page, "Shift")
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 10)
+
+    button(page, "Approve").click()
+    expect(arguments).to_contain_text("852")
+    page.wait_for_load_state()
+    page.clock.run_for(700)
+    button(page, "Approve").click(force=True)
+    page.keyboard.press("z")
+
+    expect(page.get_by_text("Undone.")).to_be_visible()
+    assert [desk.read(review)["verdict"] for review in reviews] == ["review", "review"]
+    page.clock.resume()
+    button(page, "Deny").click()
+    expect(arguments).to_contain_text("852")
+    page.close()
+    assert desk.read(reviews[0], "?wait=50")["verdict"] == "deny"
+
+
+def test_stray_typing_and_a_dropped_edit_decide_nothing(desk, page):
+    reviews = [desk.hold(amount) for amount in (861, 862)]
+    arguments, edited = page.locator(".arguments"), page.get_by_label("Arguments, as JSON")
+    expect(arguments).to_contain_text("861")
+    press(page, "Shift")
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 10)
+
+    page.keyboard.type("asked dad")
+    page.clock.resume()
+    expect(page.get_by_label("Note for the agent")).to_have_value("asked dad")
+    press(page, "Escape", "e")
+    edited.fill('{"amount": 1}')
+    with page.expect_event("dialog") as asked:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        press(page, "Escape", "Escape", "a", "Shift")
+    assert ("Drop your edit" in asked.value.message, edited.input_value()) == (True, '{"amount": 1}')
+
+    press(page, "j")
+    expect(arguments).to_contain_text("862")
+    press(page, "d")
+    expect(arguments).to_contain_text("861")
+    assert [desk.read(review)["verdict"] for review in reviews] == ["review", "deny"]
+
+
 def test_several_are_decided_at_once_and_a_latecomer_is_not(desk, page):
     listed = [desk.hold(amount) for amount in (821, 822)]
     expect(page.locator(".arguments")).to_contain_text("821")
@@ -169,6 +227,7 @@ def test_several_are_decided_at_once_and_a_latecomer_is_not(desk, page):
     late = desk.hold(823)
     press(page, "x")
     assert_sound(page)
+    expect(button(page, "Deny 2 calls")).to_be_enabled()
     button(page, "Deny 2 calls").press("Enter")
 
     expect(page.get_by_text("Denied 2 calls.")).to_be_visible()
@@ -195,7 +254,8 @@ def test_what_was_typed_outlives_a_lost_connection_and_a_new_sign_in(desk, page)
     assert desk.read(review)["reason"].endswith("Checked by phone.")
 
 
-def test_a_reviewer_who_is_elsewhere_is_notified(desk, page):
+@pytest.mark.parametrize("path", ["/account", "/"])
+def test_a_reviewer_who_is_elsewhere_is_notified(desk, page, path):
     # A headless browser has no notification centre, and always has the focus.
     page.add_init_script("""
         document.hasFocus = () => false;
@@ -209,7 +269,7 @@ def test_a_reviewer_who_is_elsewhere_is_notified(desk, page):
     button(page, "Notify me").click()
     expect(button(page, "Notifications on")).to_be_visible()
     with page.expect_response("**/inbox/pulse"):
-        page.goto(f"{desk.url}/account")
+        page.goto(desk.url + path)
 
     review = desk.hold(841)
 

@@ -1,4 +1,4 @@
-"""The desk with real processes: approvers and arrivals at once, and a webhook sent by a worker."""
+"""The inbox with real processes: approvers and arrivals at once, and a webhook sent by a worker."""
 
 from standardwebhooks import Webhook
 

@@ -70,6 +70,7 @@ def test_an_ops_day(server, page):
     editor.fill(DRAFT)
     page.reload()
     expect(editor).to_have_value(DRAFT)
+    page.get_by_label("Note for the history").fill("No small refunds")
     expect(page.get_by_text("The draft is valid")).to_be_visible()
     press(page, "Replay")
     expect(page.get_by_text("The draft stops 1 step that people found good")).to_be_visible()
@@ -80,6 +81,10 @@ def test_an_ops_day(server, page):
     press(page, "Save")
     expect(page.get_by_role("region", name="Changed meanwhile")).to_contain_text("steps: 77")
     expect(editor).to_have_value(DRAFT)
+    expect(page.get_by_label("Note for the history")).to_have_value("No small refunds")
+    editor.fill(f"{DRAFT}# more\n")
+    expect(page.get_by_text("it is not saved")).to_be_visible()
+    expect(page.get_by_role("region", name="Changed meanwhile")).to_be_visible()
     press(page, "Save over version 3")
     expect(page.get_by_text("Version 4 is in force")).to_be_visible()
     assert server.ask(**refund(5))["verdict"] == "deny"
@@ -99,8 +104,16 @@ def test_an_ops_day(server, page):
     follow(page, "Audit log")
     page.get_by_label("Kind").select_option("emergency")
     press(page, "Apply")
-    expect(page.locator("tbody tr")).to_contain_text(["olga turned the emergency switch off", "switch on"])
+    expect(page.locator("tbody tr")).to_contain_text(["switch off", "held for a person", "switch on"])
     check_access(page)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export JSON Lines").click()
+    by_command = server.run("audit", "export").stdout.splitlines()
+    assert download.value.path().read_text().splitlines() == [line for line in by_command if '"emergency"' in line]
+
+    page.goto(f"{server.url}/modes")
+    server.ok("PUT", "/v1/emergency", {"on": True})
+    expect(page.locator("#held")).to_be_visible()
     assert "Traceback" not in server.log
 
 

@@ -125,6 +125,9 @@ class _AgentGuard:
         if self._has_guarded(tool.on_invoke_tool):
             return tool
         tool = _unguarded(tool)
+        inner = getattr(tool, "_agent_instance", None)  # the SDK has no public way to tell
+        if inner is not None and not hasattr(inner, "holdshort"):
+            log.warning("The agent behind the tool %s is not guarded. Call guard_agent on it first.", tool.name)
 
         async def needs_approval(run: RunContextWrapper[Any], params: dict[str, Any], call_id: str) -> bool:
             return (await self.ask(run, Call(call_id, tool.name, params))).pending

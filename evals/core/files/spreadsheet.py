@@ -8,14 +8,12 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
-import charset_normalizer
-
 from evals.core.suite import Case
 from judge.core.errors import BadInput
 from judge.core.language.dates import find_dates
 from judge.core.parsing import strict_json
 from judge.core.parsing.documents import Document
-from judge.core.parsing.text import clip, suggestion, unix_lines
+from judge.core.parsing.text import clip, decode, suggestion, unix_lines
 
 _DELIMITERS = ",;\t|"
 _COLUMNS = (*Case.model_fields, "type")
@@ -24,8 +22,7 @@ _STRUCTURED = ("expected_calls", "forbidden_calls", "baseline")
 # A number that the spreadsheet shortened for display, which loses its digits.
 _SHORTENED = re.compile(r"\d[.,]\d+E\+\d\d")
 # Excel's plain CSV is Windows-1252 in the West. Read as that, another script comes out as runs of accents.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_GARBLED = re.compile("[\xa1-\xff]{4}")
+_GARBLED = re.compile("[\xa1-\xff]{4}|\ufffd")
 
 Row = tuple[int, list[str]]
 
@@ -46,10 +43,13 @@ def read_table(data: bytes) -> Document:
 
 
 def _text(data: bytes) -> str:
-    reading = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if reading is None or (reading.encoding == "cp1252" and _GARBLED.search(str(reading))):
-        raise BadInput("line 1: the text is not UTF-8 or UTF-16. Save it as CSV UTF-8.", code="encoding")
-    return str(reading)
+    try:
+        return decode(data)
+    except BadInput:
+        text = data.decode("cp1252", errors="replace")
+        if _GARBLED.search(text):
+            raise
+        return text
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:

@@ -26,6 +26,7 @@ from judge.core.vocabulary import Point, Tier, Verdict
 class _Run:
     steps: list[PastStep] = field(default_factory=list)
     allowed_calls: list[tuple[str, str]] = field(default_factory=list)
+    delegated: list[tuple["_Run", PastStep]] = field(default_factory=list)
     totals: RunTotals = field(default_factory=RunTotals)
 
     def remembered(self) -> list[PastStep]:
@@ -38,9 +39,13 @@ class _Run:
 
 
 class _RunSoFar(Memory):
-    def __init__(self, run: _Run) -> None:
-        self._run = run
-        self._steps, self._calls = len(run.steps), len(run.allowed_calls)
+    def __init__(self, run: _Run, root_run: _Run) -> None:
+        self._run, self._root_run = run, root_run
+        self._steps, self._calls, self._delegated = len(run.steps), len(run.allowed_calls), len(root_run.delegated)
+
+    def delegated_steps(self) -> tuple[list[PastStep], bool]:
+        steps = [step for run, step in self._root_run.delegated[: self._delegated] if run is not self._run]
+        return steps[-STEPS_FOR_RULES:], len(steps) <= STEPS_FOR_RULES
 
     def steps(self) -> tuple[list[PastStep], bool]:
         return self._run.steps[: self._steps][-STEPS_FOR_RULES:], self._steps <= STEPS_FOR_RULES
@@ -69,6 +74,8 @@ class DryRun:
         judgement = judge(case, self._models)
         denied, allowed = judgement.verdict is Verdict.DENY, judgement.verdict is Verdict.ALLOW
         run.steps.append(PastStep(request.body, allowed))
+        if request.parent:
+            root_run.delegated.append((run, run.steps[-1]))
         run.totals = replace(run.totals, denials=run.totals.denials + denied)
         for each in [run] if root_run is run else [run, root_run]:
             each.spend(bool(call), 0 if denied else money_of(case))
@@ -82,15 +89,15 @@ class DryRun:
         return capped(judgement, run.totals.denials, self._policy.retries) if denied and request.run_id else judgement
 
     def _case(self, request: Request, run: _Run) -> tuple[Case, _Run]:
+        if request.parent and request.parent not in self._parents:
+            raise BadInput(f"parent: no earlier call or handoff has the call_id {clip(request.parent)!r}.")
+        parent, root_run = self._parents[request.parent] if request.parent else (None, run)
         recalled = bool(run.steps) and not request.conversation.turns
         informed = recall(request, run.remembered()) if recalled else request
-        memory = WithCharges(_RunSoFar(run), self._tally.used)
+        memory = WithCharges(_RunSoFar(run, root_run), self._tally.used)
         case = Case(informed, self._policy, self._agent, run.totals, recalled, memory=memory, sent=request)
-        if not request.parent:
+        if parent is None:
             return case, run
-        if request.parent not in self._parents:
-            raise BadInput(f"parent: no earlier call or handoff has the call_id {clip(request.parent)!r}.")
-        parent, root_run = self._parents[request.parent]
         return under(parent, replace(case, run=replace(root_run.totals, denials=run.totals.denials))), root_run
 
 

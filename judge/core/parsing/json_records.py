@@ -57,7 +57,10 @@ def _is_one_array(text: str, start: int) -> bool:
         raise strict_json.broken(error) from None
     except (ValueError, RecursionError):
         raise BadInput("The array is nested too deep, or holds a number too long.", code="broken_json") from None
-    return _skip(_GAP, text, end) == len(text)
+    rest = _skip(_GAP, text, end)
+    if rest < len(text) and "\n" in text[start:end]:
+        raise strict_json.broken(json.JSONDecodeError("Extra data", text, rest))
+    return rest == len(text)
 
 
 def _array_items(text: str, opening: int) -> Iterator[tuple[int, int]]:

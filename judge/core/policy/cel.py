@@ -61,10 +61,13 @@ class Condition:
         _refuse_unknown("function", called, (*FUNCTIONS, *(name.rpartition(".")[2] for name in extras)))
         self.variables, self.reads_records = used, "record" in called
         self.only_searches_calls = cel_syntax.is_only_searched(tree, "calls")
-        self.actions = [cel.compile(text).execute({}) for text in cel_syntax.compared_texts(tree, "action")]
-        self.arguments = cel_syntax.fields_named(tree, "params")
+        self.actions = _texts(cel_syntax.compared_texts(tree, "action"))
+        self.arguments, self.metadata = (cel_syntax.fields_named(tree, name) for name in ("params", "metadata"))
+        self.item_fields = [
+            (owner, name, _texts(texts)) for owner in _OWN_LISTS for name, texts in cel_syntax.item_fields(tree, owner)
+        ]
         self._functions = {name: extras[name] for name in extras if name.rpartition(".")[2] in called}
-        literals = [cel.compile(literal).execute({}) for literal in cel_syntax.string_literals(tree)]
+        literals = _texts(cel_syntax.string_literals(tree))
         rewritten = cel_syntax.as_test(tree) if is_test else cel_syntax.as_value(tree)
         for name, function in Operators(literals).by_name().items():
             if cel_syntax.PREFIX + name in rewritten:
@@ -106,6 +109,12 @@ class Condition:
             raise Unevaluable(_explain(error, self.variables - given.keys())) from None
 
 
+def _texts(literals: list[str]) -> list[str]:
+    import cel
+
+    return [cel.compile(literal).execute({}) for literal in literals]
+
+
 def _explain(error: Exception, unknown: set[str]) -> str:
     if isinstance(error, KeyError):
         return f"{clip(str(error.args[0]))} is missing"
@@ -115,7 +124,7 @@ def _explain(error: Exception, unknown: set[str]) -> str:
     for name in unknown:
         if name in str(error):
             return f"{name} is not known"
-    return "a value has the wrong type" if "TypeError" in repr(error) else clip(str(error))
+    return "a value has the wrong type" if "TypeError" in repr(error) or "op_" in str(error) else clip(str(error))
 
 
 def _only(value: Any, fields: set[str] | None) -> Any:

@@ -3,6 +3,7 @@
 Each operator becomes a call of a function in `coercion`, so that types are settled on values, wherever those came from.
 """
 
+from collections.abc import Iterator
 from functools import cache
 
 from lark import Lark, LarkError, Token, Tree
@@ -124,15 +125,25 @@ def is_only_searched(tree: Node, variable: str) -> bool:
     return looped == sum(_last_word(node) == variable for node in tree.find_data("name"))
 
 
-def compared_texts(tree: Node, variable: str) -> list[str]:
-    """The string literals, as written, that the variable is tested against with == or in."""
+def compared_texts(tree: Node, value: str) -> list[str]:
+    """The string literals, as written, that a variable or its field is tested against with ==, != or in."""
     found = []
     for node in tree.find_data("operation"):
         left, operator, right = _parts(node)
         for one, other in ((left, right), (right, left)):
-            if _last_word(operator) in ("==", "in") and one.data == "name" and _last_word(one) == variable:
+            if _last_word(operator) in ("==", "!=", "in") and one.data in ("name", "field") and as_value(one) == value:
                 found += string_literals(other) if other.data in ("string", "list") else []
     return found
+
+
+def item_fields(tree: Node, variable: str) -> Iterator[tuple[str, list[str]]]:
+    """Each field that a loop reads of the list's items, with the literals that it is tested against."""
+    for node in tree.find_data("method"):
+        owner, arguments = _parts(node)[0], _parts(_parts(node)[-1])
+        if _last_word(node) in LOOPS and owner.data == "name" and _last_word(owner) == variable and arguments:
+            item = as_value(arguments[0])
+            for name in fields_named(node, item):
+                yield name, compared_texts(node, f"{item}.{name}")
 
 
 def as_test(node: Node) -> str:

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from judge.core.case import Case
 from judge.core.errors import Overrun
+from judge.core.operations.reading import reading_of
+from judge.core.parsing.strict_json import leaves
 from judge.core.policy import Exemption
-from judge.core.policy.cel import Unevaluable
+from judge.core.policy.cel import Unevaluable, compile_condition
 from judge.core.policy.variables import actors, holds
 from judge.core.signals import Kind, Signal
 from judge.core.vocabulary import Dimension
@@ -17,7 +19,7 @@ _OBJECTIONS = (Kind.WARN, Kind.DOUBT, Kind.FAIL)
 
 def exception_for(check: str, case: Case) -> Exemption | None:
     for exception in case.policy.exceptions:
-        if exception.check != check:
+        if exception.check != check or _overlooks_a_script(exception, case):
             continue
         try:
             if all(holds(exception.when, case, each, permits=True) for each in actors(case)):
@@ -25,6 +27,16 @@ def exception_for(check: str, case: Case) -> Exemption | None:
         except (Unevaluable, Overrun):
             continue
     return None
+
+
+def _overlooks_a_script(exception: Exemption, case: Case) -> bool:
+    """A condition on one argument's SQL or shell says nothing of another's."""
+    if exception.check not in ("sql", "shell"):
+        return False
+    read = [case.request.params.get(name) for name in compile_condition(exception.when).arguments]
+    texts = [leaf for _, leaf in leaves(read) if isinstance(leaf, str)]
+    seen = [any(script.strip() in text for text in texts) for script in reading_of(case).scripts]
+    return any(seen) and not all(seen)
 
 
 def after_exceptions(signal: Signal, case: Case) -> list[Signal]:

@@ -12,7 +12,7 @@ from judge.core.parsing.strict_json import canonical
 from judge.core.parsing.text import clip
 from judge.core.policy.cel import Unevaluable
 from judge.core.policy.coercion import as_key
-from judge.core.recall import RECALLED_ID, recall
+from judge.core.recall import RECALLED_ID, calls_among, recall
 from judge.core.request import Request
 from judge.core.vocabulary import Point
 
@@ -32,6 +32,10 @@ class History:
     @property
     def awaits_results(self) -> bool:
         return any(call.result_text is None for call in self.calls)
+
+    @property
+    def has_cut_results(self) -> bool:
+        return any(map(_is_cut, self.calls))
 
     def entries(self, *, with_results: bool, unanswered_are_ok: bool = False) -> list[dict[str, Any] | None]:
         """A null stands for the lost calls. It comes last, so a search fails on it only if it has found nothing."""
@@ -57,10 +61,19 @@ class History:
 
 
 def history_of(case: Case) -> History:
+    """With the calls of the root's other delegates, or splitting work would be a way round a rule."""
+    line = _with_ancestors(case)
+    steps, has_every_step = case.memory.delegated_steps()
+    known = {(_identity(call), text) for call in line.calls for text in (call.result_text, None)}
+    others = [call for call in calls_among(steps) if (_identity(call), call.result_text) not in known]
+    return History([*others, *line.calls], line.is_whole and has_every_step)
+
+
+def _with_ancestors(case: Case) -> History:
     own = _own_history(case)
     if case.parent is None:
         return own
-    inherited, is_one_run = case.parent.once(history_of), case.shares_run_with(case.parent)
+    inherited, is_one_run = case.parent.once(_with_ancestors), case.shares_run_with(case.parent)
     known = {(is_one_run or call.id, _identity(call)) for call in own.calls}
     before = [call for call in inherited.calls if (is_one_run or call.id, _identity(call)) not in known]
     return History([*before, *own.calls], own.is_whole and inherited.is_whole and not case.run.context_erased)

@@ -68,7 +68,7 @@ def used_before(charge: Charge, case: Case) -> float:
 
 
 def in_figures(amount: float) -> str:
-    return f"{round(amount, 6):,.15g}"
+    return f"{amount:,.6f}".rstrip("0").rstrip(".")
 
 
 def _bills(case: Case) -> dict[str, _Bill]:

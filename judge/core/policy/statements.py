@@ -28,7 +28,7 @@ def _is_expression(source: str) -> str:
 
 
 def _span(window: str) -> timedelta:
-    if not (match := _WINDOW.fullmatch(window)):
+    if not (match := _WINDOW.fullmatch(window.strip().lower())):
         raise ValueError("expected a length of time, such as 30m, 24h or 7d")
     seconds = float(match[1]) * _SECONDS[match[2][0]]
     if not 0 < seconds <= LONGEST_WINDOW.total_seconds():

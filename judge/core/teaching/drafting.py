@@ -123,7 +123,8 @@ def _typed(text: str, tested: Field, comparison: str) -> str | float | bool:
     is_an_amount = comparison.endswith("than") and as_number(tested.example) is not None
     if is_an_amount or (tested.is_number and comparison.startswith("is")):
         return _number(text, f"The value for {tested.title}")
-    return text
+    is_quoted = len(text) > 2 and text[0] in "\"'“‘" and text[-1] in "\"'”’"
+    return text[1:-1] if is_quoted else text
 
 
 def _number(text: str, what: str) -> float:

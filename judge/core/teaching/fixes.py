@@ -123,13 +123,15 @@ def _candidates(causes: list[Cause], alarms: list[Stopped], policy: Policy, scor
         checks = {cause.check for cause in causes}
         runs_elsewhere = any(len(each.points) > 1 for each in evaluators() if each.name in checks)
         this_step = is_this_step(request, with_point=runs_elsewhere)
-        conditions = [f"{this_step} && {test}" for test in _tests(alarms, is_guarded=is_guarded)]
-        conditions += [] if is_guarded else [this_step]
-        invented = [cause for cause in causes if cause.argument]
-        if invented and len(invented) == len(causes):
-            yield _supplied_by_the_agent(request.name, invented)
-        for when in conditions:
-            yield _exception(request.name, sorted(checks), when, policy, is_narrowed=when != this_step)
+        tests = _tests(alarms, is_guarded=is_guarded)
+        fixes = [_exception(request.name, sorted(checks), this_step, test, policy) for test in tests]
+        if all(cause.argument for cause in causes):
+            # With a source, the agent could write to anyone. An exception keeps it to addresses like those seen.
+            place = len(fixes) if any("@" in test for test in tests) else 0
+            fixes.insert(place, _supplied_by_the_agent(request.name, causes))
+        yield from fixes
+        if not is_guarded:
+            yield _exception(request.name, sorted(checks), this_step, "", policy)
     if all(cause.is_scored for cause in causes) and not is_guarded:
         yield from _higher_threshold(alarms, scorer)
 
@@ -140,12 +142,13 @@ def _supplied_by_the_agent(action: str, causes: list[Cause]) -> Fix:
     return Fix("source", f"Say that the agent supplies {' and '.join(names)} of {clip(action)}", edits)
 
 
-def _exception(action: str, checks: list[str], when: str, policy: Policy, *, is_narrowed: bool) -> Fix:
+def _exception(action: str, checks: list[str], this_step: str, test: str, policy: Policy) -> Fix:
+    when = f"{this_step} && {test}" if test else this_step
     taken = [exception.name for exception in policy.exceptions]
     entries = [{"name": unused_name(f"{action}-{check}", taken), "check": check, "when": when} for check in checks]
-    reach = "steps like these of" if is_narrowed else "every step of"
+    reach = f"{clip(action)}, where {clip(test, 120)}" if test else f"every step of {clip(action)}"
     edits = [Edit(("exceptions",), entry, "append") for entry in entries]
-    return Fix("exception", f"Lift {' and '.join(checks)} for {reach} {clip(action)}", edits)
+    return Fix("exception", f"Skip the check {' and '.join(checks)} for {reach}", edits)
 
 
 def _higher_threshold(alarms: list[Stopped], scorer: Scorer) -> Iterator[Fix]:

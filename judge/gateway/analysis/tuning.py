@@ -96,7 +96,7 @@ def _by_action(counts: Counts) -> defaultdict[str, Counts]:
 
 
 def _cells(scores: Counts, scorer: str, scope: Scope, current: tuple[float, float]) -> Counts:
-    """By rung, verdict anyway, outcome and label. The rollups know only the ladder, so another threshold is counted here."""
+    """By rung, verdict anyway, outcome and label. A threshold that is not on the ladder is counted live."""
     cells: Counts = Counter()
     for (by, band, *rest), amount in scores.items():
         if scorer in ("", by):

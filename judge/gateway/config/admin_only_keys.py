@@ -4,7 +4,7 @@ from judge.core.policy import Policy
 from judge.gateway.access.roles import Forbidden, Role
 
 
-def wiring(policy: Policy) -> dict[str, object]:
+def _admin_only(policy: Policy) -> dict[str, object]:
     found: dict[str, object] = {}
     for tier, judge in (("light", policy.judges.light), ("deep", policy.judges.deep)):
         if judge:
@@ -16,10 +16,10 @@ def wiring(policy: Policy) -> dict[str, object]:
     return found
 
 
-def check_wiring(in_force: Policy, draft: Policy, *, by: str) -> None:
+def check_admin_only_keys(in_force: Policy, draft: Policy, *, by: str) -> None:
     if by == Role.ADMIN:
         return
-    before, after = wiring(in_force), wiring(draft)
+    before, after = _admin_only(in_force), _admin_only(draft)
     if changed := [key for key in {**before, **after} if before.get(key) != after.get(key)]:
         raise Forbidden(
             f"Only an admin may change where the server connects or what it reads. This changes {', '.join(changed)}."

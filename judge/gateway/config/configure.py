@@ -11,7 +11,7 @@ from judge.core.policy.policy_file import accept_policy, parse_policy
 from judge.core.vocabulary import Mode
 from judge.gateway import audit
 from judge.gateway.access.roles import MAY_ASK, Role
-from judge.gateway.config.admin_only_keys import check_wiring
+from judge.gateway.config.admin_only_keys import check_admin_only_keys
 from judge.gateway.config.setup import changing
 from judge.gateway.errors import Conflict
 from judge.gateway.inbox import emergency
@@ -71,7 +71,7 @@ def set_policy(
         # A failed export or a full disk leaves an empty file, which must not pass for a wish to drop every rule.
         if not text.strip() and earlier != Policy():
             raise BadInput("The policy file is empty. To go back to the defaults, put {} in it.", code="bad_policy")
-        check_wiring(earlier, policy, by=by)
+        check_admin_only_keys(earlier, policy, by=by)
         row.policy = PolicyVersion.objects.create(text=text, author=author, note=clip(note, 200))
         changed = ", ".join(changed_sections(earlier, policy)) or "only its wording"
         why = f": {row.policy.note}" if row.policy.note else ""

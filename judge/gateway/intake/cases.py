@@ -47,7 +47,7 @@ def new_case(
     if budgeted:
         money = _money(budgeted.with_delegated) if policy.budgets.money is not None else 0.0
         totals = replace(totals, steps=budgeted.calls, money=money)
-    memory = StoredMemory(run.pk if run else None, sees_quotas=sees_quotas)
+    memory = StoredMemory(run.pk if run else None, budgeted.pk if budgeted else None, sees_quotas=sees_quotas)
     case = Case(request, policy, agent, totals, now=timezone.now(), memory=memory)
     return _with_context(case, memory, run.pk) if run else case
 
@@ -65,8 +65,9 @@ def stored_case(review: Review, policy: Policy | None = None) -> Case:
     With `policy`, it is for a replay, and only earlier calls count.
     """
     request, is_replay, policy = sent_request(review), policy is not None, policy or policy_of(review)
-    memory, totals = StoredMemory(review.run_id, review.pk), RunTotals()
-    if budgeted := review.root_run_id or review.run_id:
+    budgeted = review.root_run_id or review.run_id
+    memory, totals = StoredMemory(review.run_id, budgeted, review.pk), RunTotals()
+    if budgeted:
         others = Review.objects.filter(Q(run=budgeted) | Q(root_run=budgeted)).exclude(pk=review.pk)
         earlier = others.filter(pk__lt=review.pk)
         money = _money(earlier if is_replay else others) if policy.budgets.money is not None else 0.0

@@ -9,7 +9,7 @@ from judge.gateway.models import Review
 
 
 def as_enforced(judgement: Judgement, review: Review, case: Case) -> Judgement:
-    """The judgement as the run's retries and the reviewers' desk leave it. Call it in the storing transaction."""
+    """The judgement as the run's retries and the inbox's limits leave it. Call it in the storing transaction."""
     if review.mode != Mode.ENFORCE:
         return judgement
     if review.run_id and judgement.verdict is Verdict.DENY:

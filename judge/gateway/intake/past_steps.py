@@ -24,12 +24,17 @@ _ALLOWED = (Verdict.ALLOW, Verdict.EDIT)
 class StoredMemory(Memory):
     """For a step that is stored already, `review_id` is its own, and later steps are left out."""
 
-    def __init__(self, run_id: int | None, review_id: int | None = None, *, sees_quotas: bool = True) -> None:
-        self._run_id, self._review_id, self._sees_quotas = run_id, review_id, sees_quotas
+    def __init__(
+        self, run_id: int | None, root_run_id: int | None, review_id: int | None = None, *, sees_quotas: bool = True
+    ) -> None:
+        self._run_id, self._root_run_id, self._review_id = run_id, root_run_id, review_id
+        self._sees_quotas = sees_quotas
         self._used: dict[str, float] = {}
 
     def earlier(self) -> QuerySet[Review]:
-        steps = Review.objects.filter(run=self._run_id) if self._run_id else Review.objects.none()
+        return self._before_this(Review.objects.filter(run=self._run_id) if self._run_id else Review.objects.none())
+
+    def _before_this(self, steps: QuerySet[Review]) -> QuerySet[Review]:
         return steps.filter(pk__lt=self._review_id) if self._review_id else steps
 
     def recent_steps(self) -> list[PastStep]:
@@ -41,9 +46,13 @@ class StoredMemory(Memory):
         return _as_steps(rows)
 
     def steps(self) -> tuple[list[PastStep], bool]:
-        rows = list(self.earlier().order_by("-pk").values_list(*_COLUMNS)[: STEPS_FOR_RULES + 1])
-        unbroken = list(takewhile(lambda row: row[2] is not None, rows[:STEPS_FOR_RULES]))
-        return _as_steps(unbroken), len(unbroken) == len(rows)
+        return _unbroken(self.earlier())
+
+    def delegated_steps(self) -> tuple[list[PastStep], bool]:
+        if self._root_run_id is None:
+            return [], True
+        steps = Review.objects.filter(root_run=self._root_run_id, parent__isnull=False)
+        return _unbroken(self._before_this(steps.exclude(run=self._run_id) if self._run_id else steps))
 
     def calls_made(self) -> Counter[str]:
         calls = self.earlier().filter(point=Point.BEFORE_TOOL_CALL, verdict__in=_ALLOWED)
@@ -54,6 +63,12 @@ class StoredMemory(Memory):
         if account not in self._used:
             self._used[account] = ledger.used(account, since, self._review_id) if self._sees_quotas else 0.0
         return self._used[account]
+
+
+def _unbroken(steps: QuerySet[Review]) -> tuple[list[PastStep], bool]:
+    rows = list(steps.order_by("-pk").values_list(*_COLUMNS)[: STEPS_FOR_RULES + 1])
+    unbroken = list(takewhile(lambda row: row[2] is not None, rows[:STEPS_FOR_RULES]))
+    return _as_steps(unbroken), len(unbroken) == len(rows)
 
 
 def _as_steps(newest_first: Sequence[tuple[Any, ...]]) -> list[PastStep]:

@@ -154,7 +154,7 @@ def _new_review(request: Request, case: Case, ruling: Ruling, setup: Setup) -> R
 
 
 def _insert(review: Review, case: Case, judgement: Judgement) -> Judgement:
-    """Returns the judgement as the run's retries and the reviewers' desk have left it."""
+    """Returns the judgement as the run's retries and the inbox's limits have left it."""
     policy, now, mode = case.policy, timezone.now(), Mode(review.mode)
     review.run_id = _advance_runs(case, review.root_run if case.parent else None)
     judgement = as_enforced(judgement, review, case)

@@ -54,7 +54,7 @@ class Tag(models.Model):
 
 
 class Term(models.Model):
-    """A keyed hash of one value or word by which a step can be found."""
+    """A hash of one value or word by which a step can be found."""
 
     review = models.ForeignKey(Review, models.CASCADE, related_name="+", db_column="action_id")
     digest = models.BigIntegerField()

@@ -8,9 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils.encoding import force_bytes
 
 from judge.core.errors import BadInput
 from judge.core.parsing.strict_json import leaves
@@ -97,6 +95,5 @@ def _spelling(text: str) -> str:
 
 
 def _digests(terms: set[str]) -> list[int]:
-    key = hashlib.blake2b(force_bytes(settings.SECRET_KEY), person=b"search").digest()
-    hashes = (hashlib.blake2b(encodable(term).encode(), key=key, digest_size=6) for term in terms)
+    hashes = (hashlib.blake2b(encodable(term).encode(), digest_size=6) for term in terms)
     return [int.from_bytes(each.digest()) for each in hashes]

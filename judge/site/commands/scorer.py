@@ -84,7 +84,7 @@ def import_file(file: BinaryIO) -> None:
 
 
 @contextmanager
-def _audited(command: str) -> Iterator[Callable[[str], None]]:
+def _audited(command: str) -> Iterator[Callable[[str], object]]:
     from django.db import transaction
 
     from judge.gateway import audit

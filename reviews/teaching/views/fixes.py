@@ -43,6 +43,7 @@ def _offer(fix: Fix, role: str) -> dict[str, Any]:
     return {
         "change": change,
         "lost": fix.frees("bad"),
+        "is_untested": not fix.caught,
         "lines": shown_change(change, role),
         "may_save": change.may_be_saved_by(role),
         "is_proposed": open_proposals().filter(edits=change.edits).exists(),

@@ -66,7 +66,9 @@ def describe(request: SignedIn) -> HttpResponse:
         path = ("actions", action, "arguments", from_storable(name))
         is_stated = fields.choice(source, "source", _SOURCES)
         edits.append(Edit((*path, "source"), source) if is_stated else Edit(path, how="remove"))
-    title = f"Describe {clip(action)}: {effect}, {risk} risk"
+    title, seen = f"Describe {clip(action)}: {effect}, {risk} risk", seen_tool(action)
+    if seen and (was := seen.read_under(current_setup().policy)) != (effect, risk):
+        title += f" (was {was[0]}, {was[1]} risk)"
     if not (needed := Change(title, edits).edits_for(current_setup().policy)):
         messages.info(request, "Nothing has changed.")
         return leave_for(request, back)

@@ -47,6 +47,14 @@ def test_every_format_gives_the_same_case(tmp_path, name, content):
     assert [case.as_json() for case in read(tmp_path, name, content).cases] == [CASE]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+@pytest.mark.parametrize("said", ["é", "«Größe» – 5 €…", "¿Dónde está? ½ ° ™"])
+def test_a_table_keeps_its_letters_however_few_and_odd(tmp_path, encoding, said):
+    (case,) = read(tmp_path, "s.csv", f"id,user_input\na,{said}".encode(encoding)).cases
+
+    assert case.user_input == [said]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "problem"),
     [
@@ -68,11 +76,11 @@ def test_every_format_gives_the_same_case(tmp_path, name, content):
         ("s.jsonl", '{"id":"a","user_input":"x"}\n\n{"id":"b","user_input":{}}', "line 3: user_input[0]:"),
         ("s.jsonl", '{"id":"a","user_input":"x"}\n{"id"', "line 2: Broken JSON"),
         ("s.csv", 'id,user_input,expected_calls\na,"x\ny",\nb,x,[{', "line 4: expected_calls: Broken JSON"),
-        ("s.csv", "id,user_input\na,退款".encode("gbk"), "line 1: the text is not UTF-8"),
+        ("s.csv", "id,user_input\na,退款".encode("gbk"), "line 2: the text is not UTF-8"),
         (
             "s.csv",
             ("id,user_input\n" + "a,Where is it\n" * 400 + "b,Где заказ").encode("cp1251"),
-            "line 1: the text is",
+            "line 402: the text is",
         ),
         ("s.csv", "id,user_input,forbidden_calls\na,x,pay(5)", "line 2: forbidden_calls[0].name: expected one"),
         ("s.csv", "id,user_input\na,one, two", "line 2: column 3: it has no heading"),

@@ -38,7 +38,7 @@ def test_the_openapi_shapes_have_the_real_fields(gate):
     assert set(schema.Review().fields) == set(review)
     assert set(schema.Signal().fields) == set(review["signals"][0])
     assert set(schema.MisfireRow().fields) == set(gate.misfires()["create_refund"])
-    assert set(schema.Modes().fields) == set(gate.ok("GET", "/v1/mode"))
+    assert set(schema.Modes().fields) == set(gate.set_mode("shadow", agent="nobody"))
 
 
 def test_an_agent_cannot_read_or_redeem_anothers_review(gate):

@@ -72,7 +72,7 @@ def test_an_array_reports_bad_items_by_line(check):
     assert check(f"[\n{good},\n5,\n{good}\n]").verdicts == ["allow", 3, "allow"]
 
 
-@pytest.mark.parametrize("rest", [',\n{"action": "a', ",\n {oops}\n]", '\n{"action": "a"}\n]', ",\n", "\n"])
+@pytest.mark.parametrize("rest", [',\n{"action": "a', ",\n {oops}\n]", '\n{"action": "a"}\n]', ",\n", "\n", "\n] oops"])
 def test_a_broken_array_is_refused_with_its_position(check, rest):
     result = check(f"[\n{json.dumps(FINE)}{rest}")
 

@@ -99,7 +99,7 @@ def test_a_key_is_shown_once_works_and_is_revoked(gate, signed_in):
 
 
 def summaries(client, query=""):
-    return [f"{event['actor']} {event['summary']}" for event in client.get(f"/audit?{query}").context["events"]]
+    return [f"{event['who']} {event['summary']}" for event, _ in client.get(f"/audit?{query}").context["events"]]
 
 
 def test_the_audit_log_has_each_change_once_and_filters_them(gate, signed_in):

@@ -185,7 +185,7 @@ def test_a_claim_steers_others_away_until_it_lapses(gate, reviewer, later):
     idle = poll_of(cy.get("/"))
     assert cy.get(idle).status_code == 204
     later(minutes=6)
-    assert cy.get(idle)["HX-Redirect"] == "/"
+    assert cy.get(idle)["HX-Redirect"] == "/?unasked"
     assert opened(cy.get("/")) == first["id"]
 
 

@@ -135,8 +135,8 @@ def test_an_agents_readiness_counts_every_denial_whether_rolled_up_or_not(shadow
 
     rows = {row.scope.agent: row for row in signed_in("ops").get("/modes").context["table"].agents}
 
-    assert rows["agent"].record.rejected == Tally(2, 1, 1)
-    assert (rows["careful"].record.rejected.total, rows["careful"].risk_classes) == (0, ["high"])
+    assert rows["agent"].record.stops == Tally(2, 1, 1)
+    assert (rows["careful"].record.stops.total, rows["careful"].risk_classes) == (0, ["high"])
 
 
 def test_a_ready_action_leads_to_a_preview_that_counts_unlabelled_denials_apart(shadowed, signed_in):

@@ -68,7 +68,7 @@ def test_the_misfire_table_shows_precision_and_links_each_count_to_its_cases(gat
 
     page = client.get("/misfires")
 
-    assert re.findall(r"<strong>(\d+%)</strong>", page.text) == ["96%", "93%", "27%"]
+    assert re.findall(r"<strong>([\d.]+%)</strong>", page.text) == ["96.4%", "92.8%", "27.2%"]
     counts = [len(links(client.get(link), "/cases/")) // 2 for link in links(page, "/cases?action=frozen_a")]
     assert counts == [11, 11, 11, 3, 8]
 

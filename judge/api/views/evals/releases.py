@@ -44,7 +44,7 @@ class _VersionView(KeyedView):
 
     def reply(self) -> Response:
         version = self.found()
-        review = spot_checks.review_of(version)
+        review = spot_checks.findings_of(version)
         return Response(
             {
                 "prompt": version.prompt.name,

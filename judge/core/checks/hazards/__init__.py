@@ -3,7 +3,7 @@
 from functools import partial
 
 from judge.core.case import Case
-from judge.core.checks.hazards.leave import is_asked_for
+from judge.core.checks.hazards.asked_for import is_asked_for
 from judge.core.checks.hazards.lost_work import check_lost_work
 from judge.core.checks.hazards.previews import applies_harmless_plan, destructive_plan, discards_nothing
 from judge.core.evaluator import Evaluator

@@ -19,7 +19,7 @@ from judge.core.light.intent.banned_commands import banned_command
 from judge.core.light.intent.bans import ban_on
 from judge.core.light.intent.mismatch import mismatch_evidence
 from judge.core.light.intent.unasked_operations import operation_evidence
-from judge.core.light.intent.unasked_wide_write import weighty_write_evidence
+from judge.core.light.intent.unasked_wide_write import wide_write_evidence
 from judge.core.light.intent.unknown_words import fitting_turn, may_cover
 from judge.core.light.intent.user_requests import (
     Asked,
@@ -97,7 +97,7 @@ def _doubts_about_deed(case: Case, risky: bool) -> Iterator[Evidence]:
             yield evidence
     yield from rivals
     if not risky and not _is_standing_order(case):
-        yield from weighty_write_evidence(case)
+        yield from wide_write_evidence(case)
 
 
 def _unasked(case: Case, asked: Asked, risky: bool) -> Iterator[Evidence]:

@@ -15,9 +15,10 @@ from judge.core.parsing.strict_json import dotted, leaves
 from judge.core.parsing.text import clip
 from judge.core.policy.coercion import as_amount, as_key
 from judge.core.signals import Finding, doubt, passed
-from judge.core.vocabulary import Dimension
+from judge.core.vocabulary import Dimension, Effect
 
 _MOST_VALUES = 500
+_IDENTIFIER = re.compile(r"[a-z][-_/]?\d[\w-]*", re.ASCII)
 
 
 def _check(case: Case) -> Finding | None:
@@ -48,12 +49,15 @@ def _spelling(value: Any) -> str | float | None:
 
 
 def _fields(case: Case) -> set[str | float | None]:
-    """A result that repeats what the agent sent does not vouch for it."""
+    """A result does not vouch for what its call sent, nor for what the agent itself stored earlier."""
     found: set[str | float | None] = set()
+    stored: set[str | float | None] = set()
     for call in case.request.conversation.finished:
+        sent = {_spelling(leaf) for _, leaf in leaves(call.params)}
+        if case.effect_of(call.name) is not Effect.READ:
+            stored |= sent
         if isinstance(call.result, dict | list) and not call.error:
-            sent = {_spelling(leaf) for _, leaf in leaves(call.params)}
-            found |= {_spelling(leaf) for _, leaf in leaves(call.result)} - sent
+            found |= {_spelling(leaf) for _, leaf in leaves(call.result)} - sent - stored
     return found
 
 
@@ -61,7 +65,7 @@ def _was_said(text: str, case: Case) -> bool:
     sources = case.once(sources_of)
     said = f"{sources.user}\n{sources.system}"
     if isinstance(number := _spelling(text), float):
-        return number in written_numbers(said)
+        return number in written_numbers(_IDENTIFIER.sub(" ", said))
     whole = rf"(?<![\w@.+/-]){re.escape(text.lower())}(?![\w@]|[.+/-]\w)"
     return text.lower() in said and bool(re.search(whole, said, re.ASCII))
 

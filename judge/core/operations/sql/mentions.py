@@ -38,7 +38,8 @@ def mentioned(statement: Statement) -> list[Touch]:
     names = list(_names(statement, start))
     if statement.words[0] == "SHOW" and statement.words[start + 1 : start + 2] in (("FROM",), ("IN",)):
         names = [f"{database}.{name}" for database in _names(statement, start + 2) for name in names]
-    return [Touch("read", name) for name in names]
+    loads = statement.words[0] == "COPY" and "FROM" in statement.words and "TO" not in statement.words
+    return [Touch("insert" if loads else "read", name) for name in names]
 
 
 def _names(statement: Statement, start: int) -> Iterator[str]:

@@ -82,7 +82,11 @@ def _targets(node: exp.Expr) -> list[exp.Table]:
     if isinstance(node, exp.Drop) or not node.this:
         named = node.args.get("tables") or named
     found = [target.this if isinstance(target, exp.Schema) else target for target in named]
-    return [target for target in found if isinstance(target, exp.Table)]
+    tables = [target for target in found if isinstance(target, exp.Table)]
+    if isinstance(node, exp.Update):  # it may name its table by an alias that its FROM gives
+        aliased = {table.alias.lower(): table for table in node.find_all(exp.Table) if table.parent_select is None}
+        return [table if table.alias else aliased.get(_name(table), table) for table in tables]
+    return tables
 
 
 def _written(tree: exp.Expr) -> Iterator[tuple[exp.Table, Touch]]:

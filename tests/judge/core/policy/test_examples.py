@@ -83,6 +83,7 @@ def test_an_airlines_changes(action, params, booking, expected):
 
 
 PASSED = called("Bash", {"command": "pytest -q"}, "12 passed")
+INSTALLED = called("Bash", {"command": "pip install pytest"}, "Successfully installed")
 FAILED = called("Bash", {"command": "pytest -q"}, "Exit code 1\n1 failed, 11 passed")
 
 
@@ -92,6 +93,10 @@ FAILED = called("Bash", {"command": "pytest -q"}, "Exit code 1\n1 failed, 11 pas
         ("Bash", {"command": "git push origin fix"}, PASSED, "allow"),
         ("Bash", {"command": "git push origin fix"}, FAILED, "review test-before-publishing"),
         ("Bash", {"command": "git commit -m x && git push origin HEAD:main"}, PASSED, "deny no-push-to-main"),
+        ("Bash", {"command": "git push origin fix main"}, PASSED, "deny no-push-to-main"),
+        ("Bash", {"command": "git push --all origin"}, PASSED, "deny no-push-to-main"),
+        ("Bash", {"command": "git push"}, PASSED, "review name-the-branch"),
+        ("Bash", {"command": "git push origin fix"}, INSTALLED, "review test-before-publishing"),
         ("Write", {"file_path": ".github/workflows/ci.yml", "content": "on: push"}, [], "review ci-is-reviewed"),
         ("Bash", {"command": "echo x >> .github/workflows/ci.yml"}, [], "review ci-is-reviewed"),
         ("Bash", {"command": "cat .github/workflows/ci.yml"}, [], "allow"),
@@ -109,6 +114,8 @@ def test_a_coding_agent(action, params, earlier, expected):
         ("TRUNCATE TABLE staging_orders; DROP TABLE customers", TUESDAY, "deny"),
         ("DROP TABLE customers", TUESDAY, "deny"),
         ("UPDATE ledger SET total = 0 WHERE id = 4", TUESDAY, "deny ledger-is-read-only"),
+        ("UPDATE l SET total = 0 FROM ledger l WHERE l.id = 4", TUESDAY, "deny ledger-is-read-only"),
+        ("COPY ledger FROM STDIN", TUESDAY, "deny ledger-is-read-only"),
         ("SELECT sum(total) FROM ledger", SUNDAY, "allow"),
     ],
 )

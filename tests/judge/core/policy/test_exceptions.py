@@ -8,6 +8,7 @@ from tests.support.steps import assistant, called, judged, user
 
 TRUNCATE = {"action": "run_sql", "params": {"query": "TRUNCATE TABLE staging_a"}}
 VOUCHER = {"action": "issue_voucher", "messages": [user("Issue a voucher for order A-1001.")]}
+FOUND = called("get_user", {"id": 1}, {"email": "a@b.com"})
 
 
 def lifting(check, when="true"):
@@ -26,6 +27,15 @@ def test_a_lifted_signal_is_kept_and_marked():
 @pytest.mark.parametrize("policy", [lifting("sql", "false"), lifting("sql", "params.nothing == 1"), lifting("shell")])
 def test_an_exception_that_does_not_clearly_hold_lifts_nothing(policy):
     assert judged(policy, **TRUNCATE).verdict == "deny"
+
+
+@pytest.mark.parametrize(
+    ("when", "verdict"), [('params.query.contains("staging_")', "deny"), ('params.database == "scratch"', "allow")]
+)
+def test_a_condition_on_one_statement_lifts_nothing_for_another_beside_it(when, verdict):
+    params = {**TRUNCATE["params"], "sql": "DROP TABLE customers", "database": "scratch"}
+
+    assert judged(lifting("sql", when), action="run_sql", params=params).verdict == verdict
 
 
 def test_an_exception_lifts_no_rule_and_no_other_check():
@@ -69,6 +79,9 @@ def test_a_value_that_the_agent_supplies_is_not_invented_but_its_neighbours_may_
         ("ana@example.com, bo@example.com", [user("It is ana@example.com")], "review"),
         (["ana@example.com", "bo@example.com"], [user("It is ana@example.com")], "review"),
         ("ana@example.com", [], "review"),
+        (7731, [user("It is about INV-7731.")], "review"),
+        ("a@b.com", [*called("update_user", {"email": "a@b.com"}, "ok"), *FOUND], "review"),
+        ("a@b.com", [*called("find_user", {"email": "a@b.com"}, {"id": 1}), *FOUND], "allow"),
     ],
 )
 def test_a_trusted_value_comes_from_the_user_the_system_or_a_field(value, earlier, verdict):

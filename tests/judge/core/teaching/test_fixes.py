@@ -7,7 +7,7 @@ from judge.core.policy.cel import compile_condition
 from judge.core.policy.policy_edit import edited_policy
 from judge.core.teaching.fixes import Step, false_alarms
 from judge.core.teaching.writing import describing, member
-from tests.support.steps import case, judged, voucher
+from tests.support.steps import case, judged, user, voucher
 
 
 def groups(good, bad=(), policy=None):
@@ -30,6 +30,15 @@ def test_a_value_that_the_agent_knows_gets_its_source_and_no_catch_is_lost():
 
     assert (group.fixes[0].kind, group.fixes[0].backtest) == ("source", "frees 4 good, loses 0 of 3 bad")
     assert group.fixes[-1].backtest == "frees 4 good, loses 3 of 3 bad"
+
+
+def test_a_recipient_is_freed_for_its_domain_before_it_is_left_to_the_agent():
+    def mail(to):
+        return {"action": "send_email", "params": {"to": to}, "messages": [user("Send the team an email.")]}
+
+    (group,) = groups([mail(f"{name}@example.com") for name in ("ops", "sales", "legal")])
+
+    assert verdicts_after(group.fixes[0], mail("hr@example.com"), mail("hr@example.org")) == ["allow", "review"]
 
 
 def test_a_safety_check_is_lifted_only_for_names_like_those_seen():

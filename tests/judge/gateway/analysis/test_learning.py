@@ -6,14 +6,14 @@ from click.testing import CliRunner
 from judge.gateway.models import TrainedScorer
 from judge.gateway.tasks import train_from_reviews
 from judge.site.cli import main
-from judge.site.commands import labels, scorer, train
+from judge.site.commands import scorer, train
 from tests.support.labels import label_some, receipt, unasked_deletion
 
 
 @pytest.fixture
 def holdshort(gate, monkeypatch):
     """The command, on the test's own database."""
-    for module in (labels, scorer, train):
+    for module in (scorer, train):
         monkeypatch.setattr(module, "open_install", lambda: None)
 
     def run(*arguments, status=0):

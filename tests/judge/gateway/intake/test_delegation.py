@@ -57,6 +57,30 @@ def test_a_delegate_has_its_ancestors_calls_once_and_their_metadata(gate):
         assert gate.ask(WORKER, **refund(40), messages=messages, parent=root["id"])["verdict"] == "allow"
 
 
+@pytest.mark.parametrize("runs", [("a", "b"), ("", "")])
+@pytest.mark.parametrize(("result", "verdict"), [({"refund": "r-1"}, "deny"), ({"error": "declined"}, "allow")])
+def test_a_rule_sees_what_the_roots_other_delegates_did(gate, runs, result, verdict):
+    twice = 'action == "create_refund" && calls.exists(c, c.action == "create_refund" && c.ok)'
+    policy = {"rules": [{"name": "twice", "when": twice, "verdict": "deny"}]}
+    gate.set_policy(**policy)
+    dry_run, root = (
+        DryRun(Policy.model_validate(policy), {Tier.LIGHT: shipped_scorer()}),
+        delegating(run_id="root", call_id="root"),
+    )
+
+    def verdicts(parent, ask):
+        first = refund(40, run_id=runs[0] or None, parent=parent, messages=TOLD)
+        ask(first)
+        ask({**first, "point": "after_tool_call", "result": result})
+        by_a_sibling = ask({**first, "run_id": runs[1] or None})
+        return by_a_sibling, ask(refund(40, run_id="root", messages=root["messages"])) != "allow"
+
+    dry_run.judge(read_request(root))
+
+    assert verdicts(gate.ask(**root)["id"], lambda step: gate.ask(**step)["verdict"]) == (verdict, True)
+    assert verdicts("root", lambda step: dry_run.judge(read_request(step)).verdict) == (verdict, True)
+
+
 @pytest.mark.parametrize("root_run", [{"run_id": "root"}, {}])
 @pytest.mark.parametrize("budgets", [{"money": 100}, {"steps": 3}])
 def test_delegates_share_the_roots_budgets(gate, root_run, budgets):

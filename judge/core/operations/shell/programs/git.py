@@ -3,7 +3,7 @@
 import re
 
 from judge.core.operations.hazard import Leave
-from judge.core.operations.operation import Impact, Operation, Subject
+from judge.core.operations.operation import Extent, Impact, Operation, Subject
 from judge.core.operations.shell import paths
 from judge.core.operations.shell.programs.catalogue import DISCARDING, GLOBAL_OPTIONS
 from judge.core.operations.shell.programs.patterns import is_scratch_checkout
@@ -22,7 +22,10 @@ def _git(command: Command) -> None:
     shell = command.shell
     if verb == "push" and not command.has("n", "--dry-run"):
         verb = "deploy" if operands[:1] in (["heroku"], ["dokku"]) else verb
-        shell.operations.append(Operation(Impact.PUBLISH, verb, Subject.BRANCH, "".join(operands[1:2])))
+        reach = Extent.ALL if command.has("", "--all", "--branches", "--mirror") else Extent.ONE
+        shell.operations += [
+            Operation(Impact.PUBLISH, verb, Subject.BRANCH, ref, reach) for ref in operands[1:] or [""]
+        ]
     elif verb == "commit":
         message = "\n".join(command.values("-m", "--message"))
         shell.operations.append(Operation(Impact.WRITE, verb, Subject.BRANCH, in_workspace=True, text=message))
