@@ -13,6 +13,8 @@ from judge.core.parsing.text import printable
 
 # Anything that does not begin with a letter may be read as a formula, a number or a date. So may these.
 _REINTERPRETED = re.compile(r"(?i)true$|false$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d")
+# These stay as they are: a JSON object, a UUID, and a moment with its zone.
+_LEFT_ALONE = re.compile(r'\{["}]|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$|\d{4}-\d\d-\d\dT[\d:]{8}\+00:00$')
 # A spreadsheet set to split at semicolons or tabs would start a new cell here.
 _SPLIT_FORMULA = re.compile(r"""([;\t\r\n])(?=[\s"]*[=+\-@])""")
 
@@ -23,7 +25,8 @@ def cell(value: object) -> object:
     if not isinstance(value, str) or not value:
         return value
     text = _SPLIT_FORMULA.sub(r"\1'", printable(value))
-    return text if text[0].isalpha() and not _REINTERPRETED.match(text) else f"'{text}"
+    is_safe = _LEFT_ALONE.match(text) or (text[0].isalpha() and not _REINTERPRETED.match(text))
+    return text if is_safe else f"'{text}"
 
 
 def csv_lines(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:

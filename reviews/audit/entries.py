@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -62,4 +63,6 @@ def _in_batches(events: QuerySet[AuditEvent]) -> Iterator[AuditEvent]:
 
 
 def _flat(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="seconds")
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value

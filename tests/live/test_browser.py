@@ -209,14 +209,20 @@ def test_stray_typing_and_a_dropped_edit_decide_nothing(desk, page):
     edited.fill('{"amount": 1}')
     with page.expect_event("dialog") as asked:
         page.once("dialog", lambda dialog: dialog.dismiss())
-        press(page, "Escape", "Escape", "a", "Shift")
+        press(page, "Escape", "Escape")
     assert ("Drop your edit" in asked.value.message, edited.input_value()) == (True, '{"amount": 1}')
 
-    press(page, "j")
+    press(page, "a")
     expect(arguments).to_contain_text("862")
+    assert desk.read(reviews[0])["edits"] == {"order_id": None, "amount": 1}
+
+    below = desk.hold(863)
+    expect(page.locator("#queue a")).to_have_count(2)
+    press(page, "j")
+    expect(arguments).to_contain_text("863")
     press(page, "d")
-    expect(arguments).to_contain_text("861")
-    assert [desk.read(review)["verdict"] for review in reviews] == ["review", "deny"]
+    expect(arguments).to_contain_text("862")
+    assert [desk.read(review)["verdict"] for review in (reviews[1], below)] == ["review", "deny"]
 
 
 def test_several_are_decided_at_once_and_a_latecomer_is_not(desk, page):
@@ -273,6 +279,8 @@ def test_a_reviewer_who_is_elsewhere_is_notified(desk, page, path):
 
     review = desk.hold(841)
 
+    if path == "/":
+        expect(page.locator(".arguments")).to_contain_text("841")
     assert eventually(lambda: page.evaluate("told.map((each) => each.title)")) == ["Held: create_refund for agent"]
     with page.expect_popup() as opened:
         page.evaluate("told[0].onclick() && null")

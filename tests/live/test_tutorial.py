@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -24,15 +25,15 @@ def picture(page, name):
 
 
 def test_the_tutorial(server, page):
-    page.set_viewport_size({"width": 1100, "height": 600})
+    page.set_viewport_size({"width": 1100, "height": 680})
     page.goto(server.start().wait_for(r"http\S+/sign-in/\S+")[0])
     click(page, "button", "Create its key")
     variables = dict(re.findall(r"export (\w+)=(\S+)", page.locator("#connect-key").inner_text()))
     picture(page, "connect")
 
     def vouchers_issued():
-        script = blocks("docs/tutorial.md", "sh")[1].split()[1]
-        return subprocess.check_output([server.python, script], cwd=ROOT, env=variables, text=True).count("issued")
+        command, path = blocks("docs/tutorial.md", "sh")[1], {"PATH": str(Path(server.python).parent)}
+        return subprocess.check_output(command, shell=True, cwd=ROOT, env=variables | path, text=True).count("issued")
 
     assert vouchers_issued() == 10
     click(page, "link", "Cases")
@@ -43,7 +44,7 @@ def test_the_tutorial(server, page):
     picture(page, "label")
     for _ in range(10):
         with page.expect_navigation():
-            click(page, "button", "Bad" if "Z-9" in page.locator(".arguments").inner_text() else "Good")
+            click(page, "button", "Bad step" if "Z-9" in page.locator(".arguments").inner_text() else "Good step")
 
     click(page, "link", "Misfires")
     click(page, "link", "Fix 6 false alarms")

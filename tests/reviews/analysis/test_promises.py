@@ -45,9 +45,13 @@ def configure(gate, seed):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_preview_counts_what_enforcing_then_stops(gate, signed_in, seed):
     scope, client = configure(gate, seed), signed_in("ops")
-    before = send(gate, traffic(seed))
+    if seed % 2:
+        gate.set_policy(rules=[], thresholds={"escalate": 0.9, "deny": 0.99})
+    send(gate, traffic(seed))
+    configure(gate, seed)
 
     promised = client.get("/modes/preview", scope).context["preview"]
+    before = send(gate, traffic(seed))
     client.post("/modes/set", {"mode": "enforce"}, query_params=scope)
 
     pairs = zip(before, send(gate, traffic(seed)), strict=True)
