@@ -28,6 +28,29 @@ function setEditing(form, on) {
   (on ? form.elements.params : form.querySelector("[data-edit=on]")).focus();
 }
 
+// An edit or a note that is left behind is there again when its case is opened in this tab.
+for (const form of all("[data-decision]")) {
+  const { note, params } = form.elements;
+  const name = `holdshort:typed:${form.getAttribute("action")}`;
+  const kept = JSON.parse(sessionStorage.getItem(name)) ?? {};
+  let isDecided = false;
+  note.value ||= kept.note ?? "";
+  if (kept.params && params?.disabled) {
+    params.value = kept.params;
+    setEditing(form, true);
+  }
+  form.addEventListener("submit", ({ submitter }) => (isDecided = submitter?.name === "verdict"));
+  form.addEventListener("input", () => (isDecided = false));
+  addEventListener("pagehide", () => {
+    const typed = { note: note.value, params: params && params.value !== params.dataset.asSent ? params.value : "" };
+    if (isDecided || !(typed.note || typed.params)) sessionStorage.removeItem(name);
+    else sessionStorage.setItem(name, JSON.stringify(typed));
+  });
+}
+
+const dueSoon = document.querySelector("[data-reloads-in]");
+if (dueSoon) setTimeout(() => location.reload(), Number(dueSoon.dataset.reloadsIn) + 200);
+
 // The decision stays in view, so it may cover the end of a long call. Then it says so.
 function warnOfMore() {
   const warning = document.getElementById("more-of-call");
@@ -91,9 +114,8 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("htmx:afterSettle", () => {
-  if (document.querySelector("[data-overtaken]")) {
-    for (const button of all("[data-decision] button:not([formaction])")) button.disabled = true;
-  }
+  const isOvertaken = Boolean(document.querySelector("[data-overtaken]"));
+  for (const button of all("[data-decision] button:not([formaction])")) button.disabled = isOvertaken;
 });
 document.addEventListener("htmx:afterSwap", tick);
 

@@ -38,7 +38,7 @@
     if (!control) return { act: MOVES.get(key.toLowerCase()) };
     if (isTyping(control)) return { act: () => control.focus(), isAtOnce: true };
     if (control.closest("[data-decision]") && isOnAnotherCase()) return { act: () => {}, isAtOnce: true };
-    return { act: () => control.click(), isAtOnce: !/^[a-y]$/i.test(key) || "atOnce" in control.dataset };
+    return { act: () => control.click(), isAtOnce: !/^[a-z]$/i.test(key) || "atOnce" in control.dataset };
   }
 
   // Someone may start their note without going to its field. So where there is one, a letter counts as a shortcut only

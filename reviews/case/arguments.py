@@ -17,6 +17,7 @@ ONE_LINE = 60
 _LONGEST_WHOLE = 200_000
 _MOST_LINES_COMPARED = 3000
 _MOST_MARKS = 20
+_CONTEXT = 3
 _OLD_KEY = re.compile(r"old|search", re.IGNORECASE)
 _NEW_KEY = re.compile(r"new|replace(?:ment)?(?!_?all)", re.IGNORECASE)
 _PATCH = re.compile(r"^(?:\*\*\* Begin Patch|@@ |--- \S.*\n\+\+\+ )", re.MULTILINE)
@@ -94,7 +95,6 @@ def _as_diff(value: Any) -> Diff:
 
 
 def _compared(old: str, new: str) -> Diff:
-    """Every line of both, since a reviewer approves all of it."""
     before, after = old.split("\n"), new.split("\n")
     changes = [("replace", 0, len(before), 0, len(after))]
     if len(before) + len(after) <= _MOST_LINES_COMPARED:
@@ -102,7 +102,10 @@ def _compared(old: str, new: str) -> Diff:
     lines: Diff = []
     for kind, start, end, new_start, new_end in changes:
         if kind == "equal":
-            lines += [("same", f" {line}") for line in before[start:end]]
+            same = [("same", f" {line}") for line in before[start:end]]
+            if (left_out := len(same) - 2 * _CONTEXT) > 1:
+                same[_CONTEXT:-_CONTEXT] = [("hunk", f"@@ {left_out:,} unchanged lines")]
+            lines += same
         else:
             lines += [("removed", f"-{line}") for line in before[start:end]]
             lines += [("added", f"+{line}") for line in after[new_start:new_end]]

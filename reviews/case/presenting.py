@@ -132,7 +132,7 @@ class CaseView:
         if review.withdrawn_at or review.keyboard:
             return Badge(_OUTSIDE_THE_INBOX.get(review.keyboard, "Withdrawn"), "plain")
         if review.decides_at:
-            return Badge("Decided, and about to be sent", "plain")
+            return Badge("Being decided", "plain")
         if review.approval == "expired":
             return Badge("Approved, but never used", "warn")
         if was_turned_away(review):

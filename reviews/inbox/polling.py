@@ -49,6 +49,7 @@ def live_parts(request: SignedIn, case: CaseView | None, queue: Queue, *, early:
         "open_id": str(case.review.uid) if case else "",
         "early": early or bool(case and case.review.waiting_on != Tier.HUMAN),
         "overtaken": case.state if case and (case.review.decides_at or not case.review.pending) else None,
+        "may_come_back": bool(case and case.review.decides_at),
         "case_status": status,
         "notices": notices,
         # Lets a poll answer "no change", which leaves focus and scroll alone.

@@ -46,6 +46,12 @@ def marked(pieces: Iterable[Piece]) -> SafeString:
 
 
 @register.filter
+def pairs(record: dict[str, object]) -> list[tuple[str, object]]:
+    """`record.items` would give the value of a key that is named so."""
+    return list(record.items())
+
+
+@register.filter
 def folded(text: object) -> SafeString:
     """As `shown`, but a long text gives only a part until it is opened, and says how much it leaves out."""
     passage = text if isinstance(text, Passage) else Passage(str(text))

@@ -184,7 +184,7 @@ def test_a_second_tap_decides_nothing_and_the_first_can_be_undone(desk, page):
     page.wait_for_load_state()
     page.clock.run_for(700)
     button(page, "Approve").click(force=True)
-    page.keyboard.press("z")
+    page.get_by_role("button", name="Undo").click()
 
     expect(page.get_by_text("Undone.")).to_be_visible()
     assert [desk.read(review)["verdict"] for review in reviews] == ["review", "review"]
@@ -212,7 +212,11 @@ def test_stray_typing_and_a_dropped_edit_decide_nothing(desk, page):
         press(page, "Escape", "Escape")
     assert ("Drop your edit" in asked.value.message, edited.input_value()) == (True, '{"amount": 1}')
 
-    press(page, "a")
+    for key, amount in (("j", "862"), ("k", "861")):
+        press(page, key)
+        expect(arguments).to_contain_text(amount)
+    expect(page.get_by_label("Note for the agent")).to_have_value("asked dad")
+    press(page, "Escape", "a")
     expect(arguments).to_contain_text("862")
     assert desk.read(reviews[0])["edits"] == {"order_id": None, "amount": 1}
 

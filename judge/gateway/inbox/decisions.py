@@ -134,7 +134,8 @@ def already_decided(review: Review) -> Conflict:
     if review.withdrawn_at:
         return Conflict("This review was withdrawn by its agent.", code="withdrawn")
     if review.decides_at and (vote := review.votes.filter(event=None).first()):
-        return Conflict(f"This review is already decided: {vote.verdict}, by {vote.author}.", code="already_decided")
+        said = f"This review is already decided: {vote.verdict}, by {vote.author}"
+        return Conflict(f"{said}, unless that is undone or needs a second person.", code="already_decided")
     person = review.verdicts.filter(tier=Tier.HUMAN).first()
     by = person.author if person else {"timeout": "its deadline"}.get(review.tier, f"the {review.tier} tier")
     by = "shadow mode" if review.mode == Mode.SHADOW else by

@@ -19,11 +19,14 @@ from judge.gateway.storage import prepared_sql
 from judge.gateway.storage.payloads import sent_request
 
 _BATCH, _BATCHES_PER_SEARCH = 250, 8
-_MOST_VALUES, _MOST_WORDS, _LONGEST = 60, 80, 2000
+_MOST_VALUES, _MOST_TURNS, _LONGEST = 300, 30, 4000
+# Ids are what people search for, so words with a digit have an allowance of their own.
+_MOST_WORDS, _MOST_IDS = 100, 300
 # Past this many steps, walking back from the newest finds a page sooner than listing them all.
 _COMMON = 5000
 _MASK = re.compile(r"\[secret:\w+\]")
 _WORD = re.compile(r"[\u3400-\u9fff]+|[^\W\u3400-\u9fff]+(?:[.@+/-]+[^\W\u3400-\u9fff]+)*")
+_DIGIT, _DECIMAL = re.compile(r"\d"), re.compile(r"\d+\.\d+")
 _TOO_COMMON = frozenset(re.findall(r"\w+", "a an and are can for i in is it me my of on or that the this to was you"))
 
 
@@ -77,8 +80,15 @@ def _terms_of(review: Review) -> Iterator[str]:
     given = islice(leaves([review.edits, request.params, request.metadata]), _MOST_VALUES)
     values = [text for _, leaf in given if not isinstance(leaf, bool) and (text := as_key(leaf))]
     yield from (_spelling(value) for value in values if not _MASK.search(value))
-    for texts in (values, [*request.user_texts[-1:], *request.user_texts[:1]]):
-        yield from islice(dict.fromkeys(word for text in texts for word in _words(text)), _MOST_WORDS)
+    for texts in (values, [*request.user_texts[: -_MOST_TURNS - 1 : -1], *request.user_texts[:1]]):
+        words = dict.fromkeys(part for text in texts for word in _words(text) for part in _with_parts(word))
+        yield from islice(words, _MOST_WORDS)
+        yield from islice(filter(_DIGIT.search, words), _MOST_IDS)
+
+
+def _with_parts(word: str) -> list[str]:
+    """An id may be a part of an address or of a file's name."""
+    return [word] if _DECIMAL.fullmatch(word) else [word, *filter(None, re.split("[./@]", word))]
 
 
 def _words(text: str) -> Iterator[str]:
@@ -91,7 +101,7 @@ def _words(text: str) -> Iterator[str]:
 
 def _spelling(text: str) -> str:
     text = text[:_LONGEST].strip().casefold()
-    return text.rstrip("0").rstrip(".") if re.fullmatch(r"\d+\.\d+", text) else text
+    return text.rstrip("0").rstrip(".") if _DECIMAL.fullmatch(text) else text
 
 
 def _digests(terms: set[str]) -> list[int]:

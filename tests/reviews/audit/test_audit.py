@@ -59,7 +59,7 @@ def test_the_first_of_two_approvals_outlives_the_case_until_it_is_erased(gate, s
 
     gate.decide(review, "deny") if ending == "denial" else later(hours=1)
 
-    for text in (client.get(f"/cases/{review['id']}").text, downloaded(client, "jsonl")):
+    for text in (client.get(f"/cases/{review['id']}").text, client.get("/audit").text, downloaded(client, "jsonl")):
         assert all(kept in text for kept in ("ana", "777", "Checked by phone"))
     erase_customer("customer", "c", author="test")
     assert not any(gone in downloaded(client, "jsonl") for gone in ("R-7", "Checked by phone"))

@@ -19,6 +19,7 @@ def test_a_long_command_is_shown_whole_with_the_flagged_part_marked(gate, signed
     [
         {"file_path": "a.py", "old_string": "keep\nwas", "new_string": "keep\n<b>"},
         {"file_path": "a.py", "edits": [{"oldText": "keep\nwas", "newText": "keep\n<b>"}]},
+        {"file_path": "a.py", "old_string": f"{FILLER}keep\nwas", "new_string": f"{FILLER}keep\n<b>"},
         {"patch": "--- a.py\n+++ a.py\n@@ -1,2 +1,2 @@\n keep\n-was\n+<b>"},
     ],
 )
@@ -26,4 +27,5 @@ def test_an_edit_or_a_patch_is_shown_as_a_diff(gate, signed_in, params):
     page = page_of(gate, signed_in, "edit_file", params)
 
     assert page.context["case"].arguments[-1].diff[-3:] == [("same", " keep"), ("removed", "-was"), ("added", "+<b>")]
+    assert len(page.context["case"].arguments[-1].diff) < 10
     assert "+&lt;b&gt;" in page.text

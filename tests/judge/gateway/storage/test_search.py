@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 
 from judge.gateway.models import Term
@@ -27,6 +29,22 @@ def test_a_step_is_found_by_a_value_or_the_users_words(gate, signed_in, monkeypa
 
     assert found(gate, text) == [wanted["id"]]
     assert (wanted["id"] in cases, ">ours<" in runs, ">theirs<" in runs) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"params": {"url": "https://shop.example/orders/K-60001"}},
+        {"params": {"file": "K-60001.pdf"}},
+        {"params": {"lines": [{"sku": f"s{number}", "count": 1} for number in range(50)], "order": "K-60001"}},
+        {"messages": [user("Hi"), user("Refund order K-60001."), user("Yes")]},
+        {"messages": [user(" ".join(map("".join, permutations("abcdefg", 3))) + " K-60001")]},
+    ],
+)
+def test_an_id_is_found_wherever_it_stands(gate, step):
+    review = gate.ask(action="note", **step)
+
+    assert found(gate, "k-60001") == [review["id"]]
 
 
 def test_masked_and_erased_text_is_not_found(gate):
