@@ -15,14 +15,14 @@ TEAMS = 4
 def fill(count: int, *, days: int = 365, roll_up: bool = True) -> None:
     """Fill the open, empty install with `count` actions over the last `days`, with every row that hangs on them."""
     from judge.gateway.analysis.rollups import roll_up_batch
-    from judge.gateway.models import Review, Run
+    from judge.gateway.models import Review, Run, Term
 
     _judge_the_seed(min(SEED_RUNS, max(1, count // 15)))
     sizes = {model: model.objects.latest("pk").pk for model in (Run, Review)}
     copies = -(-count // sizes[Review])
     if connection.vendor == "sqlite":
         connection.cursor().execute("PRAGMA cache_size = -500000")  # the random uids touch every page of their index
-    tables: list[type[models.Model]] = [Run, Review, *_hanging_on(Review), *_hanging_on(Run)]
+    tables: list[type[models.Model]] = [Run, Review, Term, *_hanging_on(Review), *_hanging_on(Run)]
     for first in range(1, copies, COPIES_PER_STATEMENT):
         numbers = range(first, min(copies, first + COPIES_PER_STATEMENT))
         with transaction.atomic(), connection.cursor() as cursor:

@@ -17,6 +17,8 @@ REPEATS = 7
 HELD = 50
 # Stored since the last rollup: ten seconds of traffic at 50 steps a second.
 TAIL = 500
+# A rare value, two common words, and words that no step has.
+SEARCHES = ("k-77", "late", "refund", "no+such+thing")
 
 
 def add_live_traffic() -> str:
@@ -41,7 +43,7 @@ def pages(case: str, run: int) -> list[str]:
         "/cases",
         "/cases?action=run_sql&outcome=rejected&label=good",
         "/cases?q=customer%3DC-120",
-        *(f"/{page}?q={text}" for page in ("cases", "runs", "audit") for text in ("k-77", "refund", "no+such+thing")),
+        *(f"/{page}?q={text}" for page in ("cases", "runs", "audit") for text in SEARCHES),
         "/labelling",
         "/misfires",
         f"/misfires?{period}",

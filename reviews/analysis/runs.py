@@ -13,7 +13,7 @@ from judge.gateway.models import Review, Run
 from judge.gateway.models.fields import from_storable, to_storable
 from judge.gateway.selectors import PAGE_SIZE
 from judge.gateway.storage.payloads import sent_request
-from judge.gateway.storage.search import mentioning
+from judge.gateway.storage.search import runs_mentioning
 
 _COUNTED = ("rejected", "held", "failed")
 
@@ -46,13 +46,13 @@ def search_runs(query: Mapping[str, str]) -> tuple[list[RunSummary], int | None]
     steps = Review.objects.filter(scope.whose(), run=OuterRef("pk"))
     if outcome := query.get("outcome"):
         steps = steps.filter(outcome__in=OUTCOMES[fields.choice(outcome, "outcome", OUTCOMES)])
-    runs = Run.objects.filter(scope.when(), Exists(steps))
+    runs = Run.objects.filter(scope.when())
     if text := from_storable(query.get("q", "")).strip():
         named = Q(key__icontains=to_storable(text)) | Q(pk__in=tagged(text).values("review__run"))
-        runs = runs.filter(named | Exists(Review.objects.filter(mentioning(text), run=OuterRef("pk"))))
+        runs = runs.filter(named | runs_mentioning(text))
     if before := query.get("before"):
         runs = runs.filter(pk__lt=whole_number(before, "before"))
-    found = list(runs.order_by("-pk")[: PAGE_SIZE + 1])
+    found = list(runs.filter(Exists(steps)).order_by("-pk")[: PAGE_SIZE + 1])
     return summaries(found[:PAGE_SIZE]), found[PAGE_SIZE - 1].pk if len(found) > PAGE_SIZE else None
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from django.db.models import Count, F, Min
+from django.db.models import Count, Exists, OuterRef
 
 from judge.core.vocabulary import Outcome
 from judge.gateway.analysis import cubes
@@ -43,17 +43,15 @@ def by_agent(scope: Scope) -> defaultdict[str, Showing]:
     """A period holds the runs that began in it. One is interrupted if any step of it was stopped, or would be."""
     found: defaultdict[str, Showing] = defaultdict(Showing)
     runs = Run.objects.filter(scope.when(), Scope(agent=scope.agent).whose())
+    steps = Review.objects.filter(run=OuterRef("pk"))
     if scope.policy:
-        runs = runs.filter(pk__in=Review.objects.filter(scope.matching()).values("run"))
+        runs = runs.filter(Exists(steps.filter(policy=scope.policy)))
+    # Spelled like the index of stopped runs, so that no step's own row is read.
+    was_stopped = Exists(steps.exclude(outcome=Outcome.ALLOWED.value).exclude(outcome=Outcome.UNDECIDED.value))
     with snapshot():
         for (agent, outcome), amount in summed(count(cubes.STEPS, scope, "agent"), 0, 3).items():
             found[agent].outcomes[outcome] = amount
-        for agent, amount in runs.values_list("agent").annotate(Count("pk")):
-            found[agent].runs = amount
-        # Spelled like the index of stopped steps. The sum makes the database find the first id by time.
-        first = Review.objects.filter(scope.when()).aggregate(first=Min(F("pk") + 0))["first"] if scope.since else 0
-        stopped = Review.objects.exclude(outcome=Outcome.ALLOWED.value).filter(pk__gte=first or 0)
-        stopped = stopped.filter(outcome__in=set(Outcome) - {Outcome.ALLOWED, Outcome.UNDECIDED})
-        for agent, amount in runs.filter(pk__in=stopped.values("run")).values_list("agent").annotate(Count("pk")):
-            found[agent].runs_stopped = amount
+        counts = runs.values_list("agent").annotate(all=Count("pk"), stopped=Count("pk", filter=was_stopped))
+        for agent, amount, stopped in counts:
+            found[agent].runs, found[agent].runs_stopped = amount, stopped
     return found

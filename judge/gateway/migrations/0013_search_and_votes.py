@@ -106,5 +106,17 @@ class Migration(migrations.Migration):
             model_name="term",
             index=models.Index(fields=["digest", "review"], name="term_search"),
         ),
+        migrations.AddIndex(
+            model_name="review",
+            index=models.Index(
+                condition=models.Q(("outcome", "allowed"), _negated=True),
+                fields=["run", "outcome"],
+                name="action_stopped_runs",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["created_at", "agent"], name="run_began"),
+        ),
         migrations.RunPython(empty_rollups, migrations.RunPython.noop),
     ]

@@ -21,6 +21,7 @@ class Run(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["agent", "key"], name="one_run_per_key")]
+        indexes = [models.Index(fields=["created_at", "agent"], name="run_began")]
 
     @property
     def with_delegated(self) -> "models.QuerySet[Review]":
@@ -101,6 +102,7 @@ class Review(models.Model):
             models.Index(fields=["name", "id"], name="action_names"),
             models.Index(fields=["id"], name="action_labelled", condition=~models.Q(label="")),
             models.Index(fields=["outcome", "id"], name="action_stopped", condition=~models.Q(outcome="allowed")),
+            models.Index(fields=["run", "outcome"], name="action_stopped_runs", condition=~models.Q(outcome="allowed")),
             models.Index(fields=["decides_at"], name="action_decided", condition=models.Q(decides_at__isnull=False)),
             models.Index(fields=["root_run"], name="action_delegated", condition=models.Q(root_run__isnull=False)),
         ]

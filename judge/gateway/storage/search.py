@@ -55,21 +55,32 @@ def index_again(review: Review) -> None:
 
 def mentioning(text: str, step: str = "pk") -> Q:
     """The steps with this whole value, or with all of its words. `step` is the field that holds a step's id."""
+    found = Q(pk__in=[])
+    for hits, are_few in _ways_to_match(text):
+        ids = hits.values("review")
+        found |= Q(**{f"{step}__in": ids}) if are_few else Q(Exists(hits.filter(review=OuterRef(step))))
+    return found
+
+
+def runs_mentioning(text: str) -> Q:
+    found = Q(pk__in=[])
+    for hits, are_few in _ways_to_match(text):
+        steps = Review.objects.filter(Exists(hits.filter(review=OuterRef("pk"))), run=OuterRef("pk"))
+        found |= Q(pk__in=hits.values("review__run")) if are_few else Q(Exists(steps))
+    return found
+
+
+def _ways_to_match(text: str) -> Iterator[tuple[QuerySet[Term], bool]]:
     for _ in range(_BATCHES_PER_SEARCH):
         if not index_batch():
             break
     whole, words = _spelling(text), set(islice(_words(text), 10))
-    found = _having_all({whole}, step)
-    return found | _having_all(words, step) if words and words != {whole} else found
-
-
-def _having_all(terms: set[str], step: str) -> Q:
-    hits = [Term.objects.filter(digest=digest) for digest in _digests(terms)]
-    count, rarest = min(((each[:_COMMON].count(), each) for each in hits), key=lambda pair: pair[0])
-    listed = rarest.filter(*(Exists(each.filter(review=OuterRef("review"))) for each in hits if each is not rarest))
-    if count < _COMMON:
-        return Q(**{f"{step}__in": listed.values("review")})
-    return Q(*(Exists(each.filter(review=OuterRef(step))) for each in hits))
+    for terms in [{whole}, words] if words and words != {whole} and "=" not in text else [{whole}]:
+        hits = [Term.objects.filter(digest=digest) for digest in _digests(terms)]
+        count, rarest = min(((each[:_COMMON].count(), each) for each in hits), key=lambda pair: pair[0])
+        others = (Exists(each.filter(review=OuterRef("review"))) for each in hits if each is not rarest)
+        if count:
+            yield rarest.filter(*others), count < _COMMON
 
 
 def _terms_of(review: Review) -> Iterator[str]:
