@@ -4,7 +4,6 @@ import contextlib
 import contextvars
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from holdshort_client.review import Review
@@ -18,11 +17,12 @@ class Link(NamedTuple):
     sender: str = ""
 
 
-@dataclass
+# No dataclass: importing that module would add a quarter to the client's import time.
 class RunningTool:
-    link: Link
-    outer: "RunningTool | None"
-    is_running: bool = True
+    def __init__(self, link: Link, outer: "RunningTool | None") -> None:
+        self.link = link
+        self.outer = outer
+        self.is_running = True
 
 
 running: contextvars.ContextVar[RunningTool | None] = contextvars.ContextVar("holdshort_tool")
