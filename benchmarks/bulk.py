@@ -17,6 +17,7 @@ def fill(count: int, *, days: int = 365, roll_up: bool = True) -> None:
     from judge.gateway.analysis.rollups import roll_up_batch
     from judge.gateway.models import Review, Run, Term
 
+    _reset_sequences([Run, Review])  # the seed's ids must start at 1, whatever was stored and removed before
     _judge_the_seed(min(SEED_RUNS, max(1, count // 15)))
     sizes = {model: model.objects.latest("pk").pk for model in (Run, Review)}
     copies = -(-count // sizes[Review])

@@ -6,7 +6,7 @@ def test_no_scheduled_message_depends_on_the_schedulers_clock():
     assert not [name for name, entry in celery_settings.beat_schedule.items() if "expires" in entry["options"]]
 
 
-def test_a_pile_of_scheduled_messages_runs_once(db):
+def test_a_pile_of_scheduled_messages_runs_once(transactional_db):
     celery.app.loader.import_default_modules()
     pulse = celery.app.tasks["holdshort.pulse"]
 
