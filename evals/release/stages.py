@@ -73,7 +73,14 @@ def skip(version: Version, stage: Stage, *, reason: str, author: str) -> None:
         record = standing(version)[stage]
         if not may_skip(stage, record):
             raise Conflict(f"{stage.label} cannot be skipped: it is {record.status}.", code="cannot_skip")
-        rejected = SpotCheck.objects.filter(attempt__evaluation__version=version, good=False)
-        if stage is Stage.SPOT_CHECK and rejected.exists():
-            raise Conflict("A person has rejected a run of this version. Finish the spot check.", code="cannot_skip")
+        if stage is Stage.SPOT_CHECK and (rejected := _rejected_as(version)):
+            message = f"A person has rejected a run of this text, as version {rejected}. Finish the spot check."
+            raise Conflict(message, code="cannot_skip")
         mark(version, stage, Status.SKIPPED, author, reason)
+
+
+def _rejected_as(version: Version) -> str | None:
+    """The same text under a new name may come with a mended agent, but a person has to see that."""
+    alike = version.prompt.versions.filter(text=version.text) if version.text else [version]
+    rejected = SpotCheck.objects.filter(attempt__evaluation__version__in=alike, good=False)
+    return rejected.order_by("pk").values_list("attempt__evaluation__version__name", flat=True).last()

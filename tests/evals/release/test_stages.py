@@ -145,3 +145,13 @@ def test_only_a_new_version_clears_a_persons_rejection_of_an_adversarial_run(rel
     assert not again["passed"]
     assert "A person rejected" in again["checks"][-1]["reason"]
     assert releases.score("v2", suite=suite)["passed"]
+
+
+def test_a_rejected_text_cannot_skip_the_spot_check_under_another_name(releases):
+    releases.score("v1")
+    releases.judge("v1", rejected=1)
+    releases.score("again", prompt="Prompt v1")
+    releases.score("v2")
+
+    assert "as version v1" in error_of(releases.attempt("again", "skip", stage="spot_check", reason="Seen."), 409)
+    releases.move("v2", "skip", stage="spot_check", reason="Seen.")
