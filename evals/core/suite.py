@@ -20,6 +20,7 @@ _BETWEEN_ITEMS = re.compile(r"[;|；、\n\t]| / ")
 _LIST_MARK = re.compile(r"^(?:\d{1,2}[.)]|[-*•]) +")
 _CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{5,}")
 _LISTING_COMMA = re.compile(r"(?<!\d)[,，]|[,，](?!\d)|(?<=\d),(?=\d{4})")
+_CONJUNCTION = re.compile(r"(?i)(?:^| +)(?:and|or|&) +")
 # A comma inside a sentence parts nothing.
 _SENTENCE = re.compile(r"(?i)\b(?:i|you|we|am|is|are|will|cannot)\b(?!-)(?!,|$)|\bit is$")
 
@@ -51,7 +52,14 @@ def _words_apart(value: Any) -> Any:
     for part in _BETWEEN_ITEMS.split(value):
         is_a_sentence = _SENTENCE.search(part.strip()) and not _lists_codes(part)
         items += [part] if is_a_sentence else _LISTING_COMMA.split(part)
-    return [_LIST_MARK.sub("", item.strip()) for item in items if item.strip()]
+    items = [part for item in items for part in _codes_apart(item.strip())]
+    return [_LIST_MARK.sub("", item) for item in items if item]
+
+
+def _codes_apart(text: str) -> list[str]:
+    """`VIP or CODE-1` is two things, but `terms and conditions` is one."""
+    parts = _CONJUNCTION.split(text)
+    return parts if any(_CODE.fullmatch(part) for part in parts) else [text]
 
 
 def _lists_codes(text: Any) -> bool:
