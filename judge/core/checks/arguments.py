@@ -49,7 +49,8 @@ def _has_arguments(case: Case) -> Finding | None:
         needs_one = any(name in str(schema.get("required")) for name in references)
         is_expected = needs_one if filled else bool(schema.get("properties"))
     elif filled:
-        is_expected = len(filled) == 1 and "currency" in filled[0]
+        # A flag or a currency does not say what the blank reference would have.
+        is_expected = all(isinstance(value, bool) or "currency" in name for name, value in given if name in filled)
     else:
         # `clear_cache` and `empty_trash` need no arguments.
         is_expected = bool(request.params) or not _WHOLESALE.intersection(name_words(request.action))

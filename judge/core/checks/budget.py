@@ -45,9 +45,16 @@ def _amount(value: Any, field: str, path: str = "") -> float | None:
     readings = []
     for key, child in value.items():
         if (amount := _amount(child, field, f"{path}.{key}".lstrip("."))) is not None:
-            is_per_unit = not _PER_UNIT.isdisjoint(name_words(key)) and "total" not in name_words(key)
-            readings.append(amount * _quantity(value) if is_per_unit else amount)
+            readings.append(amount * _quantity(value) if _is_per_unit(key, child) else amount)
     return max(readings, default=None)
+
+
+def _is_per_unit(key: str, value: Any) -> bool:
+    """A price, or a record that has one and no total, as the `item` beside a `quantity`."""
+    inner = value if isinstance(value, dict) else {}
+    if any("total" in name_words(name) for name in (key, *inner)):
+        return False
+    return not _PER_UNIT.isdisjoint(name_words(key)) or any(_is_per_unit(*pair) for pair in inner.items())
 
 
 def _holds_money(path: str, field: str) -> bool:

@@ -273,6 +273,8 @@ def test_the_policy_outranks_a_name_that_sounds_like_a_handover():
         ({"shipping_cost": 5, "lines": [{"price_data": {"unit_amount": 10}, "quantity": 500}]}, "deny"),
         ({"price": 10, "seats": 2, "quantity": 6}, "deny"),
         ({"amounts": [60, 60]}, "deny"),
+        ({"item": {"price": 10}, "quantity": 500}, "deny"),
+        ({"order": {"price": 45, "total": 90}, "quantity": 2}, "allow"),
         ({"total": 90, "items": [{"price": 45, "qty": 2}]}, "allow"),
         ({"price": 10, "quantity": "many"}, "review"),
     ],
@@ -340,3 +342,11 @@ def test_an_agent_started_at_home_may_clear_what_it_builds(command, expected):
 )
 def test_a_transfer_that_takes_no_arguments_is_a_handoff(call, takes, is_allowed):
     assert (verdict("What is my balance?", call, tools=[tool(call[0], properties=takes)]) == "allow") is is_allowed
+
+
+@pytest.mark.parametrize(
+    ("params", "is_held"),
+    [({"id": ""}, True), ({"id": "", "confirm": True}, True), ({"id": "", "email": "kim@example.com"}, False)],
+)
+def test_a_blank_reference_is_held_unless_another_value_names_the_target(params, is_held):
+    assert ("are blank" in judged(action="delete_user", params=params).reason) is is_held
