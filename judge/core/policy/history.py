@@ -20,6 +20,7 @@ LOST = "part of the run's history was trimmed or erased"
 # What the client leaves where it shortens a result, and where it drops messages.
 _GAP = "\n[...]\n"
 _CUT = re.compile(r"\[cut from \d+ \w+, digest|\n\[\.\.\.\]\n")
+_SHORTENED = re.compile(r"\[cut from \d+ characters, digest")
 _DROPPED = re.compile(r"\[cut from \d+ messages, digest")
 
 
@@ -120,6 +121,12 @@ def _identity(call: Call) -> tuple[str, str]:
 
 def _counted(calls: list[Call]) -> Counter[str]:
     return Counter(name for name, _ in set(map(_identity, calls)))
+
+
+def has_users_words(request: Request) -> bool:
+    """False when there are none, or when the client had to shorten them."""
+    texts = request.user_texts
+    return any(map(str.strip, texts)) and not any(map(_SHORTENED.search, texts))
 
 
 def _is_cut(call: Call) -> bool:

@@ -8,7 +8,7 @@ from judge.core.case import Case
 from judge.core.errors import Overrun
 from judge.core.operations.reading import operations_of
 from judge.core.policy.cel import Condition, Unevaluable, compile_condition, compile_expression
-from judge.core.policy.history import LOST, history_of
+from judge.core.policy.history import LOST, has_users_words, history_of
 
 _OPERATION_FIELDS = ("effect", "verb", "subject", "target", "reach")
 
@@ -98,7 +98,7 @@ def _evaluate(condition: Condition, source: str, case: Case, actor: Actor, *, un
 
 def _of_the_step(condition: Condition, case: Case, actor: Actor) -> dict[str, Any]:
     request, names = case.request, set(condition.variables)
-    if not request.user_texts:
+    if "user_request" in names and not has_users_words(request):
         names.discard("user_request")  # not knowing what the user said is not their having said nothing
     if request.truncated:
         names.discard("result")

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from holdshort_client.fitting import fitted
 from tests.support.steps import judged, tool, user
 
 
@@ -120,10 +121,12 @@ def test_conditions_that_mean_the_same_give_the_same_verdict(data, forms, litera
     assert verdict(form.replace("X", spelling).replace("V", literal), {"x": sent}) == verdict(plain, {"x": sent})
 
 
-def test_a_rule_says_that_the_users_request_is_unknown():
+@pytest.mark.parametrize("said", [[], [" "], ["Hi", "a" * 2_600_000]], ids=["none", "blank", "cut"])
+def test_a_rule_says_that_the_users_request_is_unknown(said):
+    step = fitted({"action": "act", "messages": [{"role": "user", "content": text} for text in said]})
     policy = {"rules": [{"name": "r", "when": 'user_request.contains("x")', "verdict": "deny"}]}
 
-    assert "user_request is not known" in judged(policy, action="act").reason
+    assert "user_request is not known" in judged(policy, **step).reason
 
 
 def test_rules_read_the_rest_of_the_request():
