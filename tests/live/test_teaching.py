@@ -38,6 +38,7 @@ def test_a_noisy_action_goes_from_its_false_alarms_to_none_and_keeps_every_catch
     page.get_by_role("link", name="Proposals 1").click()
     assert_usable_at_any_width(page)
     page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_text("Policy version 2 is in force")).to_be_visible()
     page.goto(f"{server.url}/misfires/fixes?action=issue_voucher")
     expect(page.get_by_text("No false alarms are left")).to_be_visible()
     page.get_by_role("link", name="Tools").click()
