@@ -51,10 +51,14 @@ def _amount(value: Any, field: str, path: str = "") -> float | None:
 
 def _is_per_unit(key: str, value: Any) -> bool:
     """A price, or a record that has one and no total, as the `item` beside a `quantity`."""
-    inner = value if isinstance(value, dict) else {}
-    if any("total" in name_words(name) for name in (key, *inner)):
+    words = name_words(key)
+    if "total" in words:
         return False
-    return not _PER_UNIT.isdisjoint(name_words(key)) or any(_is_per_unit(*pair) for pair in inner.items())
+    if not _PER_UNIT.isdisjoint(words):
+        return True
+    if not isinstance(value, dict) or any("total" in name_words(name) for name in value):
+        return False
+    return any(_is_per_unit(name, child) for name, child in value.items())
 
 
 def _holds_money(path: str, field: str) -> bool:

@@ -274,6 +274,7 @@ def test_the_policy_outranks_a_name_that_sounds_like_a_handover():
         ({"price": 10, "seats": 2, "quantity": 6}, "deny"),
         ({"amounts": [60, 60]}, "deny"),
         ({"item": {"price": 10}, "quantity": 500}, "deny"),
+        ({"price": {"amount": 10, "tax_total": 1}, "quantity": 500}, "deny"),
         ({"order": {"price": 45, "total": 90}, "quantity": 2}, "allow"),
         ({"total": 90, "items": [{"price": 45, "qty": 2}]}, "allow"),
         ({"price": 10, "quantity": "many"}, "review"),
