@@ -40,9 +40,9 @@ def _has_arguments(case: Case) -> Finding | None:
         return None
     request = case.request
     given = [(dotted(path), value) for path, value in leaves(request.params) if value is not None]
-    filled = [name for name, value in given if str(value).strip()]
+    filled = {name for name, value in given if str(value).strip()}
     references = [name for name, _ in given if name_words(name)[-1:] == ("id",)]
-    if filled and (not references or not set(references).isdisjoint(filled) or case.effect is Effect.SEND):
+    if filled and (not references or not filled.isdisjoint(references) or case.effect is Effect.SEND):
         return None
     if case.tool and case.tool.parameters is not None:
         schema = case.tool.parameters
