@@ -123,7 +123,7 @@ def test_conditions_that_mean_the_same_give_the_same_verdict(data, forms, litera
 
 @pytest.mark.parametrize("said", [[], [" "], ["Hi", "a" * 2_600_000]], ids=["none", "blank", "cut"])
 def test_a_rule_says_that_the_users_request_is_unknown(said):
-    step = fitted({"action": "act", "messages": [{"role": "user", "content": text} for text in said]})
+    step = fitted({"action": "act", "messages": [user(text) for text in said]})
     policy = {"rules": [{"name": "r", "when": 'user_request.contains("x")', "verdict": "deny"}]}
 
     assert "user_request is not known" in judged(policy, **step).reason
