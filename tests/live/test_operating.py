@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -34,6 +35,7 @@ def test_metrics_are_the_same_whichever_process_answers(live):
 def test_the_rate_limit_is_shared_by_the_web_processes(live):
     headers = {"Authorization": f"Bearer {live.key(('eager', 'agent'))}"}
     live.set_policy(limits={"requests_per_minute": 5})
+    eventually(lambda: time.time() % 60 < 35)  # the allowance is renewed on the minute
 
     replies = [
         httpx.post(f"{live.url}/v1/review", json={"action": "x"}, headers=headers, trust_env=False) for _ in range(30)
