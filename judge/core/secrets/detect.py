@@ -3,8 +3,11 @@
 import base64
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+
+from judge.core.secrets import clues
+from judge.core.secrets.key_formats import KEYS
 
 
 class Category(StrEnum):
@@ -27,32 +30,7 @@ class Span:
     issuers: tuple[str, ...] = ()
 
 
-_KEYS: tuple[tuple[str, str, tuple[str, ...]], ...] = (
-    ("an AWS access key", r"(?:AKIA|ASIA)[A-Z0-9]{16}\b", ("amazonaws", "aws")),
-    ("a GitHub token", r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}", ("github", "githubusercontent")),
-    ("a GitLab token", r"glpat-[\w-]{20,}", ("gitlab",)),
-    ("a Slack token", r"xox[abeprs]-[A-Za-z0-9-]{15,}", ("slack",)),
-    ("a Stripe key", r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}", ("stripe",)),
-    ("an Anthropic key", r"sk-ant-[\w-]{20,}", ("anthropic",)),
-    ("an API key", r"sk-(?=[\w-]{0,30}?[A-Za-z0-9]{16})[\w-]{20,}", ()),
-    ("a Google credential", r"AIza[\w-]{35}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{20,}", ("googleapis", "google")),
-    ("a SendGrid key", r"SG\.[\w-]{16,32}\.[\w-]{16,}", ("sendgrid",)),
-    ("an npm token", r"npm_[A-Za-z0-9]{36}", ("npmjs", "npm")),
-    ("a PyPI token", r"pypi-AgE[\w-]{30,}", ("pypi",)),
-    ("a Hugging Face token", r"hf_[A-Za-z0-9]{30,}", ("huggingface",)),
-    ("an Alibaba Cloud key", r"LTAI[A-Za-z0-9]{12,20}\b", ("aliyuncs", "aliyun")),
-    (
-        "a service's key",
-        r"(?:sb_secret_|sbp_|gsk_|do[opr]_v1_|lin_api_|xai-|pplx-|r8_|ntn_|shp(?:at|ss|ca)_|sq0[a-z]{3}-|nvapi-|tvly-"
-        r"|figd_|glsa_|dckr_pat_|hv[sb]\.|sntry[su]_|pcsk_|ATATT3|xapp-|phx_|lsv2_|pscale_[a-z]{2,5}_|dp\.[ps]t\.|nfp_"
-        r"|tskey-|CFPAT-|PMAK-|AGE-SECRET-KEY-|dapi(?=[0-9a-f]{32})"
-        # Most other vendors put one of these words in the prefix.
-        r"|[a-z0-9]{2,10}_(?:secret|pat|sk|api|token)_)(?=[\w-]{0,24}?[A-Za-z0-9]{16})[\w-]{24,}",
-        (),
-    ),
-    ("a signed token", r"eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}", ()),
-)
-_KEY = re.compile(r"(?<![A-Za-z0-9])(?<!\w[_-])(?:" + "|".join(f"({key[1]})" for key in _KEYS) + ")", re.ASCII)
+_KEY = re.compile(r"(?<![A-Za-z0-9])(?<!\w[_-])(?:" + "|".join(f"({key[1]})" for key in KEYS) + ")", re.ASCII)
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-(?!----))*+(?:-----END [A-Z ]{0,40}-----)?"
 )
@@ -88,10 +66,6 @@ _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}+@[A-Za-z0-9-]{1,63}+(?:\.[A-Za-z
 _PHONE = re.compile(
     r"(?<![\w.+-])(?:\+\d{1,3}(?:[ -]?\d){8,12}|\(?\d{3}\)?[ -]\d{3}-\d{4}|1[3-9]\d{9})(?![\w-])", re.ASCII
 )
-# Plain searches that spare most texts the slow patterns.
-_SECRET_CLUES = ("pass", "pwd", "secret", "key", "token", "bearer", "密", "口令")
-_ID_CLUES = ("passport", "ssn", "social", "national", "driver", "护照", "身份证")
-_DIGIT_RUN = re.compile(r"\d{3}")
 
 
 def find_sensitive(text: str) -> Iterator[Span]:
@@ -100,19 +74,17 @@ def find_sensitive(text: str) -> Iterator[Span]:
 
 
 def find_secrets(text: str) -> Iterator[Span]:
-    return _apart(list(_secrets(text)))
+    return _apart([*private_keys(text), *_near(clues.SECRET, one_line_secrets, text)])
 
 
 def find_personal_data(text: str) -> Iterator[Span]:
-    spans = list(_numbers(text)) if _DIGIT_RUN.search(text) else []
-    if "@" in text:
-        spans += [Span(*match.span(), Category.CONTACT, "an email address") for match in _EMAIL.finditer(text)]
-    return _apart(spans)
+    return _apart([*_near(clues.NUMBER, _numbers, text), *_near(clues.ADDRESS, _addresses, text)])
 
 
-def _mentions(text: str, clues: tuple[str, ...]) -> bool:
-    lowered = text.lower()
-    return any(clue in lowered for clue in clues)
+def _near(clue: clues.Clue, find: Callable[[str], Iterator[Span]], text: str) -> Iterator[Span]:
+    for offset, stretch in clue.stretches(text):
+        for span in find(stretch):
+            yield replace(span, start=offset + span.start, end=offset + span.end) if offset else span
 
 
 def _apart(spans: list[Span]) -> Iterator[Span]:
@@ -123,19 +95,22 @@ def _apart(spans: list[Span]) -> Iterator[Span]:
             yield span
 
 
-def _secrets(text: str) -> Iterator[Span]:
-    for match in _KEY.finditer(text):
-        name, _, issuers = _KEYS[(match.lastindex or 1) - 1]
-        # Documentation writes keys as a prefix and a row of x.
-        if len(set(match[0][-16:])) > 3 and "your" not in match[0].lower():
-            yield Span(*match.span(), Category.SECRET, name, issuers=issuers)
+def private_keys(text: str) -> Iterator[Span]:
     for match in _PRIVATE_KEY.finditer(text):
         if _KEY_MATERIAL.search(match[0]):
             yield Span(*match.span(), Category.SECRET, "a private key")
+
+
+def one_line_secrets(text: str) -> Iterator[Span]:
+    for match in _KEY.finditer(text):
+        name, _, issuers = KEYS[(match.lastindex or 1) - 1]
+        # Documentation writes keys as a prefix and a row of x.
+        if len(set(match[0][-16:])) > 3 and "your" not in match[0].lower():
+            yield Span(*match.span(), Category.SECRET, name, issuers=issuers)
     for match in _URL_PASSWORD.finditer(text):
         if not _NOT_A_VALUE.search(match[1]) and not _STOCK_PASSWORD.fullmatch(match[1]):
             yield Span(*match.span(1), Category.SECRET, "a password in a URL")
-    for match in _LABELLED.finditer(text) if _mentions(text, _SECRET_CLUES) else ():
+    for match in _LABELLED.finditer(text):
         value = match[2].rstrip(".:)]}*")
         is_password = bool(match[1]) and match[1].lower().startswith(("p", "密码", "口令")) and "key" not in match[1]
         if looks_secret(value, shortest=6 if is_password else 12):
@@ -162,6 +137,11 @@ def looks_secret(value: str, shortest: int) -> bool:
     return len(value) >= shortest and (not is_wordy or is_scrambled) and not _NOT_A_VALUE.search(head)
 
 
+def _addresses(text: str) -> Iterator[Span]:
+    for match in _EMAIL.finditer(text):
+        yield Span(*match.span(), Category.CONTACT, "an email address")
+
+
 def _numbers(text: str) -> Iterator[Span]:
     for match in _CARD.finditer(text):
         digits = match[0].replace(" ", "").replace("-", "")
@@ -174,7 +154,7 @@ def _numbers(text: str) -> Iterator[Span]:
             and (is_labelled or not _OTHER_NUMBER.search(before))
         ):
             yield Span(*match.span(), Category.IDENTITY, "a card number", certain=is_labelled or bool(match[1]))
-    for match in _LABELLED_ID.finditer(text) if _mentions(text, _ID_CLUES) else ():
+    for match in _LABELLED_ID.finditer(text):
         yield Span(*match.span(1), Category.IDENTITY, "a passport or national id number")
     for pattern, name, is_valid in _NATIONAL_IDS:
         for match in pattern.finditer(text):

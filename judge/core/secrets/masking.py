@@ -1,6 +1,7 @@
 """Replacing secrets with marks such as [secret:ab12cd]. Equal secrets get equal marks, so they can still be traced."""
 
 import hmac
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -9,7 +10,8 @@ from typing import Any
 
 from judge.core.parsing import strict_json
 from judge.core.request import PARAMS_FIELDS
-from judge.core.secrets.secret_places import MARK, Clue, clues_in, is_secret_name, named_parts, places
+from judge.core.secrets import clues
+from judge.core.secrets.secret_places import MARK, is_secret_name, named_parts, places
 
 # These name the step, and idempotency depends on them.
 _UNMASKED_FIELDS = ("point", "action", "run_id", "call_id")
@@ -21,6 +23,7 @@ _TOKENS = (re.compile(r"""[^\s"'`]{8,200}"""), re.compile(r"""[^\s"'`=:,;@/&?()<
 _QUOTED_START = 8
 _MOST_TRACED = 100
 _PASSING_SALT = os.urandom(32)
+_as_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
 class Masker:
@@ -33,7 +36,6 @@ class Masker:
     def __init__(self, salt: bytes) -> None:
         self._salt = salt
         self._found: dict[str, None] = {}
-        self._clues: set[Clue] = set()
 
     @property
     def has_found(self) -> bool:
@@ -48,11 +50,9 @@ class Masker:
 
     def learn(self, *values: Any) -> None:
         """Only the values that have a clue are read, so a long list is quicker given item by item."""
-        self._clues.update(any_clues := clues_in(values))
-        for value in values if any_clues else ():
-            clues = clues_in(value, any_clues)
-            for name, text in _strings(value) if clues else ():
-                self._found.update(dict.fromkeys(text[start:end] for start, end in places(name, text, clues)))
+        for value in values:
+            for name, text in _strings(value) if clues.ANY_SECRET.is_in(_as_json(value)) else ():
+                self._found.update(dict.fromkeys(text[start:end] for start, end in places(name, text)))
         vars(self).pop("_traced", None)
 
     def recognise(self, value: Any, earlier: Any) -> None:
@@ -69,7 +69,7 @@ class Masker:
             return {self._without(key, "key"): self.masked(inner, own) for key, own, inner in named_parts(value, name)}
         if isinstance(value, list):
             return [self.masked(inner, own) for _, own, inner in named_parts(value, name)]
-        if type(value) is int and any(places(name, str(value), ())):
+        if type(value) is int and any(places(name, str(value))):
             return self._mark(str(value))
         return self._without(value, name) if isinstance(value, str) else value
 
@@ -83,24 +83,20 @@ class Masker:
         return self._without(text, "") if self._found else text
 
     @cached_property
-    def _traced(self) -> re.Pattern[str] | None:
-        secrets = sorted(filter(_TRACEABLE.fullmatch, self._found), key=len, reverse=True)[:_MOST_TRACED]
-        choices = "|".join(map(re.escape, secrets))
-        return (
-            re.compile(rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=\\u....))(?:{choices})(?![A-Za-z0-9])")
-            if secrets
-            else None
-        )
+    def _traced(self) -> list[str]:
+        return sorted(filter(_TRACEABLE.fullmatch, self._found), key=len, reverse=True)[:_MOST_TRACED]
 
     def _without(self, text: str, name: str) -> str:
         pieces, reached = [], 0
-        for start, end in places(name, text, self._clues):
+        for start, end in places(name, text):
             pieces += [text[reached:start], self._mark(text[start:end])]
             reached = end
         text = "".join([*pieces, text[reached:]])
-        if self._traced is None or (text in self._found and not _PROSE_NAME.search(name)):
+        recurring = "|".join(re.escape(secret) for secret in self._traced if secret in text)
+        if not recurring or (text in self._found and not _PROSE_NAME.search(name)):
             return text
-        return self._traced.sub(lambda match: self._mark(match[0]), text)
+        apart = rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=\\u....))(?:{recurring})(?![A-Za-z0-9])"
+        return re.sub(apart, lambda match: self._mark(match[0]), text)
 
     def _mark(self, secret: str) -> str:
         digest = hmac.digest(self._salt, secret.encode(errors="replace"), "sha256")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from judge.core.request import Request, read_request
+from judge.core.secrets import clues
 from judge.core.secrets.masking import Masker
-from judge.core.secrets.secret_places import has_clue
 from judge.core.vocabulary import Point
 from judge.gateway.models import Payload, Review, Run, Tag
 from judge.gateway.models.fields import Written
@@ -30,7 +30,7 @@ def pack(request: Request, run: Run | None, masker: Masker) -> Packed:
         body, new_items = {key: value for key, value in body.items() if key not in split.shared}, [*split.new.values()]
         masker.learn(*split.resent_with_secrets, *new_items)
     written = Written.of(body)
-    if masker.has_found or has_clue(written):
+    if masker.has_found or clues.ANY_SECRET.is_in(written):
         body = masker.request(body)
         written, new_items = Written.of(body), masker.masked(new_items) if masker.has_found else new_items
     return Packed(written, body.get("metadata") or {}, split, new_items)

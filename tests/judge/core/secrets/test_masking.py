@@ -1,10 +1,12 @@
 import base64
 import json
 import logging
+import random
 
 import pytest
 
-from judge.core.secrets.detect import _KEYS, find_secrets
+from judge.core.secrets.detect import find_secrets
+from judge.core.secrets.key_formats import KEYS as FORMATS
 from judge.core.secrets.masking import Masker
 from judge.core.secrets.secret_places import MARK
 from judge.site.logs import JsonFormatter, PlainFormatter
@@ -30,7 +32,7 @@ def masked(**body):
 
 
 def test_the_examples_cover_every_kind_of_key():
-    assert {span.name for key in KEYS for span in find_secrets(key)} == {name for name, _, _ in _KEYS}
+    assert {span.name for key in KEYS for span in find_secrets(key)} == {name for name, _, _ in FORMATS}
 
 
 @pytest.mark.parametrize("text", [*KEYS, *(form.format(TAIL) for form in LABELLED)], ids=lambda text: text[:12])
@@ -61,6 +63,29 @@ def test_a_secret_is_masked_wherever_it_stands_in_a_long_text(form):
         stored = masked(result=text)["result"]
 
         assert (len(MARK.findall(stored)), TAIL[:12] in stored, stored.count("A line.")) == (1, False, lines + 200)
+
+
+@pytest.mark.parametrize("text", [*KEYS, *(form.format(TAIL) for form in LABELLED)], ids=lambda text: text[:12])
+def test_a_secret_is_masked_wherever_it_stands_in_one_long_line(text):
+    for distance in (0, 7990, 15_950, 16_050):
+        line = f"é token: {'a ' * (distance // 2)}{text} {'b ' * 9000}"
+
+        stored = masked(result=line)["result"]
+
+        assert (len(MARK.findall(stored)), TAIL[:12] in stored, stored.count("b ")) == (1, False, 9000)
+        assert len(list(find_secrets(line))) == 1
+
+
+def test_a_very_long_secret_is_masked_to_its_end():
+    assert MARK.fullmatch(masked(result=f"secret: {TAIL * 1000}")["result"].removeprefix("secret: "))
+
+
+def test_an_attachment_is_kept_as_it_is_beside_a_secret():
+    attachment = base64.b64encode(random.Random(0).randbytes(300_000)).decode()
+
+    stored = masked(result=f"{attachment} ghp_{TAIL} {attachment}")["result"]
+
+    assert MARK.sub("", stored) == f"{attachment}  {attachment}"
 
 
 def test_a_key_in_base64_is_masked():
