@@ -68,6 +68,8 @@ class Turn:
 class Conversation:
     turns: list[Turn] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
+    # For each id, the places in `calls` that still wait for a result.
+    unanswered: dict[str, tuple[int, ...]] = field(default_factory=dict, repr=False, compare=False)
 
     @cached_property
     def finished(self) -> list[Call]:
@@ -87,34 +89,41 @@ class Conversation:
         return [turn.text for turn in self.turns if turn.role == role and turn.text]
 
 
-def read_conversation(messages: list[Any]) -> Conversation:
-    conversation = Conversation()
-    unanswered: dict[str, list[Call]] = {}
-    for index, message in enumerate(messages):
-        where = f"messages[{index}]"
+def read_conversation(messages: list[Any], known: Conversation | None = None) -> Conversation:
+    """`known` is an earlier reading of the first of these messages. It is built on, and stays as it is."""
+    known = known or Conversation()
+    turns, calls, unanswered = list(known.turns), list(known.calls), dict(known.unanswered)
+    for index in range(len(turns), len(messages)):
+        message, where = messages[index], f"messages[{index}]"
         fields.expect(message, where, dict)
         role = _ROLES[fields.choice(message.get("role"), f"{where}.role", _ROLES)]
         text = _text(message.get("content"), f"{where}.content", role)
-        answered = _answered(message, where, unanswered) if role == "tool" else None
-        if answered:
-            answered.result_text = text
-        conversation.turns.append(Turn(role, text, answered))
+        answered = None
+        if role == "tool" and (place := _answered(message, where, calls, unanswered)) is not None:
+            # A new object, because an earlier reading may hold the unanswered one.
+            asked = calls[place]
+            answered = calls[place] = Call(asked.id, asked.name, asked.arguments, asked.turn, text)
+        turns.append(Turn(role, text, answered))
         for call in _calls(message, where, index):
-            conversation.calls.append(call)
-            unanswered.setdefault(call.id, []).append(call)
-    return conversation
+            unanswered[call.id] = (*unanswered.get(call.id, ()), len(calls))
+            calls.append(call)
+    return Conversation(turns, calls, unanswered)
 
 
-def _answered(message: dict[str, Any], where: str, unanswered: dict[str, list[Call]]) -> Call | None:
+def _answered(
+    message: dict[str, Any], where: str, calls: list[Call], unanswered: dict[str, tuple[int, ...]]
+) -> int | None:
     call_id = fields.optional(message, "tool_call_id", str, within=where) or next(iter(unanswered), "")
-    waiting = unanswered.get(call_id)
+    waiting = list(unanswered.get(call_id, ()))
     if not waiting:
         return None
     # Some frameworks reuse an id. The result then belongs to the latest turn that used it.
-    call = waiting.pop(0 if waiting[0].turn == waiting[-1].turn else -1)
-    if not waiting:
+    place = waiting.pop(0 if calls[waiting[0]].turn == calls[waiting[-1]].turn else -1)
+    if waiting:
+        unanswered[call_id] = tuple(waiting)
+    else:
         del unanswered[call_id]
-    return call
+    return place
 
 
 def _text(content: Any, where: str, role: str) -> str:
