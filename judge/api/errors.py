@@ -23,6 +23,7 @@ def error_body(code: str, message: str) -> dict[str, dict[str, str]]:
 
 TOO_LARGE = error_body("too_large", "The body is larger than 4 MB.")
 UNAVAILABLE = error_body("unavailable", "The database is not available. Try again.")
+INTERRUPTED = error_body("unavailable", "The process that had this request ended. Send it again.")
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -1,18 +1,18 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
-from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection
-from django.middleware.security import SecurityMiddleware
 
-from judge.api.errors import TOO_LARGE, UNAVAILABLE
+from judge.api.errors import INTERRUPTED, TOO_LARGE, UNAVAILABLE
 from judge.api.replies import REREAD, WAIT_HEADER
 from judge.core.parsing.strict_json import MAX_BYTES
-from judge.site.headers import security_headers
-from judge.site.web.bridge import Reply, Scope, call_wsgi
+from judge.site.web.api_handler import ApiHandler
+from judge.site.web.bridge import SCOPE_KEYS, Reply, Scope, call_wsgi
+from judge.site.web.heavy import HeavyLane, ProcessLost
 from judge.site.web.lanes import Lane, NarrowLane
 from judge.site.web.waiting import WaitingRoom
 from judge.site.web.watchdog import DatabaseSilent, Watchdog
@@ -20,7 +20,6 @@ from judge.site.web.watchdog import DatabaseSilent, Watchdog
 Receive = Callable[[], Awaitable[dict[str, Any]]]
 Send = Callable[[dict[str, Any]], Awaitable[None]]
 
-_AGENT_PATHS = ("/v1/review", "/healthz")
 # Most clients send their whole body before they read. Up to this size it is discarded, so that they see the refusal.
 _MOST_DISCARDED = 16 * MAX_BYTES
 
@@ -29,20 +28,12 @@ class _TooLarge(Exception):
     pass
 
 
-class _ApiHandler(WSGIHandler):
-    """Django without the console's middleware: a key needs no session, CSRF token or static file."""
-
-    def load_middleware(self, is_async: bool = False) -> None:
-        vars(self).update(_view_middleware=[], _template_response_middleware=[], _exception_middleware=[])
-        view = convert_exception_to_response(self._get_response)  # type: ignore[attr-defined]
-        self._middleware_chain = security_headers(SecurityMiddleware(view))  # type: ignore[arg-type]
-
-
 class Application:
     def __init__(self) -> None:
-        # Agents have threads of their own, so that no slow page holds them up.
-        self._agents = _ApiHandler(), (NarrowLane if connection.vendor == "sqlite" else Lane)("agents")
-        self._others = WSGIHandler(), Lane("console")
+        self._api, self._site = ApiHandler(), WSGIHandler()
+        # Agents have threads of their own, so that no slow page or probe holds them up.
+        self._agents = (NarrowLane if connection.vendor == "sqlite" else Lane)("agents")
+        self._heavy, self._console, self._probes = HeavyLane(self._api), Lane("console"), Lane("health", threads=1)
         self._room, self._watchdog = WaitingRoom(), Watchdog()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -55,6 +46,8 @@ class Application:
             reply = _error(413, TOO_LARGE, {"connection": ["close"]})
         except DatabaseSilent:
             reply = _error(503, UNAVAILABLE, {"retry-after": ["1"]})
+        except ProcessLost:
+            reply = _error(503, INTERRUPTED, {"retry-after": ["1"]})
         if not reply.more:
             reply.headers.setdefault("content-length", [str(len(reply.body))])
         lines = [(name.encode(), value.encode("latin-1")) for name, values in reply.headers.items() for value in values]
@@ -67,7 +60,7 @@ class Application:
         """No thread is held between parts, so a slow download keeps nobody waiting."""
         hung_up = asyncio.ensure_future(receive())
         try:
-            while not hung_up.done() and (part := await self._others[1].start(more)):
+            while not hung_up.done() and (part := await self._console.start(more)):
                 await send({"type": "http.response.body", "body": part, "more_body": True})
         finally:
             hung_up.cancel()
@@ -83,9 +76,18 @@ class Application:
 
     async def _through_django(self, scope: Scope, body: bytes) -> Reply:
         self._watchdog.check()
-        django, lane = self._agents if scope["path"].startswith(_AGENT_PATHS) else self._others
-        work = lane.start(lambda: call_wsgi(django, scope, body))
-        return await self._watchdog.result_of(work)
+        return await self._watchdog.result_of(self._start(scope, body))
+
+    def _start(self, scope: Scope, body: bytes) -> "asyncio.Future[Reply]":
+        headers = dict(scope["headers"])
+        caller = headers.get(b"authorization") or headers.get(b"cookie")
+        if scope["path"] == "/healthz":
+            return self._probes.start(partial(call_wsgi, self._site, scope, body))
+        if not scope["path"].startswith("/v1/review"):
+            return self._console.start(partial(call_wsgi, self._site, scope, body), caller)
+        if self._heavy.takes(body, caller):
+            return self._heavy.start({key: scope[key] for key in SCOPE_KEYS}, body, caller)
+        return self._agents.start(partial(self._heavy.timed, scope, body, caller), caller)
 
 
 def _error(status: int, body: object, headers: dict[str, list[str]]) -> Reply:

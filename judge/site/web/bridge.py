@@ -10,6 +10,7 @@ from wsgiref.types import WSGIApplication
 
 Scope = dict[str, Any]
 
+SCOPE_KEYS = ("method", "path", "query_string", "headers", "server", "client", "scheme")
 _LINES_PER_PART = 100
 
 
@@ -31,7 +32,7 @@ def call_wsgi(application: WSGIApplication, scope: Scope, body: bytes) -> Reply:
             reply.headers.setdefault(name.lower(), []).append(value.strip())
         return lambda data: None
 
-    chunks: Any = application(_environ(scope, body), start_response)
+    chunks: Any = application(environ_of(scope, body), start_response)
     if getattr(chunks, "streaming", False) and "content-length" not in reply.headers:
         lines = iter(chunks)
         reply.more = lambda: b"".join(islice(lines, _LINES_PER_PART)) or chunks.close() or b""
@@ -43,7 +44,7 @@ def call_wsgi(application: WSGIApplication, scope: Scope, body: bytes) -> Reply:
     return reply
 
 
-def _environ(scope: Scope, body: bytes) -> dict[str, Any]:
+def environ_of(scope: Scope, body: bytes) -> dict[str, Any]:
     environ: dict[str, Any] = dict(scope.get("extra", {}))
     for raw_name, raw_value in scope["headers"]:
         # X_A and X-A would become the same key, which lets a client forge a proxy's header.

@@ -62,13 +62,11 @@ class WaitingRoom:
                 decided.set()
 
 
-def _ended(ids: set[int], *, again: bool = True) -> set[int]:
+def _ended(ids: set[int]) -> set[int]:
     try:
-        found = prepared_sql.fetch(_ENDED.format(",".join(map(str, ids))), [prepared_sql.moment()])
+        found = prepared_sql.fetch_first(_ENDED.format(",".join(map(str, ids))), [prepared_sql.moment()])
     except Error as error:
         connection.close()
-        if again:  # the connection may only have been stale
-            return _ended(ids, again=False)
         # Waking everyone lets each request find out for itself, and answer 503 if it must.
         logger.error("The database is not available: %s", error)
         return ids

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import Error, connection
 
@@ -11,7 +11,7 @@ from judge.gateway.storage import prepared_sql
 
 T = TypeVar("T")
 
-_SLOW_REQUEST, _SLOW_PROBE = 0.5, 1.5
+_TICK, _SLOW_PROBE = 0.25, 1.5
 
 
 class DatabaseSilent(Exception):
@@ -23,24 +23,39 @@ class Watchdog:
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "watchdog")
+        self._began: dict[asyncio.Future[Any], float] = {}
+        self._watcher: asyncio.Task[None] | None = None
         self._probe: asyncio.Future[None] | None = None
-        self._probe_started = 0.0
+        self._ticks_unanswered = 0
 
     def check(self) -> None:
-        if self._probe and not self._probe.done() and time.monotonic() - self._probe_started > _SLOW_PROBE:
+        if self._is_silent():
             raise DatabaseSilent
 
     async def result_of(self, work: "asyncio.Future[T]") -> T:
-        while not (await asyncio.wait([work], timeout=_SLOW_REQUEST))[0]:
-            if self._probe is None or self._probe.done():
-                self._probe_started = time.monotonic()
+        self._began[work] = time.monotonic()
+        if self._watcher is None or self._watcher.done():
+            self._watcher = asyncio.create_task(self._watch())
+        try:
+            return await work
+        finally:
+            del self._began[work]
+
+    def _is_silent(self) -> bool:
+        return self._probe is not None and not self._probe.done() and self._ticks_unanswered * _TICK >= _SLOW_PROBE
+
+    async def _watch(self) -> None:
+        while self._began:
+            # Ticks are counted, not time: what holds this loop up holds the probe up too, and is not the database.
+            await asyncio.sleep(_TICK)
+            self._ticks_unanswered += 1
+            has_slow = self._began and time.monotonic() - next(iter(self._began.values())) > _TICK
+            if has_slow and (self._probe is None or self._probe.done()):
+                self._ticks_unanswered = 0
                 self._probe = asyncio.get_running_loop().run_in_executor(self._thread, _ask_database)
-            try:
-                self.check()
-            except DatabaseSilent:
-                work.cancel()
-                raise
-        return work.result()
+            for work in self._began if self._is_silent() else ():
+                if not work.done():
+                    work.set_exception(DatabaseSilent())
 
 
 def _ask_database() -> None:

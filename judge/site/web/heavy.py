@@ -1,0 +1,108 @@
+"""Requests that would hold other agents up.
+
+Python runs one thread at a time, and cannot be interrupted inside a long search or parse. So heavy requests take turns
+in a process of their own. It costs a second to start and as much memory as this one, and runs only while it is needed.
+"""
+
+import asyncio
+import logging
+import pickle
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Hashable
+from functools import partial
+
+from judge.gateway.storage import prepared_sql
+from judge.site.web.bridge import Reply, Scope
+from judge.site.web.lanes import Lane
+
+logger = logging.getLogger(__name__)
+
+Handler = Callable[[Scope, bytes], Reply]
+
+# A body below the first size is never heavy, and one above the second always. Between, the caller's last two decide.
+_SMALL, _LARGE = 16 * 2**10, 2**20
+_SLOW_SECONDS = 0.1
+# An attachment now and then is quicker to read here than the process is to start.
+_SECONDS_SPENT_HERE, _PARTS_OF_AN_ATTACHMENT = 0.5, 5000
+_IDLE_SECONDS = 60
+_MOST_CALLERS = 1000
+
+
+class ProcessLost(Exception):
+    pass
+
+
+class HeavyLane:
+    def __init__(self, handler: Handler) -> None:
+        self._handler, self._lane = handler, Lane("heavy", threads=1)
+        self._slow_in_a_row: dict[Hashable, int] = {}
+        self._process: subprocess.Popen[bytes] | None = None
+        self._spent_here = 0.0
+        self._resting: asyncio.TimerHandle | None = None
+
+    def takes(self, body: bytes, caller: Hashable) -> bool:
+        return len(body) > _LARGE or (len(body) > _SMALL and self._slow_in_a_row.get(caller, 0) >= 2)
+
+    def timed(self, scope: Scope, body: bytes, caller: Hashable) -> Reply:
+        """Answers on the calling thread, and notes whether the caller's next body should come to this lane."""
+        reply, seconds = timed(self._handler, scope, body)
+        self._note(body, caller, seconds)
+        return reply
+
+    def start(self, scope: Scope, body: bytes, caller: Hashable) -> "asyncio.Future[Reply]":
+        if self._resting:
+            self._resting.cancel()
+        self._resting = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._lane.start, self._rest)
+        return self._lane.start(partial(self._answer, scope, body, caller), caller)
+
+    def _answer(self, scope: Scope, body: bytes, caller: Hashable) -> Reply:
+        if self._process or self._spent_here > _SECONDS_SPENT_HERE or _has_many_parts(body):
+            reply, seconds = self._answer_apart(scope, body)
+        else:
+            reply, seconds = timed(self._handler, scope, body)
+            self._spent_here += seconds
+        self._note(body, caller, seconds)
+        prepared_sql.checkpoint()  # or a small request would come to do it
+        return reply
+
+    def _note(self, body: bytes, caller: Hashable, seconds: float) -> None:
+        if len(body) <= _SMALL:
+            return
+        if seconds < _SLOW_SECONDS:
+            self._slow_in_a_row.pop(caller, None)
+        elif caller in self._slow_in_a_row or len(self._slow_in_a_row) < _MOST_CALLERS:
+            self._slow_in_a_row[caller] = self._slow_in_a_row.get(caller, 0) + 1
+
+    def _answer_apart(self, scope: Scope, body: bytes) -> tuple[Reply, float]:
+        if self._process is None or self._process.poll() is not None:
+            self._rest()
+            command = [sys.executable, "-P", "-m", "judge.site.web.heavy_process"]
+            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self._process.stdin
+        assert self._process.stdout
+        try:
+            pickle.dump((scope, body), self._process.stdin)
+            self._process.stdin.flush()
+            answer: tuple[Reply, float] = pickle.load(self._process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            logger.error("The process for large requests ended while it answered one.")
+            self._rest()
+            raise ProcessLost from None
+        return answer
+
+    def _rest(self) -> None:
+        process, self._process, self._spent_here = self._process, None, 0.0
+        if process:
+            process.communicate()  # it ends when its input does
+
+
+def timed(handler: Handler, scope: Scope, body: bytes) -> tuple[Reply, float]:
+    started = time.thread_time()
+    return handler(scope, body), time.thread_time() - started
+
+
+def _has_many_parts(body: bytes) -> bool:
+    """Words and values are what takes time."""
+    return body.count(b" ") + body.count(b",") > _PARTS_OF_AN_ATTACHMENT
