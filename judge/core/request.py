@@ -1,6 +1,6 @@
 """The request of the contract: one step that an agent asks about."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from judge.core.conversation import Conversation, read_conversation
@@ -59,6 +59,8 @@ class Request:
     # The caller had to shorten the arguments, the handoff or the answer to send them at all.
     truncated: bool = False
     parent: str = ""
+    # Hashes of the first messages, which storage adds to. A later step that resends them starts from these.
+    message_hashes: list[bytes] = field(default_factory=list, compare=False, repr=False)
 
     @property
     def params(self) -> dict[str, Any]:
@@ -75,7 +77,8 @@ class Request:
         return self.conversation.said_by("user") or ([self.context_summary] if self.context_summary.strip() else [])
 
 
-def read_request(body: Any) -> Request:
+def read_request(body: Any, known: Conversation | None = None) -> Request:
+    """`known` is an earlier reading of the first of its messages."""
     fields.only(fields.expect(body, "The request", dict), FIELDS)
     named = body.get("point")
     point = Point.BEFORE_TOOL_CALL if named is None else Point(fields.choice(named, "point", list(Point)))
@@ -95,7 +98,7 @@ def read_request(body: Any) -> Request:
         arguments=read_arguments(body),
         result=body.get("result"),
         answer="" if answer is None else strict_json.as_text(answer),
-        conversation=read_conversation(fields.optional(body, "messages", list) or []),
+        conversation=read_conversation(fields.optional(body, "messages", list) or [], known),
         context_summary=fields.optional(body, "context_summary", str) or "",
         tools=_tools(fields.optional(body, "tools", list) or []),
         schema=fields.optional(body, "schema", dict, bool),

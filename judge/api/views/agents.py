@@ -12,12 +12,14 @@ from judge.api.access import KeyedView
 from judge.api.replies import detailed_json, review_json, wait_headers
 from judge.core.errors import BadInput
 from judge.core.parsing import fields
-from judge.core.request import MAX_WAIT, PARAMS_FIELDS, read_arguments, read_request
+from judge.core.parsing.text import decode
+from judge.core.request import MAX_WAIT, PARAMS_FIELDS, read_arguments
 from judge.core.vocabulary import Point
 from judge.gateway.access import roles
 from judge.gateway.inbox.approvals import redeem
 from judge.gateway.inbox.keyboard import note_that_it_ran
 from judge.gateway.inbox.withdrawal import withdraw
+from judge.gateway.intake.resent import read_step
 from judge.gateway.intake.submit import submit
 
 
@@ -35,7 +37,7 @@ class AskView(KeyedView):
     def post(self, request: Request) -> Response:
         """Only the verdict `allow` means go as sent. A pending review is answered with 200 too."""
         fields.only(dict(self.query), ())
-        step = read_request(self.json_body())
+        step = read_step(self.key.name, decode(request.body))
         review = submit(self.key.name, step, setup=self.caller.setup)
         return Response(review_json(request, review), headers=wait_headers(review, step.wait))
 

@@ -4,6 +4,7 @@ import math
 import threading
 import uuid
 from dataclasses import dataclass
+from functools import lru_cache
 from time import time
 
 from django.utils import timezone
@@ -40,11 +41,16 @@ _counting = threading.Lock()
 
 def identify(token: str) -> Caller | None:
     hashed = digest(token)
-    if not (found := prepared_sql.fetch(_KEY_AND_REVISION, [hashed])):
+    if not (found := prepared_sql.fetch_first(_KEY_AND_REVISION, [hashed])):
         return None
     ((key_id, name, role, revision),) = found
-    setup = setup_at(uuid.UUID(str(revision))) if revision else current_setup()
-    return Caller(ApiKey(pk=key_id, name=name, role=role, digest=hashed), setup)
+    setup = setup_at(_as_uuid(revision)) if revision else current_setup()
+    return Caller(prepared_sql.new(ApiKey, id=key_id, name=name, role=role, digest=hashed), setup)
+
+
+@lru_cache(maxsize=1)
+def _as_uuid(stored: object) -> uuid.UUID:
+    return uuid.UUID(str(stored))
 
 
 def seconds_to_wait(caller: Caller) -> int:

@@ -15,7 +15,7 @@ from judge.core.policy.quotas import Charge
 from judge.core.vocabulary import Verdict
 from judge.gateway.models import Review
 from judge.gateway.models.quotas import QuotaTotal, QuotaUse
-from judge.gateway.storage.prepared_sql import fetch, insert, moment
+from judge.gateway.storage.prepared_sql import fetch, insert, moment, write
 
 _KEPT_AT_LEAST = timedelta(days=31)
 _BATCH = 5000
@@ -72,7 +72,7 @@ def charge(review: Review, charges: Sequence[Charge], at: datetime, agrees: Call
     is_open = review.pending
     for each in sorted(charges, key=lambda each: each.account):  # one order, so that no two wait for each other
         account, since = hashed(each.account), (at - each.quota.span).timestamp()
-        fetch(_LOCK, [account])
+        write(_LOCK, [account])
         standing = _standing(account, since, review.pk)
         agrees(each, standing.settled + standing.held)
         if standing.went_ahead:
@@ -81,7 +81,7 @@ def charge(review: Review, charges: Sequence[Charge], at: datetime, agrees: Call
             QuotaUse.objects.filter(pk__in=standing.ended).delete()
         use = {"review_id": review.pk, "quota": each.quota.name, "account": account, "amount": each.amount}
         insert(QuotaUse, {**use, "at": at.timestamp(), "is_open": is_open})
-        fetch(_SAVE, [round(standing.settled + (0 if is_open else each.amount), 6), since, account])
+        write(_SAVE, [round(standing.settled + (0 if is_open else each.amount), 6), since, account])
 
 
 def _standing(account: str, since: float, but_for: int | None) -> _Standing:

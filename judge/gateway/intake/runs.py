@@ -15,7 +15,6 @@ from judge.gateway.storage import prepared_sql
 _COUNT_STEP = """
     INSERT INTO gateway_run (agent, "key", created_at, calls, denials) VALUES (%s, %s, %s, %s, 0)
     ON CONFLICT (agent, "key") DO UPDATE SET calls = gateway_run.calls + excluded.calls
-    RETURNING id, calls
 """
 _COUNT_DENIAL = """
     UPDATE gateway_run SET denials = CASE WHEN last_denied_at > %s THEN denials + 1 ELSE 1 END, last_denied_at = %s
@@ -23,10 +22,13 @@ _COUNT_DENIAL = """
 """
 
 
-def count_step(agent: str, key: str, *, is_call: bool) -> tuple[int, int]:
-    """Create or advance the run, and lock it. Returns its id and its calls so far."""
-    ((run_id, calls),) = prepared_sql.fetch(_COUNT_STEP, [agent, to_storable(key), prepared_sql.moment(), int(is_call)])
-    return run_id, calls
+def count_step(agent: str, key: str, *, is_call: bool) -> int:
+    """Create or advance the run, and lock it. Returns its id, as `write_for_id` does."""
+    return prepared_sql.write_for_id(_COUNT_STEP, [agent, to_storable(key), prepared_sql.moment(), int(is_call)])
+
+
+def calls_of(run_id: int) -> int:
+    return int(prepared_sql.fetch("SELECT calls FROM gateway_run WHERE id = %s", [run_id])[0][0])
 
 
 def recent_denials(run: Run, retries: Retries) -> int:

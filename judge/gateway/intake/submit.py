@@ -1,7 +1,6 @@
 """Taking a request in: judge it, store it, and only then answer."""
 
 import uuid
-from contextlib import suppress
 from datetime import timedelta
 
 from django.db import IntegrityError
@@ -25,7 +24,7 @@ from judge.gateway.intake import ledger
 from judge.gateway.intake.cases import delegated, find_parent, new_case
 from judge.gateway.intake.enforcing import as_enforced
 from judge.gateway.intake.records import state_after, store_reports
-from judge.gateway.intake.runs import count_step, root_run_of
+from judge.gateway.intake.runs import calls_of, count_step, root_run_of
 from judge.gateway.models import Review, Run
 from judge.gateway.storage import payloads, prepared_sql
 from judge.gateway.storage.secrets import masked_judgement, masked_signal, new_masker
@@ -105,14 +104,18 @@ def _store(review: Review, request: Request, case: Case, ruling: Ruling, run: Ru
     counted = followed if ruling.counted is ruling.followed else masked_judgement(ruling.counted, masker)
     review.grounds = counted.reason
     while True:
-        with suppress(TranscriptMoved), prepared_sql.writing():
-            judgement = _insert(review, case, followed)
-            if setting and case.policy.quotas:
-                _charge_quotas(review, case, setting)
-            payloads.store(review, packed)
-            review.fresh_signals = store_reports(review, judgement, shadowed=shadowed)
+        try:
+            with prepared_sql.writing():
+                judgement = _insert(review, case, followed)
+                if setting and case.policy.quotas:
+                    _charge_quotas(review, case, setting)
+                payloads.store(review, packed)
+                review.fresh_signals = store_reports(review, judgement, shadowed=shadowed)
+        except TranscriptMoved:
+            packed = payloads.pack(request, run, masker)
+        else:
+            review.pk, review.run_id = int(review.pk), review.run_id and int(review.run_id)
             return
-        packed = payloads.pack(request, run, masker)
 
 
 def _charge_quotas(review: Review, case: Case, setting: Mode) -> None:
@@ -173,6 +176,6 @@ def _advance_runs(case: Case, root_run: Run | None) -> int | None:
     budgeted = (root_run.agent, root_run.key) if root_run else own
     counted = {run: count_step(*run, is_call=is_call) for run in sorted(filter(None, {own, budgeted}))}
     has_budget = budgets.steps is not None or budgets.money is not None
-    if budgeted and has_budget and counted[budgeted][1] - is_call != case.run.steps:
+    if budgeted and has_budget and calls_of(counted[budgeted]) - is_call != case.run.steps:
         raise _Overtaken
-    return counted[own][0] if own else None
+    return counted[own] if own else None

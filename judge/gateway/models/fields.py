@@ -13,7 +13,7 @@ else:
 
 # U+FDD0 is a noncharacter, which Unicode sets aside for this kind of internal use.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufdd0]")
-_encode = json.JSONEncoder(separators=(",", ":")).encode
+_encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 _ESCAPE = re.compile("\ufdd0([0-9a-f]{4})")
 
 
@@ -43,6 +43,10 @@ class Written(str):
         return value if isinstance(value, cls) else cls(_encode(value))
 
 
+def json_text(value: Any) -> str:
+    return str(value) if isinstance(value, Written) else _encode(value)
+
+
 class AnyJson(_Text):
     """JSON kept as ASCII text. Unlike jsonb, it also keeps the order of keys and the spelling of large numbers."""
 
@@ -52,7 +56,7 @@ class AnyJson(_Text):
     _pyi_lookup_exact_type: Any
 
     def get_prep_value(self, value: Any) -> str | None:
-        return None if value is None else str(Written.of(value))
+        return None if value is None else json_text(value)
 
     def from_db_value(self, value: str | None, *context: object) -> Any:
         return value and json.loads(value)

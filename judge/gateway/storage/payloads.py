@@ -24,7 +24,7 @@ class Packed:
 
 def pack(request: Request, run: Run | None, masker: Masker) -> Packed:
     """A run's first step is kept whole: many runs have no second."""
-    split = transcripts.split(request.body, run.pk) if run else None
+    split = transcripts.split(request, run.pk) if run else None
     body, new_items = request.body, []
     if split:
         body, new_items = {key: value for key, value in body.items() if key not in split.shared}, [*split.new.values()]
@@ -40,7 +40,8 @@ def store(review: Review, packed: Packed) -> None:
     if packed.split and review.run_id:
         transcripts.extend(review.run_id, packed.split, packed.new_items)
     shared = packed.split and packed.split.shared
-    prepared_sql.insert(Payload, {"review_id": review.pk, "body": packed.body, "shared": shared, "is_searchable": None})
+    payload = {"review_id": review.pk, "body": packed.body, "shared": shared, "is_searchable": None}
+    prepared_sql.insert(Payload, payload)
     pairs = ((key[: Tag.LONGEST], value[: Tag.LONGEST]) for key, value in packed.metadata.items())
     prepared_sql.insert(Tag, *({"review_id": review.pk, "key": key, "value": value} for key, value in pairs))
 

@@ -1,7 +1,7 @@
 """Agents resend their conversation with every step. A run stores each message, and each tool definition, once."""
 
 import hashlib
-import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,9 @@ from typing import Any
 from django.conf import settings
 from django.utils.encoding import force_bytes
 
+from judge.core.request import Request
 from judge.gateway.models import Passage, Payload, Transcript
+from judge.gateway.models.fields import json_text
 from judge.gateway.storage import prepared_sql
 
 SHARED_FIELDS = ("messages", "tools")
@@ -17,7 +19,7 @@ SHARED_FIELDS = ("messages", "tools")
 # An entry is an item's hash, then a byte that says whether the item held a secret.
 _HASH_SIZE, _SIZE = 7, 8
 _GONE = bytes(_SIZE)
-_encode = json.JSONEncoder(separators=(",", ":")).encode
+_HASH = re.compile(b"(.{%d})." % _HASH_SIZE, re.DOTALL)
 
 Ranges = list[list[int]]
 
@@ -36,30 +38,41 @@ class Split:
     before: bytes
 
 
-def split(body: dict[str, Any], run_id: int) -> Split | None:
+def split(request: Request, run_id: int) -> Split | None:
+    body = request.body
     if not any(body.get(field) for field in SHARED_FIELDS):
         return None
     before = _digests(run_id)
     count = len(before) // _SIZE
-    positions = {before[place * _SIZE : place * _SIZE + _HASH_SIZE]: place for place in range(count)}
-    # Keyed, so that nobody can make two messages with one short hash.
-    keyed = hashlib.blake2b(key=hashlib.blake2b(force_bytes(settings.SECRET_KEY)).digest(), digest_size=_HASH_SIZE)
-    held_secret = before[_HASH_SIZE::_SIZE]
+    positions = dict(zip(_HASH.findall(before), range(count), strict=True))
+    with_secrets = {match.start() for match in re.finditer(b"\1", before[_HASH_SIZE::_SIZE])}
+    hashes = {"messages": request.message_hashes, "tools": []}
     shared, resent_with_secrets = {}, []
     new: dict[bytes, Any] = {}
     for field in filter(body.get, SHARED_FIELDS):
+        hashes[field] += _hashes(body[field][len(hashes[field]) :])
         places = []
-        for item in body[field]:
-            hasher = keyed.copy()
-            hasher.update(_encode(item).encode())
-            place = positions.setdefault(digest := hasher.digest(), count + len(new))
-            if place >= count:
+        for digest, item in zip(hashes[field], body[field], strict=True):
+            place = positions.get(digest)
+            if place is None:
+                place = positions[digest] = count + len(new)
                 new[digest] = item
-            elif held_secret[place]:
+            elif place in with_secrets:
                 resent_with_secrets.append(item)
             places.append(place)
         shared[field] = _as_ranges(places)
     return Split(shared, new, resent_with_secrets, before)
+
+
+def _hashes(items: list[Any]) -> list[bytes]:
+    # Keyed, so that nobody can make two messages with one short hash.
+    keyed = hashlib.blake2b(key=hashlib.blake2b(force_bytes(settings.SECRET_KEY)).digest(), digest_size=_HASH_SIZE)
+    hashes = []
+    for item in items:
+        hasher = keyed.copy()
+        hasher.update(json_text(item).encode())
+        hashes.append(hasher.digest())
+    return hashes
 
 
 def extend(run_id: int, compared: Split, masked_items: list[Any]) -> None:
@@ -68,11 +81,12 @@ def extend(run_id: int, compared: Split, masked_items: list[Any]) -> None:
         raise TranscriptMoved
     if not masked_items:
         return
-    prepared_sql.insert(Passage, {"run_id": run_id, "start": len(compared.before) // _SIZE, "items": masked_items})
+    passage = {"run_id": run_id, "start": len(compared.before) // _SIZE, "items": masked_items}
+    prepared_sql.insert(Passage, passage)
     pairs = zip(compared.new.items(), masked_items, strict=True)
     after = compared.before + b"".join(digest + bytes([masked != item]) for (digest, item), masked in pairs)
     if compared.before:
-        prepared_sql.fetch("UPDATE gateway_transcript SET digests = %s WHERE run_id = %s", [after, run_id])
+        prepared_sql.write("UPDATE gateway_transcript SET digests = %s WHERE run_id = %s", [after, run_id])
     else:
         prepared_sql.insert(Transcript, {"run_id": run_id, "digests": after})
 
