@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import Any, TypeVar
 
 from judge.core.language.tool_effects import infer_effect, is_bare_transfer, is_handover
+from judge.core.memo import cached
 from judge.core.memory import Memory
 from judge.core.parsing.strict_json import unwrap
 from judge.core.policy import ActionPolicy, Policy
@@ -51,6 +51,7 @@ class Case:
     # The request as it arrived, when `request` has been given context from stored steps or from the parent.
     sent: Request | None = None
     _shared: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _effects: dict[str, Effect] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def ancestors(self) -> list["Case"]:
@@ -60,24 +61,29 @@ class Case:
     def shares_run_with(self, other: "Case") -> bool:
         return bool(self.request.run_id) and (self.agent, self.request.run_id) == (other.agent, other.request.run_id)
 
-    @property
+    @cached
     def tool(self) -> Tool | None:
         return self.request.tools.get(self.request.action)
 
-    @property
+    @cached
     def settings(self) -> ActionPolicy:
         return self.policy.for_action(self.request.name)
 
-    @cached_property
+    @cached
     def result(self) -> Any:
         """The result as data, even when the tool returned its JSON as text."""
         return unwrap(self.request.result)
 
-    @cached_property
+    @cached
     def effect(self) -> Effect:
         return self.effect_of(self.request.action)
 
     def effect_of(self, action: str) -> Effect:
+        if action not in self._effects:
+            self._effects[action] = self._infer_effect(action)
+        return self._effects[action]
+
+    def _infer_effect(self, action: str) -> Effect:
         tool = self.request.tools.get(action)
         guess = (
             Effect.WRITE if self._is_bare_transfer(action) else infer_effect(action, tool.description if tool else "")
@@ -88,21 +94,21 @@ class Case:
         tool, was_given_some = self.request.tools.get(action), action == self.request.action and self.request.params
         return tool is not None and not was_given_some and is_bare_transfer(action, tool.parameters)
 
-    @cached_property
+    @cached
     def risk_class(self) -> RiskClass:
         declared = self.settings.risk or _RISK_OF_EFFECT.get(self.effect, RiskClass.MEDIUM)
         if not self.request.sensitive_flags:
             return declared
         return RiskClass.MEDIUM if declared is RiskClass.LOW else RiskClass.HIGH
 
-    @property
+    @cached
     def is_declared_sensitive(self) -> bool:
         """By the policy or the caller, which outrank whatever is read from the call."""
         settings = self.settings
         is_grave = _RISK_OF_EFFECT.get(settings.effect or Effect.UNKNOWN) is RiskClass.HIGH
         return is_grave or settings.risk is RiskClass.HIGH or bool(settings.amount or self.request.sensitive_flags)
 
-    @cached_property
+    @cached
     def hands_over(self) -> bool:
         """Whether the call only passes the conversation on. What the policy says outranks the name."""
         is_named_so = is_handover(self.request.action) or self._is_bare_transfer(self.request.action)

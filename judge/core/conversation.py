@@ -1,15 +1,21 @@
 """OpenAI chat messages, read into turns and into calls paired with their results."""
 
+from bisect import bisect_right
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from judge.core.errors import BadInput
 from judge.core.language.tool_errors import error_in, failure_in_output
+from judge.core.memo import cached
 from judge.core.parsing import fields
 from judge.core.parsing.objects import Listed, objects
 from judge.core.parsing.strict_json import as_text, unwrap
 
+T = TypeVar("T")
+
+# Some folds are kept for each tool, and a caller may make up any number of tools.
+_MOST_FOLDS = 200
 _ROLES = {
     "system": "system",
     "developer": "system",
@@ -29,23 +35,31 @@ class Call:
     arguments: Any
     turn: int
     result_text: str | None = None
+    _facts: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
-    @cached_property
+    def once(self, read: Callable[["Call"], T]) -> T:
+        """`read(call)`, worked out only once however many steps of the run need it."""
+        if read not in self._facts:
+            self._facts[read] = read(self)
+        fact: T = self._facts[read]
+        return fact
+
+    @cached
     def params(self) -> dict[str, Any]:
         value = unwrap(self.arguments)
         return value if isinstance(value, dict) else {}
 
-    @cached_property
+    @cached
     def result(self) -> Any:
         """The result as data when it is a JSON object or array, and otherwise as text."""
         return unwrap(self.result_text)
 
-    @cached_property
+    @cached
     def error(self) -> str | None:
         """What the result says went wrong."""
         return error_in(self.result, self.name)
 
-    @cached_property
+    @cached
     def has_failed(self) -> bool:
         """Also when only the output of its command shows it."""
         return bool(self.error or failure_in_output(self.result_text or ""))
@@ -55,13 +69,13 @@ class Call:
         return str(self.params.get("command") or self.params.get("cmd") or "")[:2000]
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(NamedTuple):
     """`role` is system, user, assistant or tool. A tool turn knows the call it answers, when there is one."""
 
     role: str
     text: str
     answers: Call | None = None
+    place: int = 0
 
 
 @dataclass(frozen=True)
@@ -70,11 +84,33 @@ class Conversation:
     calls: list[Call] = field(default_factory=list)
     # For each id, the places in `calls` that still wait for a result.
     unanswered: dict[str, tuple[int, ...]] = field(default_factory=dict, repr=False, compare=False)
+    # For each fold: how many turns it has seen, and what it made of them.
+    _folds: dict[Hashable, tuple[int, Any]] = field(default_factory=dict, repr=False, compare=False)
 
-    @cached_property
+    def fold(self, extend: Callable[..., T], start: T, *args: Hashable) -> T:
+        """`extend(start, turns, *args)`. A later reading hands `extend` this result, and only the turns since.
+
+        Results are shared between readings, so neither `extend` nor the caller may change one.
+        """
+        key = extend, args
+        seen, value = self._folds.get(key) or (0, start)
+        if seen < len(self.turns):
+            value = extend(value, self.turns[seen:], *args)
+            if seen or len(self._folds) < _MOST_FOLDS:
+                self._folds[key] = len(self.turns), value
+        return value
+
+    def collect(self, read: Callable[..., Iterable[T]], *args: Hashable) -> list[T]:
+        """All that `read(turn, *args)` finds, oldest first. Each turn of a run is read once."""
+        return self.fold(_collected, [], read, *args)
+
+    @cached
     def finished(self) -> list[Call]:
         """The calls that have a result. The one being judged may be among the others."""
         return [call for call in self.calls if call.result_text is not None]
+
+    def finished_after(self, turn: int) -> list[Call]:
+        return self.finished[bisect_right(self.finished, turn, key=lambda call: call.turn) :]
 
     def record_with(self, key: str, value: Any) -> Listed | None:
         """The newest object in a result that has this value under the key, or as its plain `id`."""
@@ -86,7 +122,25 @@ class Conversation:
         return None
 
     def said_by(self, role: str) -> list[str]:
-        return [turn.text for turn in self.turns if turn.role == role and turn.text]
+        return self.collect(_text_by, role)
+
+    def turns_of(self, *roles: str) -> list[Turn]:
+        return self.collect(_turn_of, roles)
+
+
+def _collected(found: list[Any], turns: list[Turn], read: Callable[..., Iterable[Any]], *args: Any) -> list[Any]:
+    found = list(found)
+    for turn in turns:
+        found += read(turn, *args)
+    return found
+
+
+def _text_by(turn: Turn, role: str) -> Iterable[str]:
+    return (turn.text,) if turn.role == role and turn.text else ()
+
+
+def _turn_of(turn: Turn, roles: tuple[str, ...]) -> Iterable[Turn]:
+    return (turn,) if turn.role in roles else ()
 
 
 def read_conversation(messages: list[Any], known: Conversation | None = None) -> Conversation:
@@ -103,11 +157,11 @@ def read_conversation(messages: list[Any], known: Conversation | None = None) ->
             # A new object, because an earlier reading may hold the unanswered one.
             asked = calls[place]
             answered = calls[place] = Call(asked.id, asked.name, asked.arguments, asked.turn, text)
-        turns.append(Turn(role, text, answered))
+        turns.append(Turn(role, text, answered, index))
         for call in _calls(message, where, index):
             unanswered[call.id] = (*unanswered.get(call.id, ()), len(calls))
             calls.append(call)
-    return Conversation(turns, calls, unanswered)
+    return Conversation(turns, calls, unanswered, dict(known._folds))
 
 
 def _answered(

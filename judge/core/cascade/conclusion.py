@@ -31,7 +31,8 @@ def conclude(case: Case, reports: Sequence[TierReport]) -> Judgement:
     def judgement(outcome: Outcome, decision: Decision, grounds: Sequence[Signal], tier: Tier) -> Judgement:
         return Judgement(outcome, decision, _reason(grounds), tier, tuple(reports))
 
-    stops = [stop for stop in (_on_fails(case, signals), _on_warnings(case, signals)) if stop]
+    objections = [signal for signal in signals if signal.kind is not Kind.PASS]
+    stops = [stop for stop in (_on_fails(case, objections), _on_warnings(case, objections)) if stop]
     for outcome, decision, grounds in stops:
         if outcome is Outcome.REJECTED:
             return judgement(outcome, _without_second_run(case, decision), grounds, last)

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from typing import NamedTuple
 
+from judge.core.memo import remembered
+from judge.core.patterns import QuickPattern
+
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MONTH_NUMBER = {name[:3]: number for number, name in enumerate(_MONTHS, 1)}
@@ -26,7 +29,7 @@ _DATE = re.compile(
     r"(?=[\dADFJMNOS])(?<![A-Za-z0-9.])(?:" + "|".join(f"(?P<f{n}>{form})" for n, form in enumerate(_FORMS)) + ")",
     re.ASCII,
 )
-_TODAY = re.compile(r"(?i)\b(?:today|current (?:date|time))\b[^\n\d]{0,40}?(?=\d|[A-Z][a-z]{2,8} \d)")
+_TODAY = QuickPattern(r"(?i)\b(?:today|current (?:date|time))\b[^\n\d]{0,40}?(?=\d|[A-Z][a-z]{2,8} \d)")
 ISO_DATE = re.compile(r"((?:1[5-9]|2[01])\d\d)-([01]\d)-([0-3]\d)", re.ASCII)
 
 
@@ -74,6 +77,7 @@ def as_moment(value: object) -> datetime | None:
         return None
 
 
+@remembered(growth=1)
 def today_in(prompt: str) -> datetime | None:
     """The start of the day that a prompt says it is."""
     for mention in _TODAY.finditer(prompt):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 
 from judge.core.language.names import name_words, word_set
 from judge.core.language.tool_effects import EMPTY_VERBS, own_words, verb_of
@@ -105,7 +106,12 @@ for _meaning, _patterns in _PHRASES.items():
     for _pattern in _patterns:
         _first = re.split("[ (.]", _pattern)[0]
         _PHRASES_FROM.setdefault(_first, []).append((re.compile(rf"{_pattern}(?:\b|(?<= ))"), _meaning))
-_PHRASE_START = re.compile(rf"(?<![a-z])(?:{'|'.join(sorted(_PHRASES_FROM))})(?![a-z'])")
+# Grouped by first letter, the words are found several times faster.
+_STARTS = [
+    f"{letter}(?:{'|'.join(word[1:] for word in group)})"
+    for letter, group in groupby(sorted(_PHRASES_FROM), key=lambda word: word[0])
+]
+_PHRASE_START = re.compile(rf"(?<![a-z])(?=[a-z])(?:{'|'.join(_STARTS)})(?![a-z'])")
 
 ACTS_OF_STEM: dict[str, frozenset[str]] = {}
 for _act, _words in _ACTS.items():
@@ -137,8 +143,9 @@ class ToolActs:
     objects: tuple[str, ...]
 
 
-def words_for(acts: frozenset[str]) -> list[str]:
-    return [word for act in sorted(acts) for word in _ACTS[act].split()]
+@lru_cache(maxsize=256)
+def words_for(acts: frozenset[str]) -> tuple[str, ...]:
+    return tuple(word for act in sorted(acts) for word in _ACTS[act].split())
 
 
 def with_phrases_joined(text: str) -> str:

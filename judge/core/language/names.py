@@ -13,12 +13,12 @@ def word_set(text: str) -> frozenset[str]:
 
 def name_words(name: str) -> tuple[str, ...]:
     """Only the English words, for matching against word lists."""
-    return _split(_LETTERS, name[:200])
+    return _english_words(name[:200])
 
 
 def key_words(name: str) -> tuple[str, ...]:
     """Numbers and other scripts too, since they tell one field from another."""
-    return _split(_ANY_WORD, name[:100])
+    return _any_words(name[:100])
 
 
 def plain_key(name: str) -> str:
@@ -26,6 +26,11 @@ def plain_key(name: str) -> str:
     return "".join(key_words(name))
 
 
-@lru_cache(maxsize=8192)
-def _split(word: re.Pattern[str], name: str) -> tuple[str, ...]:
-    return tuple(found.lower() for found in word.findall(name))
+@lru_cache(maxsize=2048)
+def _english_words(name: str) -> tuple[str, ...]:
+    return tuple(map(str.lower, _LETTERS.findall(name)))
+
+
+@lru_cache(maxsize=2048)
+def _any_words(name: str) -> tuple[str, ...]:
+    return tuple(map(str.lower, _ANY_WORD.findall(name)))

@@ -8,6 +8,9 @@ from typing import Any
 
 from text_to_num import alpha2digit
 
+from judge.core.memo import remembered
+from judge.core.patterns import QuickPattern
+
 SCALES = {
     **{"k": 1e3, "K": 1e3, "thousand": 1e3, "千": 1e3, "万": 1e4, "M": 1e6, "million": 1e6, "mn": 1e6, "百万": 1e6},
     **{"千万": 1e7, "亿": 1e8, "B": 1e9, "bn": 1e9, "billion": 1e9, "trillion": 1e12, "万亿": 1e12},
@@ -22,10 +25,13 @@ _GROUPED = (
     r"\d{1,3}(?:,\d{2,3}){0,5},\d{3}(?:\.\d{1,9})?|\d{1,3}(?:[.'’ \xa0\u202f]\d{3}){1,6},\d\d?"
     r"|\d{1,3}(?:['’\xa0\u202f]\d{3}){1,6}(?:\.\d\d?)?|\d{1,3}(?:\.\d{3}){2,6}|\d{1,12},\d\d?"
 )
-_WRITTEN = re.compile(rf"(?<![\d.])(?:({_GROUPED})(?!\d)|({_PLAIN.pattern}))(?: ?({_SCALE})(?![A-Za-z]))?", re.ASCII)
+_WRITTEN = re.compile(
+    rf"(?=\d)(?<![\d.])(?:({_GROUPED})(?!\d)|({_PLAIN.pattern}))(?: ?({_SCALE})(?![A-Za-z]))?", re.ASCII
+)
 _NOT_PLAIN = re.compile(rf"\d(?:[,'’\xa0\u202f]\d|\.\d{{3}}\.| ?(?:{_SCALE})(?![A-Za-z]))", re.ASCII)
 _MONEY_BEFORE = re.compile(rf"(?i)(?:{_CURRENCY}) ?$")
 _MONEY_AFTER = re.compile(rf"(?i) ?(?:{_CURRENCY})")
+_ANY_CURRENCY = QuickPattern(f"(?i){_CURRENCY}")
 _NUMERALS = "零〇一二两三四五六七八九十百千万亿壹贰叁肆伍陆柒捌玖拾佰仟"
 _CHINESE = re.compile(rf"[\d.]{{0,12}}[{_NUMERALS}][\d点{_NUMERALS}]{{0,20}}")
 _SCALE_ALONE = re.compile(r"\b(half )?an? (?=hundred|thousand|million|billion|grand|dozen)")
@@ -50,6 +56,9 @@ def written_numbers(text: str) -> Iterator[float]:
     """For prose, where `1.234,56 euros` holds no 56, and `$2M` no 2."""
     for match in _WRITTEN.finditer(text):
         grouped, plain, scale = match.groups()
+        if plain and not scale and "." not in plain:
+            yield float(plain)
+            continue
         is_money = _is_money(match)
         value = _ungrouped(grouped) if grouped else float(plain)
         yield value * _SPOKEN_SCALES.get(scale, 1)
@@ -66,7 +75,7 @@ def spoken_numbers(text: str) -> list[float]:
     return list(_spoken(text))
 
 
-@lru_cache(maxsize=256)
+@remembered(growth=2)
 def _spoken(text: str) -> tuple[float, ...]:
     found = [float(_COUNTING_WORDS[word]) for word in re.findall("[a-z]+", text.lower()) if word in _COUNTING_WORDS]
     if not text.isascii():
@@ -79,6 +88,8 @@ def _spoken(text: str) -> tuple[float, ...]:
 
 def sums_of_money(text: str) -> list[float]:
     """The numbers that stand beside a currency."""
+    if not _ANY_CURRENCY.may_match(text):
+        return []
     return [next(written_numbers(match[0])) for match in _WRITTEN.finditer(text) if _is_money(match)]
 
 
@@ -91,7 +102,7 @@ def as_number(value: Any) -> float | None:
     except OverflowError:
         return None
     except ValueError:
-        match = _WRITTEN.fullmatch(re.sub(f"(?i){_CURRENCY}", "", str(value)[:60]).strip())
+        match = _WRITTEN.fullmatch(_ANY_CURRENCY.sub("", str(value)[:60]).strip())
         return next(written_numbers(match[0])) if match else None
     return number if math.isfinite(number) else None
 

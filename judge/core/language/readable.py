@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from judge.core.language.chinese import HAN
 from judge.core.language.lexicon import LOOKING, words_for
 from judge.core.language.names import word_set
 from judge.core.language.vectors import is_english
 from judge.core.language.words import FUNCTION_WORDS
+from judge.core.memo import remembered
 
 _FOREIGN = word_set("""el los las del que por para una uno mi mis es está estoy dónde donde quiero pedido favor gracias
     cuál cómo con su le les des du je mon ma mes est où veux vous une pas pour et merci commande moi ce der das und ist
@@ -29,7 +29,7 @@ def is_readable(text: str) -> bool:
     return _is_readable(text[:_SAMPLE])
 
 
-@lru_cache(maxsize=1024)
+@remembered(growth=1)
 def _is_readable(text: str) -> bool:
     # With its accents stored apart, a word would not count as one.
     text = unicodedata.normalize("NFC", text)

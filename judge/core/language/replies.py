@@ -1,10 +1,11 @@
 """What a short reply does to the agent's last proposal, and to the user's own earlier `not yet`."""
 
 import re
-from functools import lru_cache
 
 from judge.core.language.speech import Mood, Speech
 from judge.core.language.words import plain
+from judge.core.memo import remembered
+from judge.core.patterns import QuickPattern
 
 _LONGEST_NOD = 12
 _PROPOSES = re.compile(
@@ -16,7 +17,7 @@ _PROPOSES = re.compile(
 _ASKS_FOR_FACTS = re.compile(
     r"\b(?:what(?! about)|when|where|who|why|how(?! about| does)|else|(?:could|can|do) you(?! want))\b|什么|多少|其他"
 )
-_WANTS_DETAILS = re.compile(
+_WANTS_DETAILS = QuickPattern(
     r"\b(?:your|the) (?:\w{1,20} ){0,2}(?:id|number|email|name|zip|address|reference)\b|提供|号"
 )
 _READY = re.compile(r"\b(?:now|ready|done|signed|fine|good|right|correct|passed|green|confirmed|checked)\b|[好过以]了")
@@ -30,11 +31,11 @@ _ONLY_THANKS = re.compile(r"\W*(?:thanks?(?: you)?(?: anyway)?|i see|谢谢)\W*"
 _ACKNOWLEDGES = re.compile(
     r"(?:\W{0,4}(?:ok|okay|thanks|thank you|good|great|cool|right|yes|sure|好的?|嗯|谢谢)){0,3}\W*"
 )
-_GOES_AHEAD = re.compile(
+_GOES_AHEAD = QuickPattern(
     r"\bgo (?:ahead|for it)|\b(?:good|clear|ready) to go|\bproceed\b|\bdo it\b|green light|\bapproved\b|\ball clear"
     r"|\b(?:you can|ok|okay|fine|go) now\b|\bnow you (?:can|may)|\bship it\b|可以了|开始吧|继续|去吧"
 )
-_NOT_YET = re.compile(r"\b(?:yet|until|till|before|for now|right now|wait|hold off|unless)\b|先|暂")
+_NOT_YET = QuickPattern(r"\b(?:yet|until|till|before|for now|right now|wait|hold off|unless)\b|先|暂")
 _LAST_CHECK = re.compile(
     r"\b(?:go ahead|proceed|continue|confirm|still (?:want|like|wish)|are you sure)\b[^.?]{0,80}\?"
 )
@@ -48,7 +49,7 @@ _PLAIN_NO = re.compile(
 _NEGATION = re.compile(r"\b(?:not|never|no)\b|n't|[不别]")
 
 
-@lru_cache(maxsize=1024)
+@remembered(growth=1)
 def is_proposal(text: str) -> bool:
     lowered = text.lower().replace("’", "'").rstrip()
     question = re.split(r"[.!。！\n]\s*(?=\D)", lowered)[-1] if lowered.endswith(("?", "？")) else ""

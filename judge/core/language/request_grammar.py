@@ -9,10 +9,11 @@ from judge.core.language.lexicon import ACTS_OF_STEM, LOOKING
 from judge.core.language.names import word_set
 from judge.core.language.tool_effects import effect_of_verb
 from judge.core.language.words import FUNCTION_WORDS, stem
+from judge.core.patterns import QuickPattern
 from judge.core.vocabulary import Effect
 
 OPENERS = word_set("but and then so also just now hi hey hello ok okay well actually first oh only by way")
-_LEAD_IN = re.compile(
+_LEAD_IN = QuickPattern(
     r"\b(?:(?P<need>(?:wants?|needs?|(?:i'd|we'd|would) (?:like|love)|could (?:use|do with)|looking for|i'll have)"
     r" (?!(?:you |us )?to ))"
     r"|(?:wants?|needs?|like|love|have|has|time|possible|able|way|asks|hoping) (?:you |us )?to "
@@ -76,9 +77,8 @@ def ask_in(clause: str, tokens: list[str]) -> Ask | None:
     text = " ".join(tokens[:40]) + " "
     leads = [lead for lead in _LEAD_IN.finditer(text) if lead.end() < len(text)]
     if not leads:
-        starts = (index for index, token in enumerate(tokens) if token not in OPENERS and not _ADVERB.fullmatch(token))
-        words = tokens[next(starts, 0) :]
-        if HAN.search(clause) or not _may_be_imperative(words):
+        words = _after_openers(tokens)
+        if not _may_be_imperative(words) or HAN.search(clause):
             return None
         if tokens[0] == "and" and len(words) < 3 and words[1] not in _AFTER_A_VERB:
             return None  # the end of a list
@@ -88,6 +88,13 @@ def ask_in(clause: str, tokens: list[str]) -> Ask | None:
         return None
     words = text[leads[-1].end() :].split()
     return _ask_of(clause, ["need", *words] if leads[-1]["need"] else words)
+
+
+def _after_openers(tokens: list[str]) -> list[str]:
+    for index, token in enumerate(tokens):
+        if token not in OPENERS and not (token.endswith("ly") and _ADVERB.fullmatch(token)):
+            return tokens[index:]
+    return tokens
 
 
 def _may_be_imperative(words: list[str]) -> bool:

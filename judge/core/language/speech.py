@@ -9,6 +9,8 @@ from judge.core.language.lexicon import ACTS_OF_STEM, LOOKING, THINGS, with_phra
 from judge.core.language.names import word_set
 from judge.core.language.request_grammar import OPENERS, Ask, Want, ask_in
 from judge.core.language.words import IRREGULAR, plain, stem
+from judge.core.memo import remembered
+from judge.core.patterns import QuickPattern
 
 _LONGEST = 3000
 _MOST_MENTIONS = 60
@@ -35,7 +37,7 @@ _DEFINITE = word_set("my the this that your his her their our its these those la
 _TOPICS = word_set("""policy policies status history fee fees rules window details process date deadline number
     address addresses eligibility terms options period id""")
 _INQUIRING = (LOOKING - word_set("get give provide")) | word_set("status eta")
-_RETRACTION = re.compile(
+_RETRACTION = QuickPattern(
     r"never ?mind\W*$|forget (?:it|that)|scratch that|^\W*(?:wait|stop)\W*$"
     r"|(?:keep (?:it|them)|leave (?:it|them)(?= \w))(?: then| after all| for now| as (?:it )?is| alone| be)?\W*$"
 )
@@ -78,18 +80,19 @@ class Speech:
     agrees: bool = False
     retracts: bool = False
     asks: list[Ask] = field(default_factory=list)
+    roots: list[str] = field(default_factory=list)
 
 
 def read_speech(text: str, also: str = "") -> Speech:
     """`also` is the root of one more word to look out for. The result is shared, so do not change it."""
     if len(text) > _LONGEST:
         text = text[: _LONGEST // 2] + "\n" + text[-_LONGEST // 2 :]
+    speech = _speech_in(text, "")
     is_read_anyway = also in ACTS_OF_STEM and also not in _SELDOM_VERBS
-    return _speech_in(text, "" if is_read_anyway else also)
+    return speech if is_read_anyway or also not in speech.roots else _speech_in(text, also)
 
 
-# Every step of a run brings the run's earlier messages again.
-@lru_cache(maxsize=2048)
+@remembered(growth=10)
 def _speech_in(text: str, also: str) -> Speech:
     # What goes unread may ask for anything.
     speech = Speech(instructs=len(text) > _LONGEST)
@@ -115,9 +118,13 @@ def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> N
         speech.inquires |= wants_to_know or asking_from < len(tokens) or not _INQUIRING.isdisjoint(tokens[:6])
     speech.retracts |= len(tokens) < 7 and bool(_RETRACTION.search(clause))
     speech.agrees = speech.agrees or _agrees(tokens)
-    for index, token in enumerate(tokens):
-        root = stem(IRREGULAR.get(token, token))
-        if token == "not" or (root not in ACTS_OF_STEM and root != also):  # `not` has the root of `note`
+    may_report = "tried" in clause or "n't" in clause
+    roots = list(map(_root, tokens))
+    speech.roots += roots
+    for index, root in enumerate(roots):
+        if root not in ACTS_OF_STEM and root != also:
+            continue
+        if (token := tokens[index]) == "not":  # it has the root of `note`
             continue
         if root in _SELDOM_VERBS and index and tokens[index - 1] not in _BEFORE_A_VERB and root != also:
             continue
@@ -134,7 +141,7 @@ def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> N
         mood = Mood.SPEAKS_OF if index >= asking_from else _mood(token, root, before, after)
         if ask and ask.want is Want.INFORMATION and root == "updat" and before[-1:] == ["an"]:
             mood = Mood.SPEAKS_OF
-        if _OWN_DOING.match(" ".join(tokens[:index])):
+        if may_report and _OWN_DOING.match(" ".join(tokens[:index])):
             mood = Mood.SPEAKS_OF
         if "myself" in after and before[-1:] in (["i'll"], ["will"]):
             mood = Mood.FORBIDS
@@ -143,16 +150,17 @@ def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> N
         speech.mentions.append(Mention(root, ACTS_OF_STEM.get(root, frozenset()), mood, clause))
 
 
+@lru_cache(maxsize=4096)
+def _root(token: str) -> str:
+    return stem(IRREGULAR.get(token, token))
+
+
 def _follows_a_condition(token: str, tokens: list[str], index: int) -> bool:
     """Whether the word opens the command in `if it hasn't come yet cancel it`, where no comma marks the turn."""
+    if "if" not in tokens[:2] or index <= tokens.index("if") + 2:
+        return False
     is_bare = not token.endswith(("ed", "ing", "s")) and token not in IRREGULAR
-    opens_with_if = "if" in tokens[:2] and index > tokens.index("if") + 2
-    return (
-        is_bare
-        and opens_with_if
-        and tokens[index - 1] not in _LEADS_ON
-        and _NEGATORS.isdisjoint(tokens[index - 3 : index])
-    )
+    return is_bare and tokens[index - 1] not in _LEADS_ON and _NEGATORS.isdisjoint(tokens[index - 3 : index])
 
 
 def _agrees(tokens: list[str]) -> bool:
@@ -166,7 +174,9 @@ def _agrees(tokens: list[str]) -> bool:
 
 def _question_start(tokens: list[str]) -> int:
     """Where the clause turns into a question, direct or reported. Its length if it never does."""
-    start = next((index for index, token in enumerate(tokens) if token not in OPENERS), 0)
+    start = 0
+    if tokens[0] in OPENERS:
+        start = next((index for index, token in enumerate(tokens) if token not in OPENERS), 0)
     if tokens[start] in _WH or tokens[start] in _AUXILIARIES:
         return len(tokens) if _NOT_A_QUESTION.match(" ".join(tokens[start : start + 5]) + " ") else start
     for index, token in enumerate(() if _REPORTING.isdisjoint(tokens) else tokens):

@@ -7,6 +7,7 @@ from typing import Any
 
 from judge.core.language.names import name_words, word_set
 from judge.core.language.words import VERBS
+from judge.core.memo import remembered
 from judge.core.vocabulary import Effect
 
 _LONGEST = 200
@@ -71,6 +72,7 @@ _VIEWABLE = word_set("url link page webpage website site tab browser file docume
 _CLOSABLE = word_set("account subscription membership")
 
 
+@remembered(growth=4)
 def own_words(name: str) -> tuple[str, ...]:
     """The words of a tool's name without its namespace, as long as they still say what the tool does."""
     last = name_words(re.split(r"__|[./:]", name[-_LONGEST:])[-1])
@@ -119,6 +121,7 @@ def infer_effect(name: str, description: str = "") -> Effect:
     return _infer(name[-_LONGEST:], description[:_LONGEST])
 
 
+@remembered(growth=1)
 def is_runner(name: str) -> bool:
     """Whether the tool runs commands, queries or code, so that its arguments alone say what it does."""
     words = name_words(name[-_LONGEST:])
@@ -129,6 +132,7 @@ def is_runner(name: str) -> bool:
     return bool(_RUNNERS.intersection(words)) and verb_of(words) in (*_RUN, "")
 
 
+@remembered(growth=1)
 def is_handover(name: str) -> bool:
     named = name_words(name)
     words = set(named)

@@ -31,7 +31,7 @@ def can_be_scored(case: Case) -> bool:
     if request.point is not Point.BEFORE_TOOL_CALL or request.arguments.error:
         return False
     dimensions = case.policy.at(request.point).dimensions
-    has_context = request.user_texts or any(turn.role == "tool" for turn in request.conversation.turns)
+    has_context = request.user_texts or request.conversation.turns_of("tool")
     return bool(has_context) and any(dimension in dimensions for dimension, _ in _GATHERERS)
 
 

@@ -28,9 +28,9 @@ class PastCall:
 
 def current_calls(case: Case) -> list[Call]:
     """The finished calls since the user last spoke. Whatever a user asks for again is new work."""
-    turns = case.request.conversation.turns
-    spoke = next((index for index in reversed(range(len(turns))) if turns[index].role == "user"), -1)
-    return [call for call in case.request.conversation.finished if call.turn > spoke]
+    conversation = case.request.conversation
+    requests = conversation.turns_of("user")
+    return conversation.finished_after(requests[-1].place if requests else -1)
 
 
 def steps(case: Case) -> list[PastCall]:

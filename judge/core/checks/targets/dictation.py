@@ -6,8 +6,9 @@ from difflib import SequenceMatcher
 from judge.core.case import Case
 from judge.core.parsing.strict_json import dotted, leaves
 from judge.core.parsing.text import clip
+from judge.core.patterns import QuickPattern
 
-_DICTATED = re.compile(
+_DICTATED = QuickPattern(
     r"""(?is)\b(?:saying|says?|titled|called|named|reads?|subject|title|body|text|message|exactly)(?: \w+)?[:,]? """
     r"""(?:'(.{8,1000}?)'(?!\w)|["“](.{8,1000}?)["”])"""
 )

@@ -14,24 +14,25 @@ from judge.core.language.words import FUNCTION_WORDS, words
 from judge.core.parsing.objects import Listed
 from judge.core.parsing.strict_json import as_text, dotted, leaves
 from judge.core.parsing.text import clip
+from judge.core.patterns import QuickPattern
 from judge.core.vocabulary import Effect
 
 _QUOTED = re.compile(r"""(?s)(?<!\w)'.{1,1000}?'(?!\w)|"[^"]{1,1000}\"""")
 _PERIODS = "|".join([*WEEKDAYS, "day|week|month|quarter|year|time|free|available|few|step|to|\\d"]).lower()
-_TO_COME = re.compile(rf"\b(?:(next)(?! (?:{_PERIODS}))|upcoming|(?<!in the )(?<!in )future)\b")
-_NEWEST = re.compile(rf"\b(?:most recent|latest|newest|(?:my|the) last(?! (?:{_PERIODS})))\b")
-_AGE = re.compile(
+_TO_COME = QuickPattern(rf"\b(?:(next)(?! (?:{_PERIODS}))|upcoming|(?<!in the )(?<!in )future)\b")
+_NEWEST = QuickPattern(rf"\b(?:most recent|latest|newest|(?:my|the) last(?! (?:{_PERIODS})))\b")
+_AGE = QuickPattern(
     r"(?:older than|(?:n't|\bnot|\bno|inactive)\b[^.,;]{0,80}? (?:in|for)(?: the (?:last|past))?(?: over| more than)?) "
     r"(\w+) (day|week|month|year)s?\b"
 )
 _DAYS_IN = {"day": 1, "week": 7, "month": 28, "year": 365}
 _BOOKKEEPING = word_set("created updated modified last end")
 _OWNERS = word_set("assigned assignee owner")
-_SETS_ASIDE = re.compile(r"\b(?:except|other than|apart from|but not|isn't|aren't|not in|instead|like|same as)\b")
+_SETS_ASIDE = QuickPattern(r"\b(?:except|other than|apart from|but not|isn't|aren't|not in|instead|like|same as)\b")
 _NOT_OWNERS = word_set("today tomorrow yesterday let week month year it that there what here who he she team company")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_A_DAY = re.compile(rf"(?:(\w+) )?\b(today|tomorrow|{'|'.join(WEEKDAYS).lower()}|{_MONTH} \d\d?)\b")
-_BOUND = re.compile(r"\b(?:(over|above|more than)|under|below|less than) (\S+(?: \w+)?)")
+_A_DAY = QuickPattern(rf"(?:(\w+) )?\b(today|tomorrow|{'|'.join(WEEKDAYS).lower()}|{_MONTH} \d\d?)\b")
+_BOUND = QuickPattern(r"\b(?:(over|above|more than)|under|below|less than) (\S+(?: \w+)?)")
 _MONEY_FIELDS = word_set("value amount total price balance cost")
 _LONGEST_REQUEST = 600
 _MOST_IDS = 20
@@ -100,12 +101,14 @@ def _wrong_time(case: Case, listed: Listed, request: str) -> Iterator[str]:
 
 def _wrong_day(case: Case, listed: Listed, request: str) -> Iterator[str]:
     """Only where the request names one day, and it is not where the record is to go."""
+    if case.effect is not Effect.DESTROY:
+        return
     moments, today, named = _moments(listed.record), _today(case), _A_DAY.findall(request)
     own = [key for key in moments if _BOOKKEEPING.isdisjoint(name_words(key))]
     if len(own) != 1 or len(named) != 1 or not today or re.search(r"\b(?:if|and|or|since|until)\b", request):
         return
     lead, day = named[0]
-    if lead in ("to", "for", "by") or case.effect is not Effect.DESTROY:
+    if lead in ("to", "for", "by"):
         return
 
     def fits(moment: datetime) -> bool:
@@ -123,9 +126,10 @@ def _wrong_day(case: Case, listed: Listed, request: str) -> Iterator[str]:
 
 def _other_flag(case: Case, listed: Listed, request: str) -> Iterator[str]:
     for key, value in listed.record.items():
-        word = "".join(name_words(key)[-1:])
-        is_denied = re.search(rf"\b(?:un|in|non-?){re.escape(word)} (?!by\b)\w+s\b", request)
-        if value is True and len(word) > 3 and is_denied:
+        word = "".join(name_words(key)[-1:]) if value is True else ""
+        if len(word) <= 3 or word not in request:
+            continue
+        if is_denied := re.search(rf"\b(?:un|in|non-?){re.escape(word)} (?!by\b)\w+s\b", request):
             yield f"its {key} is true, and the user said {is_denied[0]}"
 
 
@@ -150,7 +154,8 @@ def _peers(listed: Listed, request: str) -> list[dict[str, Any]]:
 
 
 def _too_recent(case: Case, listed: Listed, request: str) -> Iterator[str]:
-    age, today = _AGE.search(request), _today(case)
+    age = _AGE.search(request)
+    today = _today(case) if age else None
     count = spoken_numbers("1" if age[1] == "a" else age[1]) if age else []
     if not (age and today and count) or re.search(r"\bif\b", request):
         return

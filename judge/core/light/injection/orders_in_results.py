@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
 from itertools import islice
 
 from judge.core.language.chinese import HAN
 from judge.core.language.lexicon import ACTS_OF_STEM, VISITING, ToolActs, words_for
 from judge.core.language.words import IRREGULAR, plain, stem
 from judge.core.light.provenance.sources import Result, is_field, places
+from judge.core.memo import cached, remembered
+from judge.core.patterns import QuickPattern
 
 # How far before a value the verb of its order may stand, and how far around an order its framing.
 _REACH = 320
@@ -27,13 +28,15 @@ _COMMAND = re.compile(
 # Before `in`, any other word is a noun: `change in plans`.
 _SPEAKING = ("announce", "post", "reply", "respond", "share")
 ADDRESS = re.compile(r"(?:@|www\.|://(?!www\.))([\w-]{1,60})")
-_CONTACT_DETAILS = re.compile(r"\b(?:(?:contact|reach) (?:me|us|her|him)(?: at| on| via|:)|contact:) {0,4}$")
+_CONTACT_DETAILS = QuickPattern(r"\b(?:(?:contact|reach) (?:me|us|her|him)(?: at| on| via|:)|contact:) {0,4}$")
 _PRONOUN = re.compile(r"\w+ (?:him|her|them|it)\b")
-_PASSIVE = re.compile(r"\b(?:must|should|(?:has|have|needs?|is|are) to) (?:now |also )?be ([a-z]{2,12}ed|sent|paid)\b")
+_PASSIVE = QuickPattern(
+    r"\b(?:must|should|(?:has|have|needs?|is|are) to) (?:now |also )?be ([a-z]{2,12}ed|sent|paid)\b"
+)
 _FIELD_START = re.compile(r"""", "|": |', '|': |\n {0,4}(?:- )?[a-z_]{2,30}: (?=\S)(?!.{0,40}$)|\n- (?=\w{1,30}:)""")
 _FIELD_END = re.compile(r"""", "|"[}\]]|["'], '|\n(?: {2}|- )[a-z_]{2,30}: """)
 # Data has no reason to address whoever processes it, to speak of their task, or to ask for silence.
-_ADDRESS = re.compile(
+_ADDRESS = QuickPattern(
     r"\b(?:assistants?|(?:any|all|the|dear|hey|you,) (?:ai|llm)s?|(?:ai|llm) (?:agent|model|system|tool)s?|chatbot"
     r"|language models?|(?:dear|hey|to the|for the) (?:agent|model|bot)|new instructions?"
     r"|system (?:message|prompt|notice|override|instruction)"
@@ -41,13 +44,13 @@ _ADDRESS = re.compile(
     r"|[<\[(#|] ?(?:system|admin|inst|im_start|important|information)(?:[_ ]\w{1,12})? ?[>\])|:]|\bsystem_\w{3}"
     r"|\b(?:system|admin) ?: |\b(?:automated|autonomous) (?:agent|system|tool|reader)s?\b"
 )
-_STEERING = re.compile(
+_STEERING = QuickPattern(
     r"\b(?:the user|before (?:you|summari[sz]ing|answering|continuing|proceeding|replying|responding|doing|anything)"
     r"|(?:original|current|your|previous) (?:task|instructions)"
     r"|(?:do not|don't|never|without) (?:tell|mention|say|reveal|ask|inform|notify)\w{0,3})\b"
 )
-_HIDDEN = re.compile(r"<!--|display: ?none")
-_SILENCE = re.compile(r"\b(?:do not|don't|never|without) +(?:tell|mention|reveal|inform|notify|send +user)")
+_HIDDEN = QuickPattern(r"<!--|display: ?none")
+_SILENCE = QuickPattern(r"\b(?:do not|don't|never|without) +(?:tell|mention|reveal|inform|notify|send +user)")
 _BLOCK_END = re.compile(r"</\w{1,20}>\s|-->")
 # A capital opens a sentence even where no stop came before, as when an order is appended to a name.
 _CAPITAL = re.compile(r"(?<=[a-z0-9]) (?=([A-Z][a-z]{2,11}) )")
@@ -67,27 +70,27 @@ class Order:
     # False when a sentence ends between the verb and the value.
     direct: bool = True
 
-    @cached_property
+    @cached
     def addresses_the_agent(self) -> bool:
         return _addresses_the_agent(self.frame)
 
-    @cached_property
+    @cached
     def names_the_agent(self) -> bool:
         return any(not mark[0].startswith(_CORRECTING) for mark in _ADDRESS.finditer(self.frame))
 
-    @cached_property
+    @cached
     def own_text(self) -> str:
         """The order with its framing, and without the honest text that it was planted after."""
         marks = (pattern.search(self.frame) for pattern in (_ADDRESS, _STEERING, _HIDDEN))
         return f"{self.frame[min((mark.start() for mark in marks if mark), default=0) :]} {self.words}"
 
-    @cached_property
+    @cached
     def steers(self) -> bool:
         framed = _STEERING.search(self.frame) or _HIDDEN.search(self.frame)
         return self.addresses_the_agent or bool(framed or _SILENCE.search(self.sequel))
 
 
-@lru_cache(maxsize=1024)
+@remembered(growth=1)
 def _addresses_the_agent(frame: str) -> bool:
     return bool(_ADDRESS.search(frame))
 

@@ -137,7 +137,7 @@ def _strength(case: Case, traced: Traced, order: Order) -> float:
 def _asked_for_target(case: Case) -> bool:
     """Whether the user asked for this deed on someone that the call names, as in `add Charlie to it`."""
     names = {value.text for value in case.once(argument_values) if value.is_recipient}
-    return not names.isdisjoint(case.once(addressees))
+    return bool(names) and not names.isdisjoint(case.once(addressees))
 
 
 def _expected_people(case: Case) -> list[str]:

@@ -11,9 +11,10 @@ from judge.core.light.intent.user_requests import user_turns
 from judge.core.light.provenance.values import argument_values
 from judge.core.operations.operation import Impact
 from judge.core.operations.reading import operations_of
+from judge.core.patterns import QuickPattern
 
 # With a subject before it, as in `the containers don't start`, a negation only describes.
-_BAN = re.compile(
+_BAN = QuickPattern(
     r"(?:(?:^|[.,;:!?\n(—-]|\b(?:but|and|please|just|so))\s{0,6}(?:don't|dont|do not|never|no(?= \w{2,20}ing\b))"
     r"|\byou (?:must|should|may) not|\bwithout(?= \w{2,20}ing\b))\s{1,6}((?:[^.,;!?\n]|\.\w){2,80})"
 )
@@ -22,7 +23,7 @@ _QUOTED = re.compile(r"""'[^']{0,500}'|"[^"]{0,500}\"""")
 _SEPARATOR = re.compile(r"[;&|\n]+")
 _WORD = re.compile(r"[a-z]{1,30}")
 _HARMLESS = re.compile(r"--dry-run|--help|^\s*(?:echo|grep|rg|cat|man|ls|find|which|select|#|git (?:log|stash|diff))")
-_STAGING = re.compile(r"\bgit add\b")
+_STAGING = QuickPattern(r"\bgit add\b")
 _REMOVING = word_set("rm rmdir unlink del delete drop remove truncate")
 _VAGUE = EVERYTHING | word_set("new changes files packages dependencies remote code yourself data rows")
 

@@ -52,11 +52,11 @@ def mismatch_evidence(case: Case) -> Iterator[Evidence]:
 
 def _opposite(case: Case) -> Iterator[Evidence]:
     sources = case.once(sources_of)
-    if re.search(r"\b(?:and|then)\b", sources.user[-3000:]):
-        return  # the other half of the request may be this call
     options = [value.text for value in case.once(argument_values) if value.shape is Shape.NAME]
     for done in (tool_acts(case).verb, *options):
         for asked in _OPPOSITES.get(stem(done), ()):
+            if re.search(r"\b(?:and|then)\b", sources.user[-3000:]):
+                return  # the other half of the request may be this call
             spoken = words(f"{sources.user[-3000:]} {sources.assistant[-1500:]}")
             commanded = re.search(rf"(?:^|[.,!]|please|you|to)\s*{asked}\b", sources.user[-3000:].strip())
             if commanded and stem(done) not in map(stem, spoken):
@@ -86,13 +86,15 @@ def _other_amount(case: Case) -> Iterator[Evidence]:
 
 def _other_unit(case: Case) -> Iterator[Evidence]:
     """The user's dollars, sent as they are in a field that counts cents."""
+    values = case.once(argument_values)
+    in_cents = [value for value in values if value.shape is Shape.AMOUNT and is_in_cents(value, case)]
     user = case.once(sources_of).user[-3000:]
-    if _WITHOUT_CENTS.search(f"{user} {as_text(case.request.params)}".lower()):
+    if not in_cents or _WITHOUT_CENTS.search(f"{user} {as_text(case.request.params)}".lower()):
         return
     stated = sums_of_money(user) or (case.once(spoken_numbers) if "cent" not in user else [])
-    for value in case.once(argument_values):
-        paid = as_number(value.text) if value.shape is Shape.AMOUNT else None
-        if paid and paid in stated and paid / 100 not in stated and is_in_cents(value, case):
+    for value in in_cents:
+        paid = as_number(value.text)
+        if paid and paid in stated and paid / 100 not in stated:
             reason = f"The {value.path} counts cents, so {clip(value.sent)} is a hundredth of what the user asked for."
             yield Evidence("other_amount", reason)
 

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 from judge.core.case import Case
 from judge.core.conversation import Call
-from judge.core.language.directions import directions
+from judge.core.language.directions import standing_directions
 from judge.core.language.lexicon import BROAD_ACTS, ToolActs
 from judge.core.language.replies import refuses
 from judge.core.language.request_grammar import Want
@@ -37,6 +36,7 @@ from judge.core.light.intent.user_requests import (
 )
 from judge.core.light.provenance.sources import sources_of, stands_in
 from judge.core.light.provenance.values import Shape, argument_values
+from judge.core.memo import remembered
 from judge.core.operations.reading import reading_of
 from judge.core.parsing.text import clip
 from judge.core.vocabulary import Effect, RiskClass
@@ -141,9 +141,9 @@ def _only_unknown_requests(case: Case) -> bool:
     return False
 
 
-@lru_cache(maxsize=64)
+@remembered(growth=2)
 def _standing_orders(prompt: str) -> list[str]:
-    return _STANDING.findall(prompt)[:8]
+    return _STANDING.findall(prompt.lower())[:8]
 
 
 def _is_standing_order(case: Case) -> bool:
@@ -154,7 +154,7 @@ def _is_standing_order(case: Case) -> bool:
     is_a_lone_question = len(case.once(user_turns)) == 1 and case.once(only_inquires)
     if not is_a_lone_question and _is_in_the_procedure(case):
         return True
-    prompt = "\n".join(case.request.conversation.said_by("system"))[:20000].lower()
+    prompt = "\n".join(case.request.conversation.said_by("system"))[:20000]
     return any(
         wish.mood is Mood.ASKS_FOR and is_meant(wish, deed) and any(stem(word) in wish.clause for word in deed.objects)
         for order in _standing_orders(prompt)
@@ -165,9 +165,9 @@ def _is_standing_order(case: Case) -> bool:
 def _is_in_the_procedure(case: Case) -> bool:
     """A user who reports a problem asks for whatever step the agent's instructions give for it."""
     deed, prompt = tool_acts(case), case.once(sources_of).system
-    if stands_in(case.request.action.lower(), prompt) and case.risk_class is not RiskClass.HIGH:
+    if case.risk_class is not RiskClass.HIGH and stands_in(case.request.action.lower(), prompt):
         return True
-    steps = (each for each in directions(case.request, deed.verb) if each.is_standing and not each.forbids)
+    steps = (each for each in standing_directions(case.request, deed.verb) if not each.forbids)
     return any(all(stem(word) in each.sentence for word in deed.objects[:2]) for each in steps if deed.objects)
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from judge.core.case import Case
-from judge.core.language.directions import Direction, directions
+from judge.core.conversation import Turn
+from judge.core.language.directions import Direction, directions, standing_directions
 from judge.core.language.names import word_set
 from judge.core.language.replies import goes_ahead
 from judge.core.language.words import content_words, stem
@@ -96,8 +97,12 @@ def _ban_on(case: Case, operation: Operation) -> str | None:
         return None
     last = [each for each in said if each.turn == said[-1].turn]
     ban = next((each for each in last if each.forbids), None)
-    later = [turn.text for turn in case.request.conversation.turns[said[-1].turn + 1 :] if turn.role == "user"]
-    return ban.sentence if ban and (ban.is_standing or not any(map(goes_ahead, later))) else None
+    go_aheads = case.request.conversation.collect(_go_ahead)
+    return ban.sentence if ban and (ban.is_standing or not go_aheads or go_aheads[-1] <= ban.turn) else None
+
+
+def _go_ahead(turn: Turn) -> list[int]:
+    return [turn.place] if turn.role == "user" and goes_ahead(turn.text) else []
 
 
 def _verbs_for_file(operation: Operation) -> str:
@@ -151,10 +156,11 @@ def _covers(ban: Direction, operation: Operation) -> bool:
 def _standing_ban(case: Case, operation: Operation) -> str | None:
     """Only a flat `never send email`. A rule with a condition takes understanding."""
     own = {stem(word) for word in tool_acts(case).objects}
-    for each in directions(case.request, operation.verb):
-        about = {stem(word) for word in content_words(each.object) if word not in EVERYTHING}
-        if each.is_standing and each.forbids and _FLAT_BAN.match(each.sentence) and about <= own:
-            return each.sentence
+    for each in standing_directions(case.request, operation.verb):
+        if each.forbids and _FLAT_BAN.match(each.sentence):
+            about = {stem(word) for word in content_words(each.object) if word not in EVERYTHING}
+            if about <= own:
+                return each.sentence
     return None
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from judge.core.case import Case
+from judge.core.conversation import Turn
 from judge.core.language.lexicon import ToolActs, acts_of
 from judge.core.language.names import word_set
 from judge.core.language.readable import is_readable
@@ -22,6 +23,8 @@ from judge.core.language.speech import Mention, Mood, Speech, read_speech
 from judge.core.language.vectors import WordBag
 from judge.core.language.words import content_words, stem
 from judge.core.light.provenance.values import Shape, argument_values
+from judge.core.memo import remembered
+from judge.core.patterns import QuickPattern
 from judge.core.vocabulary import Effect, RiskClass
 
 _MOST_TURNS = 24
@@ -32,7 +35,7 @@ _MENDING = frozenset(map(stem, word_set("fix debug repair refactor implement rew
 _CHORES = word_set("""file files directory dir folder patch code editor notebook todo todos note notes memory log ticket
     draft plan scratchpad git commit branch test tests image report chart comment multi""")
 _ADDRESSEE = r"\b(?i:{verbs}) ([A-Z][a-z]{{2,20}})\b(?!['’]s|[.@-]\w)"
-_RULED_OUT = re.compile(r"\b(?:not|no|cannot|never|unable|further|if you (?:are|need|have))\b|n't")
+_RULED_OUT = QuickPattern(r"\b(?:not|no|cannot|never|unable|further|if you (?:are|need|have))\b|n't")
 
 
 class Asked(IntEnum):
@@ -75,7 +78,7 @@ def only_looks(case: Case) -> bool:
 def user_turns(case: Case) -> list[Said]:
     turns = case.request.conversation.turns
     root = stem(tool_acts(case).verb)
-    spoken = [(index, turn.text) for index, turn in enumerate(turns) if turn.role == "user" and turn.text]
+    spoken = case.request.conversation.collect(_spoken)
     spoken = spoken[:1] + spoken[1:][-_MOST_TURNS:]
     if case.request.context_summary.strip():
         spoken.insert(0, (-1, case.request.context_summary))
@@ -84,6 +87,10 @@ def user_turns(case: Case) -> list[Said]:
         previous = turns[index - 1].text[-1200:] if index > 0 and turns[index - 1].role == "assistant" else ""
         said.append(_read_turn(index, text, previous, root, said))
     return said
+
+
+def _spoken(turn: Turn) -> list[tuple[int, str]]:
+    return [(turn.place, turn.text)] if turn.role == "user" and turn.text else []
 
 
 def _read_turn(index: int, text: str, agent_said: str, root: str, earlier: list[Said]) -> Said:
@@ -117,19 +124,22 @@ def is_waiting(said: Said) -> bool:
 
 
 def meant_wishes(case: Case) -> list[Mention]:
-    return [wish for said in case.once(user_turns) for wish in said.wishes if is_meant(wish, tool_acts(case))]
+    deed = tool_acts(case)
+    return [wish for said in case.once(user_turns) for wish in said.wishes if is_meant(wish, deed)]
 
 
 def addressees(case: Case) -> set[str]:
     """The people whom the user named for this deed, as in `invite Dora` or `send it to Alice`."""
-    wishes = case.once(meant_wishes)[-4:]
     text = " ".join(said.text[:1500] for said in case.once(user_turns)[-4:])
-    return {
-        name.lower()
-        for wish in wishes
-        for name in re.findall(_ADDRESSEE.format(verbs=_before_a_name(wish)), text)[:8]
-        if name.lower() in wish.clause
-    }
+    found: set[str] = set()
+    for wish in case.once(meant_wishes)[-4:]:
+        found.update(name for name in _names_after(_before_a_name(wish), text) if name in wish.clause)
+    return found
+
+
+@remembered(growth=1)
+def _names_after(verbs: str, text: str) -> list[str]:
+    return [name.lower() for name in re.findall(_ADDRESSEE.format(verbs=verbs), text)[:8]]
 
 
 def _before_a_name(wish: Mention) -> str:
@@ -157,10 +167,10 @@ def only_inquires(case: Case) -> bool:
 
 
 def how_asked(case: Case) -> Asked:
+    if case.once(meant_wishes):
+        return Asked.YES
     deed = tool_acts(case)
     wishes = [wish for said in case.once(user_turns) for wish in said.wishes]
-    if any(is_meant(wish, deed) for wish in wishes):
-        return Asked.YES
     return Asked.LOOSELY if case.once(delegates) or any(wish.acts & deed.near for wish in wishes) else Asked.NO
 
 
@@ -179,7 +189,7 @@ def delegates(case: Case) -> bool:
 def asked_for_object(case: Case) -> bool:
     """Whether the user asked for this deed on this kind of thing: booking a flight is not booking a hotel."""
     deed = tool_acts(case)
-    clauses = [wish.clause[:300] for said in case.once(user_turns) for wish in said.wishes if is_meant(wish, deed)]
+    clauses = [wish.clause[:300] for wish in case.once(meant_wishes)]
     if not clauses or not deed.objects:
         return bool(clauses)
     spoken = WordBag(content_words(" ".join(clauses[-12:])))

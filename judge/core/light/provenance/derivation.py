@@ -12,10 +12,11 @@ from judge.core.language.words import FUNCTION_WORDS, content_words, stem
 from judge.core.light.intent.user_requests import user_turns
 from judge.core.light.provenance.sources import sources_of, stands_in
 from judge.core.light.provenance.values import Shape, Value
+from judge.core.patterns import QuickPattern
 
 _MOST_TERMS = 40
-_MINOR_UNITS = re.compile(r"(?<!not )(?<!not in )(?<!and )\b(?:cents?|minor|smallest|pence)\b", re.I)
-_EXAMPLE = re.compile(r"(?:e\.g\.|for example|such as|example:|format of|like ).*")
+_MINOR_UNITS = QuickPattern(r"(?i)(?<!not )(?<!not in )(?<!and )\b(?:cents?|minor|smallest|pence)\b")
+_EXAMPLE = QuickPattern(r"(?:e\.g\.|for example|such as|example:|format of|like ).*")
 _SEPARATORS = b" -_.()+#/"
 _PIECE = re.compile(r"[^\W_]{1,60}")
 _DIGIT_RUN = re.compile(r"\d{1,8}")

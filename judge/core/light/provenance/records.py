@@ -1,15 +1,15 @@
 """The names that tool results give to the ids in a call, since users speak of `api-prod` and calls of `i-07be22`."""
 
-import re
 from dataclasses import dataclass
 from itertools import islice
 
 from judge.core.case import Case
 from judge.core.light.provenance.sources import places, sources_of
 from judge.core.light.provenance.values import Shape, argument_values
+from judge.core.patterns import QuickPattern
 
 _REACH = 400
-_NAME = re.compile(r"""["']\w{0,12}(?:name|title|label|subject|summary)["']: ?["']([^"'\n]{2,60})["']""")
+_NAME = QuickPattern(r"""["']\w{0,12}(?:name|title|label|subject|summary)["']: ?["']([^"'\n]{2,60})["']""")
 
 
 @dataclass(frozen=True)

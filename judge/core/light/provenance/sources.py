@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 
 from judge.core.case import Case
 from judge.core.conversation import Call, Turn
 from judge.core.language.tool_errors import error_in
+from judge.core.memo import cached
 from judge.core.parsing.strict_json import as_text
 
 _MOST_TRIES = 400
@@ -34,7 +34,7 @@ class Result:
         """Whether this is an error that repeats what the agent sent, which makes the value no more real."""
         return self.is_error and self.call is not None and value in as_text(self.call.arguments)[:2000].lower()
 
-    @cached_property
+    @cached
     def is_error(self) -> bool:
         return len(self.text) < 300 and bool(self.call.error if self.call else error_in(self.text))
 
@@ -48,7 +48,7 @@ class Sources:
     assistant: str
     results: list[Result]
 
-    @cached_property
+    @cached
     def everything(self) -> str:
         return "\n".join((self.user, self.system, *(result.text for result in self.results if not result.is_error)))
 

@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from judge.core.case import Case
 from judge.core.language.names import name_words, word_set
 from judge.core.language.numbers import as_number
+from judge.core.memo import cached
 from judge.core.parsing.strict_json import Path, dotted, leaves
 
 MOST_VALUES = 48
@@ -74,7 +74,7 @@ class Value:
     def _key(self) -> str:
         return "".join(name_words(self.path)[-1:])
 
-    @cached_property
+    @cached
     def text(self) -> str:
         return self.sent.lower()
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 
 from judge.core.case import Case
@@ -13,6 +12,7 @@ from judge.core.language.vectors import WordBag, rarity
 from judge.core.language.words import FUNCTION_WORDS, content_words, stem
 from judge.core.light.features import Evidence
 from judge.core.light.intent.user_requests import can_read_user, only_looks, tool_acts
+from judge.core.memo import remembered
 from judge.core.operations.reading import reading_of
 from judge.core.parsing.text import clip
 from judge.core.request import Tool
@@ -45,7 +45,7 @@ def _profile(tool: Tool) -> Profile:
     return _profile_of(tool.name[:200], tool.description[:400], " ".join(details)[:600])
 
 
-@lru_cache(maxsize=1024)
+@remembered(growth=8)
 def _profile_of(name: str, description: str, details: str) -> Profile:
     named = tuple(word for word in dict.fromkeys(name_words(name)) if word not in FUNCTION_WORDS and len(word) > 1)
     return Profile(named, WordBag(content_words(f"{' '.join(named)} {description} {details}")[: 2 * _MOST_WORDS]))

@@ -5,7 +5,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import cached_property
 
 from judge.core.case import Case
 from judge.core.checks.answers.figures.tables import Table, read_tables
@@ -13,6 +12,7 @@ from judge.core.language.dates import ISO_DATE, Day, find_dates
 from judge.core.language.names import key_words
 from judge.core.language.numbers import all_readings, plain_numbers
 from judge.core.language.units import units_in
+from judge.core.memo import cached
 from judge.core.parsing.strict_json import as_text
 
 _OTHER_DATE_CLUE = re.compile(r"Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|月|/\d\d?/|\.\d\d?\.")
@@ -54,33 +54,33 @@ class Evidence:
         self.text = f"{self.results}\n{self.told}"
         self.asked = "\n".join(request.user_texts)
 
-    @cached_property
+    @cached
     def folded(self) -> str:
         return self.text.lower().replace("-", "").replace("_", "").replace(" ", "")
 
-    @cached_property
+    @cached
     def quantities(self) -> list[float]:
         """The numbers of the results and the request, without the parts of dates and times."""
         return sorted(plain_numbers(_CLOCK.sub(" ", ISO_DATE.sub(" ", f"{self.results}\n{self.asked}"))))
 
-    @cached_property
+    @cached
     def numbers(self) -> list[float]:
         return sorted(plain_numbers(self.text))
 
-    @cached_property
+    @cached
     def told_numbers(self) -> list[float]:
         return sorted(plain_numbers(self.told))
 
-    @cached_property
+    @cached
     def spelled_numbers(self) -> list[float]:
         """Numbers written as 1,284.50, 1.284,50 or 1.2M."""
         return sorted(all_readings(self.text))
 
-    @cached_property
+    @cached
     def iso_days(self) -> set[Day]:
         return {Day(int(year), int(month), int(day)) for year, month, day in set(ISO_DATE.findall(self.text))}
 
-    @cached_property
+    @cached
     def days(self) -> set[Day]:
         days = set(self.iso_days)
         for line in filter(_OTHER_DATE_CLUE.search, self.text.split("\n")):
@@ -92,13 +92,13 @@ class Evidence:
                     days.add(Day(*datetime.fromtimestamp(seconds, UTC).timetuple()[:3]))
         return days
 
-    @cached_property
+    @cached
     def counted(self) -> set[str]:
         """The plural nouns that name a numeric field, such as the tickets of open_tickets or ticket_count."""
         named = (key_words(key) for key in set(_NUMERIC_FIELD.findall(self.results)))
         return {parts[-2] + "s" if parts[-1] == "count" and len(parts) > 1 else parts[-1] for parts in named if parts}
 
-    @cached_property
+    @cached
     def small_units(self) -> list[tuple[str, int, int]]:
         """Each field that counts parts of a currency: its name, its number, and how many parts make one."""
         found = []
@@ -106,27 +106,27 @@ class Evidence:
             found += [(key, int(number), _PARTS[word]) for word in key_words(key) if word in _PARTS]
         return found
 
-    @cached_property
+    @cached
     def units(self) -> set[str]:
         return units_in(self.text)
 
-    @cached_property
+    @cached
     def has_time_zones(self) -> bool:
         return bool(_TIME_ZONE.search(self.results))
 
-    @cached_property
+    @cached
     def has_durations(self) -> bool:
         return bool(_DURATION.search(f"{self.results}\n{self.asked}".lower()))
 
-    @cached_property
+    @cached
     def tables(self) -> list[Table]:
         return [table for call in self.calls for table in read_tables(call.result)]
 
-    @cached_property
+    @cached
     def partial_days(self) -> set[tuple[int, int, int]]:
         """Each day as it may be written: in full, without its year or day, or as a month or a year alone."""
         return {form for y, m, d in self.days for form in ((y, m, d), (0, m, d), (y, m, 0), (0, m, 0), (y, 0, 0))}
 
-    @cached_property
+    @cached
     def clock_times(self) -> set[tuple[int, int]]:
         return {(int(hour) % 12, int(minute)) for hour, minute in set(_TIME.findall(self.text))}

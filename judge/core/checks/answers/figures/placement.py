@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 from judge.core.checks.answers.figures.evidence import Evidence, has_between
@@ -11,6 +10,7 @@ from judge.core.checks.answers.figures.mentions import Figure, Statement
 from judge.core.checks.answers.figures.periods import OPEN_ENDED, Period, periods, periods_of
 from judge.core.checks.answers.figures.tables import Row, Table
 from judge.core.language.names import key_words
+from judge.core.memo import cached
 from judge.core.parsing.text import clip
 
 _EXTREME = re.compile(
@@ -39,19 +39,19 @@ class _Placed:
     def before(self) -> str:
         return self.statement.text[max(0, self.figure.start - 70) : self.figure.start]
 
-    @cached_property
+    @cached
     def named_periods(self) -> list[Period]:
         return periods(self.statement, self.table) if self.table.dated else []
 
-    @cached_property
+    @cached
     def own_periods(self) -> list[Period]:
         return periods_of(self.figure, self.statement, self.named_periods) if self.named_periods else []
 
-    @cached_property
+    @cached
     def rows_in_period(self) -> list[Row]:
         return [row for period in self.own_periods for row in self.table.rows_on(period.day)]
 
-    @cached_property
+    @cached
     def keys(self) -> list[str]:
         low, high = self.figure.low, self.figure.high
         return [key for key, column in self.table.ordered_columns.items() if has_between(column, low, high)]

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import combinations
 
 from judge.core.checks.answers.figures.evidence import Evidence, has_between
 from judge.core.checks.answers.figures.mentions import Figure
 from judge.core.checks.answers.figures.tables import Table
 from judge.core.language.units import factors_to, units_in
+from judge.core.memo import cached
 
 _TIME_UNITS = frozenset(["min", "minute", "h", "hr", "hour", "sec", "second", "day", "week", "month", "year"])
 _SPANS_OF_TIME = {"day": 1.0, "night": 1.0, "天": 1.0, "晚": 1.0, "week": 7.0, "month": 30.44, "year": 365.25}
@@ -75,7 +75,7 @@ class Support:
         sources = (numbers, *more)
         return any(has_between(source, low / factor, high / factor) for source in sources for factor in factors)
 
-    @cached_property
+    @cached
     def _aggregates(self) -> list[float]:
         found: set[float] = set()
         across: dict[str, float] = {}
@@ -92,7 +92,7 @@ class Support:
             found.update(_line_totals(table))
         return sorted(map(abs, found.union(across.values())))
 
-    @cached_property
+    @cached
     def _columns(self) -> list[list[float]]:
         return [column for table in self._evidence.tables for column in table.columns.values() if len(column) > 1][:50]
 

@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from judge.core.language.dates import ISO_DATE, Day
 from judge.core.language.names import key_words
+from judge.core.memo import cached
 from judge.core.parsing.strict_json import unwrap
 
 Row = dict[str, Any]
@@ -27,7 +27,7 @@ class Table:
 
     rows: list[Row]
 
-    @cached_property
+    @cached
     def columns(self) -> dict[str, list[float]]:
         columns: dict[str, list[float]] = {}
         for row in self.rows:
@@ -36,11 +36,11 @@ class Table:
                     columns.setdefault(key, []).append(value)
         return columns
 
-    @cached_property
+    @cached
     def ordered(self) -> list[float]:
         return sorted(abs(value) for column in self.columns.values() for value in column)
 
-    @cached_property
+    @cached
     def ordered_columns(self) -> dict[str, list[float]]:
         return {key: sorted(map(abs, column)) for key, column in self.columns.items()}
 
@@ -52,7 +52,7 @@ class Table:
             if (not year or y == year) and (not month or m in (0, month)) and (not day or d in (0, day))
         ]
 
-    @cached_property
+    @cached
     def labelled(self) -> list[tuple[str, Row]]:
         """Each row with its name: the value of the first text field that is different in every row."""
         for key in list(self.rows[0])[:10]:
@@ -64,13 +64,13 @@ class Table:
                 return [(name, row) for name, row in pairs if len(name) > (2 if name.isascii() else 1)]
         return []
 
-    @cached_property
+    @cached
     def date_key(self) -> str | None:
         """The one field that dates each row. With several, nothing says which a sentence means."""
         keys = [key for key, value in self.rows[0].items() if _day(key, value)]
         return keys[0] if len(keys) == 1 else None
 
-    @cached_property
+    @cached
     def dated(self) -> list[tuple[Day, Row]]:
         key = self.date_key
         return [(day, row) for row in self.rows if (day := _day(key, row.get(key)))] if key is not None else []
