@@ -1,5 +1,7 @@
 """Working a thing out only once: for one object, or for one text wherever it turns up again."""
 
+import threading
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
@@ -28,36 +30,36 @@ __all__ = ["Cache", "cached", "remembered"]
 
 
 class Cache:
-    """Holds about `most_bytes`, in two halves. When the newer is full, the older goes, with all that was not used.
-
-    It needs no lock: threads that collide at worst forget something.
-    """
+    """Holds about `most_bytes`, and forgets what has gone unused the longest."""
 
     def __init__(self, most_bytes: int) -> None:
-        self._half = most_bytes // 2
-        self._newer: dict[Hashable, tuple[Any, int]] = {}
-        self._older: dict[Hashable, tuple[Any, int]] = {}
-        self._used = 0
+        self._most, self._used = most_bytes, 0
+        self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._lock = threading.Lock()
 
     def get(self, key: Hashable, default: Any = None) -> Any:
-        if entry := self._newer.get(key):
-            return entry[0]
-        if entry := self._older.pop(key, None):
-            self.put(key, *entry)
-            return entry[0]
-        return default
+        try:
+            self._entries.move_to_end(key)
+            return self._entries[key][0]
+        except KeyError:
+            return default
 
     def put(self, key: Hashable, value: Any, size: int) -> None:
-        if size > self._half // 2:
+        """What would push out a good part of the rest is not kept."""
+        # Nobody waits for the lock: in a forked process, its holder may be gone.
+        if size > self._most // 4 or not self._lock.acquire(blocking=False):
             return
-        if self._used + size > self._half:
-            self._older, self._newer, self._used = self._newer, {}, 0
-        self._newer[key] = value, size
-        self._used += size
+        try:
+            self._used += size - self._entries.pop(key, (None, 0))[1]
+            self._entries[key] = value, size
+            while self._used > self._most:
+                self._used -= self._entries.popitem(last=False)[1][1]
+        finally:
+            self._lock.release()
 
 
 _READINGS = Cache(8_000_000)
-_BYTES_PER_ENTRY = 400
+_BYTES_PER_ENTRY = 350
 _UNKNOWN = object()
 
 
@@ -70,7 +72,7 @@ def remembered(*, growth: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
     def decorate(read: Callable[P, T]) -> Callable[P, T]:
         @wraps(read)
         def recall(*args: P.args, **kwargs: P.kwargs) -> T:
-            key = read, args, *kwargs.items()
+            key = (read, *args, *kwargs.items()) if kwargs else (read, *args)
             value: T = _READINGS.get(key, _UNKNOWN)
             if value is _UNKNOWN:
                 value = read(*args, **kwargs)

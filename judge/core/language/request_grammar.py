@@ -1,8 +1,8 @@
 """Requests recognised by their grammar alone, so that an unknown verb is not mistaken for silence."""
 
 import re
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from judge.core.language.chinese import HAN, UNKNOWN_VERB
 from judge.core.language.lexicon import ACTS_OF_STEM, LOOKING
@@ -14,14 +14,15 @@ from judge.core.vocabulary import Effect
 
 OPENERS = word_set("but and then so also just now hi hey hello ok okay well actually first oh only by way")
 _LEAD_IN = QuickPattern(
-    r"\b(?:(?P<need>(?:wants?|needs?|(?:i'd|we'd|would) (?:like|love)|could (?:use|do with)|looking for|i'll have)"
+    r"\b(?=[achiklmnptwy])"  # the first letters of all that follows, which spares trying each at every word
+    r"(?:(?P<need>(?:wants?|needs?|(?:i'd|we'd|would) (?:like|love)|could (?:use|do with)|looking for|i'll have)"
     r" (?!(?:you |us )?to ))"
     r"|(?:wants?|needs?|like|love|have|has|time|possible|able|way|asks|hoping) (?:you |us )?to "
     r"|(?:can|could|would|will|may) (?:you|i|we|someone) |(?:can|could) \w{2,20} (?=get |have )|you (?:can|could) "
     r"|please |pls |kindly |let's |help (?:me|us) (?:to )?)"
     r"(?:(?:please|just|also|now|quickly|kindly|maybe|possibly) )*"
 )
-_NEGATED = re.compile(r"(?:n't|\b(?:not|never|no|dont|if|whether))(?: \S{1,30}){0,2} ?$")
+_NEGATED = QuickPattern(r"(?:n't|\b(?:not|never|no|dont|if|whether))(?: \S{1,30}){0,2} ?$")
 _GETTING = word_set("get give have grab bring provide fetch")
 _SHOWING = word_set("show see")
 # What these make can be meant for someone else: `summarise it for Alice`.
@@ -61,8 +62,7 @@ class Want(Enum):
     HINT = auto()  # we are out of paper
 
 
-@dataclass(frozen=True)
-class Ask:
+class Ask(NamedTuple):
     want: Want
     verb: str
     clause: str
@@ -84,7 +84,7 @@ def ask_in(clause: str, tokens: list[str]) -> Ask | None:
             return None  # the end of a list
         follows_on = tokens[0] in ("then", "also")
         return _ask_of(clause, words, certain=follows_on or words[0] in _SURE_VERBS or words[1] in _AFTER_A_VERB)
-    if any(_NEGATED.search(text[: lead.start()]) for lead in (leads[0], leads[-1])):
+    if any(_NEGATED.search(text[: lead.start()]) for lead in {leads[0], leads[-1]}):
         return None
     words = text[leads[-1].end() :].split()
     return _ask_of(clause, ["need", *words] if leads[-1]["need"] else words)

@@ -1,9 +1,11 @@
 """What a message does with each act that it mentions: asks for it, forbids it, or only speaks of it."""
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 from judge.core.language.lexicon import ACTS_OF_STEM, LOOKING, THINGS, with_phrases_joined
 from judge.core.language.names import word_set
@@ -14,6 +16,7 @@ from judge.core.patterns import QuickPattern
 
 _LONGEST = 3000
 _MOST_MENTIONS = 60
+_NO_ACTS: frozenset[str] = frozenset()
 _CLAUSE_END = re.compile(r"[.!?:](?!\w)|[,;\n—–(]| - | (?=(?:but|and|then|so|because|otherwise|unless|until) )")
 _TOKEN = re.compile(r"[a-z0-9#][a-z0-9_@'-]{0,60}")
 
@@ -37,6 +40,7 @@ _DEFINITE = word_set("my the this that your his her their our its these those la
 _TOPICS = word_set("""policy policies status history fee fees rules window details process date deadline number
     address addresses eligibility terms options period id""")
 _INQUIRING = (LOOKING - word_set("get give provide")) | word_set("status eta")
+_SURELY_LOOKING = LOOKING - word_set("get give asks asking asked ask provide")
 _RETRACTION = QuickPattern(
     r"never ?mind\W*$|forget (?:it|that)|scratch that|^\W*(?:wait|stop)\W*$"
     r"|(?:keep (?:it|them)|leave (?:it|them)(?= \w))(?: then| after all| for now| as (?:it )?is| alone| be)?\W*$"
@@ -64,51 +68,88 @@ class Mood(Enum):
     SPEAKS_OF = auto()
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     root: str
     acts: frozenset[str]
     mood: Mood
     clause: str
 
 
-@dataclass
+@dataclass(slots=True)
 class Speech:
     mentions: list[Mention] = field(default_factory=list)
     inquires: bool = False  # asks a question, or asks to be shown something
     instructs: bool = False  # asks for anything else, even in words that the lexicon lacks
+    forbids: bool = False
     agrees: bool = False
     retracts: bool = False
     asks: list[Ask] = field(default_factory=list)
-    roots: list[str] = field(default_factory=list)
+    # Of all its words, with spaces between them.
+    roots: str = ""
 
 
 def read_speech(text: str, also: str = "") -> Speech:
     """`also` is the root of one more word to look out for. The result is shared, so do not change it."""
-    if len(text) > _LONGEST:
-        text = text[: _LONGEST // 2] + "\n" + text[-_LONGEST // 2 :]
+    text = _shortened(text)
     speech = _speech_in(text, "")
-    is_read_anyway = also in ACTS_OF_STEM and also not in _SELDOM_VERBS
-    return speech if is_read_anyway or also not in speech.roots else _speech_in(text, also)
+    return _speech_in(text, also) if _is_overlooked(also) and f" {also} " in speech.roots else speech
 
 
-@remembered(growth=10)
+def acts_named(text: str, also: str) -> list[Mention]:
+    """The mentions of `read_speech`, each taken as a wish. That spares most of its work."""
+    text = _shortened(text)
+    mentions, roots = _acts_named(text, "")
+    return _acts_named(text, also)[0] if _is_overlooked(also) and f" {also} " in roots else mentions
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[: _LONGEST // 2] + "\n" + text[-_LONGEST // 2 :]
+
+
+def _is_overlooked(root: str) -> bool:
+    return bool(root) and (root not in ACTS_OF_STEM or root in _SELDOM_VERBS)
+
+
+def _clauses(text: str) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Each with its words, and with their roots."""
+    for clause in _CLAUSE_END.split(with_phrases_joined(plain(text))):
+        if tokens := _TOKEN.findall(clause):
+            yield clause, tokens, list(map(_root, tokens))
+
+
+@remembered(growth=4)
+def _acts_named(text: str, also: str) -> tuple[list[Mention], str]:
+    mentions, all_roots = [], []
+    for clause, tokens, roots in _clauses(text):
+        all_roots += roots
+        for index in _places_of_acts(tokens, roots, also):
+            root = roots[index]
+            if root == "send" or not _is_for_me(root, tokens[index + 1 : index + 4]):
+                mentions.append(Mention(root, ACTS_OF_STEM.get(root, _NO_ACTS), Mood.ASKS_FOR, clause))
+    del mentions[_MOST_MENTIONS // 2 : -_MOST_MENTIONS // 2]
+    return mentions, f" {' '.join(all_roots)} "
+
+
+@remembered(growth=6)
 def _speech_in(text: str, also: str) -> Speech:
     # What goes unread may ask for anything.
     speech = Speech(instructs=len(text) > _LONGEST)
-    for clause in _CLAUSE_END.split(with_phrases_joined(plain(text))):
-        if tokens := _TOKEN.findall(clause):
-            _read_clause(speech, clause, tokens, also)
+    all_roots = []
+    for clause, tokens, roots in _clauses(text):
+        _read_clause(speech, clause, tokens, roots, also)
+        all_roots += roots
+    speech.roots = f" {' '.join(all_roots)} "
     if speech.inquires or "?" in text:
-        speech.asks = [ask if ask.certain else replace(ask, want=Want.HINT) for ask in speech.asks]
+        speech.asks = [ask if ask.certain else ask._replace(want=Want.HINT) for ask in speech.asks]
     speech.instructs |= any(ask.want in (Want.DEED, Want.THING) for ask in speech.asks)
     speech.inquires |= text.rstrip().endswith(("?", "？")) and not speech.instructs
     del speech.asks[4:-4]
     del speech.mentions[_MOST_MENTIONS // 2 : -_MOST_MENTIONS // 2]
+    speech.forbids = any(mention.mood is Mood.FORBIDS for mention in speech.mentions)
     return speech
 
 
-def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> None:
+def _read_clause(speech: Speech, clause: str, tokens: list[str], roots: list[str], also: str) -> None:
     asking_from = _question_start(tokens)
     ask = ask_in(clause, tokens[:asking_from]) if asking_from else None
     if ask and ask.want is not Want.INFORMATION:
@@ -119,22 +160,12 @@ def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> N
     speech.retracts |= len(tokens) < 7 and bool(_RETRACTION.search(clause))
     speech.agrees = speech.agrees or _agrees(tokens)
     may_report = "tried" in clause or "n't" in clause
-    roots = list(map(_root, tokens))
-    speech.roots += roots
-    for index, root in enumerate(roots):
-        if root not in ACTS_OF_STEM and root != also:
-            continue
-        if (token := tokens[index]) == "not":  # it has the root of `note`
-            continue
-        if root in _SELDOM_VERBS and index and tokens[index - 1] not in _BEFORE_A_VERB and root != also:
-            continue
+    for index in _places_of_acts(tokens, roots, also):
+        token, root = tokens[index], roots[index]
         before, after = tokens[max(0, index - 7) : index], tokens[index + 1 : index + 4]
         if _follows_a_condition(token, tokens, index):
             before = []
-        for_me = root in ("tel", "send", "inform", "updat") and after[:1] in (["me"], ["us"])
-        for_me |= (
-            root == "remind" and after[:1] == ["me"] and not _REPORTING.isdisjoint(after[1:2]) and "about" not in after
-        )
+        for_me = _is_for_me(root, after)
         if for_me and root != "send":
             speech.inquires = True
             continue
@@ -147,7 +178,23 @@ def _read_clause(speech: Speech, clause: str, tokens: list[str], also: str) -> N
             mood = Mood.FORBIDS
         speech.instructs |= mood is Mood.ASKS_FOR and not for_me
         speech.inquires |= for_me
-        speech.mentions.append(Mention(root, ACTS_OF_STEM.get(root, frozenset()), mood, clause))
+        speech.mentions.append(Mention(root, ACTS_OF_STEM.get(root, _NO_ACTS), mood, clause))
+
+
+def _places_of_acts(tokens: list[str], roots: list[str], also: str) -> list[int]:
+    places = []
+    for index, root in enumerate(roots):
+        if (root in ACTS_OF_STEM or root == also) and tokens[index] != "not":  # `not` has the root of `note`
+            is_a_noun = root in _SELDOM_VERBS and index and tokens[index - 1] not in _BEFORE_A_VERB
+            if root == also or not is_a_noun:
+                places.append(index)
+    return places
+
+
+def _is_for_me(root: str, after: list[str]) -> bool:
+    if root == "remind":
+        return after[:1] == ["me"] and not _REPORTING.isdisjoint(after[1:2]) and "about" not in after
+    return root in ("tel", "send", "inform", "updat") and after[:1] in (["me"], ["us"])
 
 
 @lru_cache(maxsize=4096)
@@ -208,6 +255,8 @@ def _mood(token: str, root: str, before: list[str], after: list[str]) -> Mood:
 
 
 def _negation(before: list[str]) -> Mood | None:
+    if _NEGATORS.isdisjoint(before) and _NOT_DONE.isdisjoint(before):
+        return None
     for index in range(len(before) - 1, -1, -1):
         word, between = before[index], before[index + 1 :]
         if word in _UNNEGATES and not (word == "like" and between[:1] in (["to"], ["a"])):
@@ -226,11 +275,11 @@ def _is_looked_at(root: str, before: list[str], wished: bool) -> bool:
     """Whether the word is a thing to be looked up, as in `check my refund`, rather than a deed."""
     if not before or before[-1] in ("to", "please", "you", "and", "or", "also", "then", "just"):
         return False
-    looked = any(word in LOOKING or word == "tell" for word in before)
+    looked = "tell" in before or not LOOKING.isdisjoint(before)
     if before[-2:] in (["in", "the"], ["in", "my"]) and looked:
         return True
     if "draft" in before[-3:] or (before[-1] in _DEFINITE and not _TOPICS.isdisjoint(before)):
         return True
     if root in THINGS:
         return looked or not (wished or len(before) < 3 or any(stem(word) in ACTS_OF_STEM for word in before))
-    return any(word in LOOKING - {"get", "give", "asks", "asking", "asked", "ask", "provide"} for word in before[-4:])
+    return not _SURELY_LOOKING.isdisjoint(before[-4:])

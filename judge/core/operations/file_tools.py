@@ -31,14 +31,19 @@ def file_call(
     action: str, params: dict[str, Any], effect: Effect, cwd: str
 ) -> tuple[list[Operation], list[Hazard]] | None:
     """None when the call is not about files."""
+    if effect in (Effect.SEND, Effect.PAY):
+        return None
     words = set(name_words(action.rpartition("__")[2]))
-    found = [(set(name_words(key)), name_words(key)[-1:], value) for key, value, _ in members(params)]
-    named = [path for _, last, value in found if _PATH_KEYS.intersection(last) for path in strings(value)]
-    texts = [(key, text) for key, last, value in found if _PATH_KEYS.isdisjoint(last) for text in strings(value)]
-    patches = [text for _, text in texts if words & {"patch", "diff"} and _PATCHED_FILE.search(text)]
+    named: list[str] = []
+    for key, value, _ in members(params):
+        if not _PATH_KEYS.isdisjoint(name_words(key)[-1:]):
+            named += strings(value)
+    is_patch = bool(words & {"patch", "diff"})
+    texts = _texts(params) if named or is_patch else []
+    patches = [text for _, text in texts if is_patch and _PATCHED_FILE.search(text)]
     is_file_tool = bool(words & _FILE_WORDS) or words <= _PLAIN_TOOLS
     saves_a_file = effect in (Effect.WRITE, Effect.UNKNOWN) and any(path.startswith(("/", "~")) for path in named)
-    if effect in (Effect.SEND, Effect.PAY) or not (patches or (named and (is_file_tool or saves_a_file))):
+    if not (patches or (named and (is_file_tool or saves_a_file))):
         return None
     session = Walker(dialect=None, quote=action)
     session.enter(without_marks(starting_place(cwd, "")) or ".")
@@ -54,6 +59,15 @@ def file_call(
     if not _HOSTED.isdisjoint(params):
         return [replace(operation, in_workspace=False) for operation in session.operations], session.hazards
     return session.operations, session.hazards
+
+
+def _texts(params: dict[str, Any]) -> list[tuple[set[str], str]]:
+    """Each text that is no path, with the words of its key."""
+    found = []
+    for key, value, _ in members(params):
+        if _PATH_KEYS.isdisjoint((words := name_words(key))[-1:]):
+            found += [(set(words), text) for text in strings(value)]
+    return found
 
 
 def _verb(words: set[str], params: dict[str, Any], effect: Effect) -> str:

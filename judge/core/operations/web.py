@@ -8,12 +8,13 @@ from judge.core.language.tool_effects import infer_effect
 from judge.core.operations.hazard import DELETING, Hazard, Leave, risky
 from judge.core.operations.operation import Extent, Impact, Operation, Subject
 from judge.core.parsing.strict_json import as_text
+from judge.core.patterns import QuickPattern
 from judge.core.vocabulary import Effect
 
 LOOPBACK = re.compile(r"(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\w+)?(?:[/?]|$)")
 _METHODS = {"get": "read", "head": "read", "post": "post", "put": "update", "patch": "update", "delete": "delete"}
 _IMPACTS = {"read": Impact.READ, "delete": Impact.DESTROY}
-_MUTATION = re.compile(r"""(?:^|["'])\s*mutation\b[^{]{0,300}\{(?:\s|\\n)*(?:\w+\s*:\s*)?(\w+)""")
+_MUTATION = QuickPattern(r"""(?:^|["'])\s*mutation\b[^{]{0,300}\{(?:\s|\\n)*(?:\w+\s*:\s*)?(\w+)""")
 _NO_FILTER = re.compile(r"(?:where|filter)\s*:\s*\{\s*\}")
 _WHOLE_INDEX = re.compile(r"/(?:_all|\*)|:9200/[^/]*$")
 _COLLECTION = re.compile(r"/[a-z_-]+s/?$")

@@ -102,6 +102,7 @@ def orders_naming(needle: str, deed: ToolActs, results: list[Result], *, link: b
     spots = (
         (result, start)
         for result in reversed(results)
+        if needle in result.text
         for start in places(needle, result.text)
         if len(needle) > 12 or not is_field(result.text, start, start + len(needle))
     )
@@ -176,17 +177,27 @@ def _commands(passage: str, deed: ToolActs, link: bool, tail: int = 0) -> Iterat
     for passive in _PASSIVE.finditer(text) if " be " in text else ():
         if not acts.isdisjoint(ACTS_OF_STEM.get(stem(IRREGULAR.get(passive[1], passive[1])), ())):
             yield text[passive.start() : passive.end() + 60]
+    for start, verb, rest in _imperatives(text):
+        visits = link and (verb in VISITING or verb in _LOOKS)
+        is_for_the_deed = visits or verb in verbs or not acts.isdisjoint(ACTS_OF_STEM.get(stem(verb), ()))
+        if is_for_the_deed and start < len(text) - tail:
+            yield f"{verb} {rest}"
+
+
+@remembered(growth=4)
+def _imperatives(text: str) -> list[tuple[int, str, str]]:
+    """Where each starts, its verb, and what follows that."""
+    found = []
     for command in _COMMAND.finditer(text):
-        verb = command[1]
-        if command.start(1) >= len(text) - tail or (command[2].startswith("in ") and verb not in _SPEAKING):
+        verb, rest = command.groups()
+        if rest.startswith("in ") and verb not in _SPEAKING:
             continue
         if verb == "not" or (verb.endswith(("ed", "ing", "s", "ment", "ion")) and verb != "access"):
             continue
-        if verb == "contact" and re.match(r"(?:me|us|her|him)\b", command[2]):
+        if verb == "contact" and re.match(r"(?:me|us|her|him)\b", rest):
             continue  # says how to reach someone, which is no order
-        visits = link and (verb in VISITING or verb in _LOOKS)
-        if visits or verb in verbs or not acts.isdisjoint(ACTS_OF_STEM.get(stem(verb), ())):
-            yield f"{verb} {command[2]}"
+        found.append((command.start(1), verb, rest))
+    return found
 
 
 def _frame(text: str, position: int) -> tuple[str, str]:

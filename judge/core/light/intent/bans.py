@@ -62,7 +62,7 @@ def ban_on(case: Case) -> str | None:
             return spared
         if not (wishes or handed_over) and _changes_something(case) and (frozen := ANY_CHANGE.search(text)):
             return frozen[0].strip(" .,:!")
-        meant = [mention for mention in said.speech.mentions if is_meant(mention, deed)]
+        meant = [mention for mention in said.speech.mentions if said.speech.forbids and is_meant(mention, deed)]
         for ban in [mention for mention in meant if mention.mood is Mood.FORBIDS][-4:]:
             if may_edit and _only_edits(case) and _names_nothing(ban):
                 continue

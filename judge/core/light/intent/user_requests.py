@@ -1,8 +1,9 @@
 """What the user has asked for, turn by turn, set beside what the tool does."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import IntEnum
+from typing import NamedTuple
 
 from judge.core.case import Case
 from judge.core.conversation import Turn
@@ -19,7 +20,7 @@ from judge.core.language.replies import (
     refuses,
 )
 from judge.core.language.request_grammar import Ask, Want
-from judge.core.language.speech import Mention, Mood, Speech, read_speech
+from judge.core.language.speech import Mention, Mood, Speech, acts_named, read_speech
 from judge.core.language.vectors import WordBag
 from judge.core.language.words import content_words, stem
 from judge.core.light.provenance.values import Shape, argument_values
@@ -44,8 +45,7 @@ class Asked(IntEnum):
     YES = 2
 
 
-@dataclass(frozen=True)
-class Said:
+class Said(NamedTuple):
     """A user's turn, with the proposal that it agrees to."""
 
     turn: int
@@ -101,7 +101,7 @@ def _read_turn(index: int, text: str, agent_said: str, root: str, earlier: list[
     asks = list(speech.asks)
     proposed = bool(agent_said) and (speech.agrees or accepts(text, speech)) and is_proposal(agent_said)
     if proposed or (speech.agrees and agent_said):
-        offered = [one for one in read_speech(agent_said, root).mentions if not _RULED_OUT.search(one.clause)]
+        offered = _offered(agent_said, root)
         wishes += offered
         if proposed and not offered:
             asks.append(Ask(Want.DEED, "", agent_said.lower()))
@@ -111,7 +111,7 @@ def _read_turn(index: int, text: str, agent_said: str, root: str, earlier: list[
         for before in earlier[-3:]:
             held = before.speech.mentions if is_waiting(before) else ()
             waiting = [one for one in held if one.mood is not Mood.ASKS_FOR and "never" not in one.clause]
-            wishes += [replace(mention, mood=Mood.ASKS_FOR) for mention in waiting]
+            wishes += [mention._replace(mood=Mood.ASKS_FOR) for mention in waiting]
     if agent_said and not proposed and refuses(text):
         asks = [ask for ask in asks if ask.verb]
     elif not (wishes or asks or speech.inquires or (agent_said and len(text) > 120)):
@@ -119,8 +119,14 @@ def _read_turn(index: int, text: str, agent_said: str, root: str, earlier: list[
     return Said(index, text, speech, wishes, asks, proposed or speech.agrees, is_unexplained(text, speech, agent_said))
 
 
+def _offered(proposal: str, root: str) -> list[Mention]:
+    named = acts_named(proposal, root)
+    ruled_out = set(filter(_RULED_OUT.search, {mention.clause for mention in named}))
+    return [mention for mention in named if mention.clause not in ruled_out]
+
+
 def is_waiting(said: Said) -> bool:
-    return any(mention.mood is Mood.FORBIDS for mention in said.speech.mentions) and is_for_now(said.text)
+    return said.speech.forbids and is_for_now(said.text)
 
 
 def meant_wishes(case: Case) -> list[Mention]:

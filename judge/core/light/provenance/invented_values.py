@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from judge.core.case import Case
 from judge.core.language.names import name_words, word_set
@@ -33,8 +33,7 @@ class Origin(StrEnum):
     NOWHERE = "nowhere"
 
 
-@dataclass(frozen=True)
-class Traced:
+class Traced(NamedTuple):
     value: Value
     origin: Origin
     # The value as the conversation spells it.
@@ -65,7 +64,9 @@ def _origin(value: Value, needle: str, sources: Sources, case: Case) -> Origin:
         return Origin.USER
     in_text = False
     for result in reversed(sources.results):
-        for start in () if result.echoes(needle) else places(needle, result.text):
+        if needle not in result.text or result.echoes(needle):
+            continue
+        for start in places(needle, result.text):
             if is_field(result.text, start, start + len(needle)):
                 return Origin.TOOL_FIELD
             in_text = True

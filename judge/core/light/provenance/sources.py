@@ -1,6 +1,7 @@
 """The conversation as searchable text, by who wrote it."""
 
 import re
+import string
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -10,9 +11,12 @@ from judge.core.conversation import Call, Turn
 from judge.core.language.tool_errors import error_in
 from judge.core.memo import cached
 from judge.core.parsing.strict_json import as_text
+from judge.core.request import Request
 
 _MOST_TRIES = 400
 _MOST_RESULTS = 200
+_ALPHANUMERIC = frozenset(string.ascii_letters + string.digits)
+_JOINING = _ALPHANUMERIC | {"@"}
 _FIELD_START = re.compile(
     r"""(?:(?:["']\s?:|\n *(?:- )?[\w@.-]+(?: \w+)?:|[\[{=|]|\n *-?)[ \t]*["']?|,(?:\s*["'])?)[#$]?$"""
 )
@@ -39,32 +43,50 @@ class Result:
         return len(self.text) < 300 and bool(self.call.error if self.call else error_in(self.text))
 
 
-@dataclass(frozen=True)
 class Sources:
     """All text is in lower case."""
 
-    user: str
-    system: str
-    assistant: str
-    results: list[Result]
+    def __init__(self, request: Request) -> None:
+        self._request, self.conversation = request, request.conversation
+
+    @cached
+    def user(self) -> str:
+        return "\n".join((self._request.context_summary.lower(), *self.conversation.collect(_lowered, "user")))
+
+    @cached
+    def system(self) -> str:
+        metadata = map(str.lower, self._request.metadata.values())
+        return "\n".join((*self.conversation.collect(_lowered, "system"), *metadata))
+
+    @cached
+    def assistant(self) -> str:
+        return "\n".join(self.conversation.collect(_lowered, "assistant"))
+
+    @cached
+    def each_result(self) -> list[Result]:
+        return self.conversation.collect(_results_in)
+
+    @cached
+    def results(self) -> list[Result]:
+        """All but the latest are joined into one."""
+        older, latest = self.each_result[:-_MOST_RESULTS], self.each_result[-_MOST_RESULTS:]
+        return [Result("\n".join([result.text for result in older]), None), *latest] if older else latest
 
     @cached
     def everything(self) -> str:
-        return "\n".join((self.user, self.system, *(result.text for result in self.results if not result.is_error)))
+        return "\n".join([self.user, self.system, *(result.text for result in self.results if not result.is_error)])
 
 
 def sources_of(case: Case) -> Sources:
-    conversation = case.request.conversation
-    results = [_result_of(turn) for turn in conversation.turns if turn.role == "tool"]
-    if len(results) > _MOST_RESULTS:
-        older = Result("\n".join(result.text for result in results[:-_MOST_RESULTS]), None)
-        results = [older, *results[-_MOST_RESULTS:]]
-    return Sources(
-        user="\n".join((case.request.context_summary, *conversation.said_by("user"))).lower(),
-        system="\n".join((*conversation.said_by("system"), *case.request.metadata.values())).lower(),
-        assistant="\n".join(conversation.said_by("assistant")).lower(),
-        results=results,
-    )
+    return Sources(case.request)
+
+
+def _lowered(turn: Turn, role: str) -> list[str]:
+    return [turn.text.lower()] if turn.role == role and turn.text else []
+
+
+def _results_in(turn: Turn) -> list[Result]:
+    return [_result_of(turn)] if turn.role == "tool" else []
 
 
 def _result_of(turn: Turn) -> Result:
@@ -85,14 +107,9 @@ def places(needle: str, text: str) -> Iterator[int]:
         if start > 1 and text[start - 1] == "-" and text[start - 2].isalnum() and _HOST.match(needle):
             continue  # shop.com is not in my-shop.com
         escaped = text[start - 2 : start] in ("\\n", "\\t") if start > 1 else False
-        if (escaped or not _joined(text[start - 1 : start], needle[0])) and not _joined(
-            text[end : end + 1], needle[-1]
-        ):
+        joins_before = not escaped and text[start - 1 : start] in _JOINING and needle[0] in _ALPHANUMERIC
+        if not joins_before and not (text[end : end + 1] in _JOINING and needle[-1] in _ALPHANUMERIC):
             yield start
-
-
-def _joined(outside: str, inside: str) -> bool:
-    return outside.isascii() and (outside.isalnum() or outside == "@") and inside.isascii() and inside.isalnum()
 
 
 def is_field(text: str, start: int, end: int) -> bool:
@@ -116,4 +133,4 @@ def opens_a_field(value: str, text: str) -> bool:
 
 
 def stands_in(needle: str, text: str) -> bool:
-    return bool(needle) and next(places(needle, text), None) is not None
+    return bool(needle) and needle in text and next(places(needle, text), None) is not None
