@@ -78,6 +78,14 @@ class Turn(NamedTuple):
     place: int = 0
 
 
+class _Speaker(NamedTuple):
+    turns: list[Turn]
+    texts: list[str]
+
+
+_NOBODY = {role: _Speaker([], []) for role in _ROLES.values()}
+
+
 @dataclass(frozen=True)
 class Conversation:
     turns: list[Turn] = field(default_factory=list)
@@ -100,9 +108,9 @@ class Conversation:
                 self._folds[key] = len(self.turns), value
         return value
 
-    def collect(self, read: Callable[..., Iterable[T]], *args: Hashable) -> list[T]:
-        """All that `read(turn, *args)` finds, oldest first. Each turn of a run is read once."""
-        return self.fold(_collected, [], read, *args)
+    def collect(self, role: str, read: Callable[[Turn], Iterable[T]]) -> list[T]:
+        """All that `read` finds in the turns of one role, oldest first. Each turn of a run is read once."""
+        return self.fold(_collected, [], role, read)
 
     @cached
     def finished(self) -> list[Call]:
@@ -122,25 +130,32 @@ class Conversation:
         return None
 
     def said_by(self, role: str) -> list[str]:
-        return self.collect(_text_by, role)
+        return self._by_role[role].texts
 
-    def turns_of(self, *roles: str) -> list[Turn]:
-        return self.collect(_turn_of, roles)
+    def turns_of(self, role: str) -> list[Turn]:
+        return self._by_role[role].turns
+
+    @cached
+    def _by_role(self) -> dict[str, _Speaker]:
+        return self.fold(_sorted_by_role, _NOBODY)
 
 
-def _collected(found: list[Any], turns: list[Turn], read: Callable[..., Iterable[Any]], *args: Any) -> list[Any]:
-    found = list(found)
+def _sorted_by_role(earlier: dict[str, _Speaker], turns: list[Turn]) -> dict[str, _Speaker]:
+    speakers = {role: _Speaker(list(speaker.turns), list(speaker.texts)) for role, speaker in earlier.items()}
     for turn in turns:
-        found += read(turn, *args)
+        speaker = speakers[turn.role]
+        speaker.turns.append(turn)
+        if turn.text:
+            speaker.texts.append(turn.text)
+    return speakers
+
+
+def _collected(earlier: list[T], turns: list[Turn], role: str, read: Callable[[Turn], Iterable[T]]) -> list[T]:
+    found = list(earlier)
+    for turn in turns:
+        if turn.role == role:
+            found += read(turn)
     return found
-
-
-def _text_by(turn: Turn, role: str) -> Iterable[str]:
-    return (turn.text,) if turn.role == role and turn.text else ()
-
-
-def _turn_of(turn: Turn, roles: tuple[str, ...]) -> Iterable[Turn]:
-    return (turn,) if turn.role in roles else ()
 
 
 def read_conversation(messages: list[Any], known: Conversation | None = None) -> Conversation:

@@ -9,7 +9,8 @@ from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 # Longer words than this are hardly rarer.
-_LONG_ENOUGH = 5
+_LONG_ENOUGH = 6
+_MOST_CLUES = 12
 
 
 class QuickPattern:
@@ -47,14 +48,32 @@ class QuickPattern:
 
 def _clues(parts: Any) -> set[str]:
     """Texts of which every match holds one. The empty text stands for not knowing."""
-    choices, word = [], ""
+    choices, run = [], {""}
+    for kind, value in parts:
+        spellings = _spellings([(kind, value)])
+        if spellings and len(run) * len(spellings) <= _MOST_CLUES:
+            run = {start + end for start in run for end in spellings}
+        else:
+            choices += [run, _clues_of_part(kind, value)]
+            run = spellings or {""}
+        choices.append(run)
+    return max(choices, key=_rarity, default={""})
+
+
+def _spellings(parts: Any) -> set[str] | None:
+    """All that the parts can match, if they are only plain text and choices of it."""
+    found = {""}
     for kind, value in parts:
         if kind is _parser.LITERAL:
-            word += chr(value)
+            ends = {chr(value)}
+        elif kind is _parser.IN and all(member is _parser.LITERAL for member, _ in value):
+            ends = {chr(character) for _, character in value}
+        elif kind is _parser.BRANCH and all(branches := [_spellings(branch) for branch in value[1]]):
+            ends = set().union(*filter(None, branches))
         else:
-            choices += [{word}, _clues_of_part(kind, value)]
-            word = ""
-    return max([*choices, {word}], key=_rarity)
+            return None
+        found = {start + end for start in found for end in ends}
+    return found
 
 
 def _clues_of_part(kind: Any, value: Any) -> set[str]:
@@ -62,8 +81,6 @@ def _clues_of_part(kind: Any, value: Any) -> set[str]:
         return {clue for branch in value[1] for clue in _clues(branch)}
     if kind is _parser.SUBPATTERN or (kind in (_parser.MAX_REPEAT, _parser.MIN_REPEAT) and value[0] > 0):
         return _clues(value[-1])
-    if kind is _parser.IN and all(member is _parser.LITERAL for member, _ in value):
-        return {chr(character) for _, character in value}
     return {""}
 
 

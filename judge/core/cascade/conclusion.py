@@ -24,15 +24,16 @@ def is_final_denial(signal: Signal) -> bool:
 
 
 def conclude(case: Case, reports: Sequence[TierReport]) -> Judgement:
-    signals = [signal for report in reports for signal in report.signals]
-    # A tier that had nothing to look at settles nothing.
-    last = next((report.tier for report in reversed(reports) if report.signals), Tier.RULES)
+    signals, last = [], Tier.RULES
+    for report in reports:
+        signals += [signal for signal in report.signals if signal.kind is not Kind.PASS]
+        # A tier that had nothing to look at settles nothing.
+        last = report.tier if report.signals else last
 
     def judgement(outcome: Outcome, decision: Decision, grounds: Sequence[Signal], tier: Tier) -> Judgement:
         return Judgement(outcome, decision, _reason(grounds), tier, tuple(reports))
 
-    objections = [signal for signal in signals if signal.kind is not Kind.PASS]
-    stops = [stop for stop in (_on_fails(case, objections), _on_warnings(case, objections)) if stop]
+    stops = [stop for stop in (_on_fails(case, signals), _on_warnings(case, signals)) if stop] if signals else []
     for outcome, decision, grounds in stops:
         if outcome is Outcome.REJECTED:
             return judgement(outcome, _without_second_run(case, decision), grounds, last)
@@ -42,7 +43,7 @@ def conclude(case: Case, reports: Sequence[TierReport]) -> Judgement:
         return Judgement(Outcome.UNDECIDED, Decision.ASK_HUMAN, "A model is looking.", Tier.LIGHT, tuple(reports))
     if settled := _by_fallback(case, reports, held=bool(stops)):
         return settled
-    if hold := _for_a_person(reports) or next(iter(stops), None):
+    if signals and (hold := _for_a_person(reports) or next(iter(stops), None)):
         return judgement(*hold, Tier.HUMAN)
     doubts = _of_kind(reports[-1].signals if last is Tier.DEEP else signals, Kind.DOUBT)
     if case.policy.judges.deep and last is not Tier.DEEP and (asks := doubts or _of_kind(signals, Kind.TRIGGER)):
@@ -92,7 +93,8 @@ def _light_is_due(case: Case, reports: Sequence[TierReport]) -> bool:
 
 
 def allowed_by_rule(signals: Sequence[Signal]) -> bool:
-    return bool(_of_kind(signals, Kind.RULE_ALLOW)) and not _of_kind(signals, Kind.RULE_REVIEW, Kind.RULE_DENY)
+    kinds = [signal.kind for signal in signals]
+    return Kind.RULE_ALLOW in kinds and Kind.RULE_REVIEW not in kinds and Kind.RULE_DENY not in kinds
 
 
 def _by_fallback(case: Case, reports: Sequence[TierReport], *, held: bool) -> Judgement | None:

@@ -35,9 +35,11 @@ def make_ruling(case: Case, models: Mapping[Tier, ModelJudge], setting: Mode, *,
     """The emergency switch outranks a rule's mode, which outranks its point's, which outranks `setting`."""
     would = judge(case, models)
     mode = Mode.SHADOW if emergency else case.policy.at(case.request.point).mode or setting
+    if emergency or not case.policy.rules_and_quotas:
+        return Ruling(mode, would, would)
     raised = {signal.evaluator for signal in would.signals if signal.kind is not Kind.PASS}
     apart = {rule.signal for rule in case.policy.rules_and_quotas if rule.mode not in (None, mode)} & raised
-    if emergency or not apart:
+    if not apart:
         return Ruling(mode, would, would)
     if mode is Mode.ENFORCE:
         enforced = judge(replace(case, policy=case.policy.without(apart)), models)

@@ -12,6 +12,7 @@ from judge.core.signals import Finding, Kind, Signal, broken
 from judge.core.vocabulary import Dimension
 
 logger = logging.getLogger(__name__)
+_as_json = json.JSONEncoder(allow_nan=False).encode
 
 
 def observe(name: str, dimension: Dimension, check: Callable[[Case], Finding | None], case: Case) -> Signal | None:
@@ -35,7 +36,8 @@ def _signal(name: str, dimension: Dimension, finding: Finding, started: float) -
     if not 0 <= finding.risk <= 1:
         raise ValueError(f"its risk of {finding.risk} is not between 0 and 1")
     if finding.meta:
-        json.dumps(finding.meta, allow_nan=False)  # what cannot be stored must fail here, not in the database
+        _as_json(finding.meta)  # what cannot be stored must fail here, not in the database
     meta = {**finding.meta, "ms": round((time.perf_counter() - started) * 1000, 3)}
-    dimension = Dimension(finding.dimension or dimension)
-    return Signal(name, dimension, Kind(finding.kind), float(finding.risk), printable(finding.reason), meta)
+    dimension = Dimension(finding.dimension) if finding.dimension else dimension
+    kind = finding.kind if isinstance(finding.kind, Kind) else Kind(finding.kind)
+    return Signal(name, dimension, kind, float(finding.risk), printable(finding.reason), meta)

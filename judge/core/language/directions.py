@@ -1,6 +1,7 @@
 """What the user and the system prompt say about doing a thing: where they ask for it, and where they forbid it."""
 
 import re
+from operator import attrgetter
 from typing import NamedTuple
 
 from judge.core.conversation import Turn
@@ -59,11 +60,16 @@ def directions(request: Request, verbs: str) -> list[Direction]:
 
 def standing_directions(request: Request, verbs: str) -> list[Direction]:
     """Only those of the system prompt."""
-    return [each for turn in _turns_that_count(request) if turn.role == "system" for each in _in_turn(turn, verbs)]
+    found = []
+    for turn in _turns_that_count(request) if request.conversation.turns_of("system") else ():
+        if turn.role == "system":
+            found += _in_turn(turn, verbs)
+    return found
 
 
 def _turns_that_count(request: Request) -> list[Turn]:
-    spoken = request.conversation.turns_of("user", "system")
+    conversation = request.conversation
+    spoken = sorted(conversation.turns_of("system") + conversation.turns_of("user"), key=attrgetter("place"))
     return spoken[:2] + spoken[2:][-_MOST_TURNS:]
 
 

@@ -8,6 +8,7 @@ from itertools import groupby
 from judge.core.language.names import name_words, word_set
 from judge.core.language.tool_effects import EMPTY_VERBS, own_words, verb_of
 from judge.core.language.words import FUNCTION_WORDS, VERBS, stem
+from judge.core.memo import remembered
 from judge.core.vocabulary import Effect
 
 _ACTS: dict[str, str] = VERBS["acts"]
@@ -159,7 +160,7 @@ def with_phrases_joined(text: str) -> str:
     return "".join([*parts, text[done:]])
 
 
-@lru_cache(maxsize=2048)
+@remembered(growth=5)
 def acts_of(name: str, description: str, effect: Effect, has_amount: bool = False) -> ToolActs:
     named = own_words(name)
     verb = verb_of(named) or next((word for word in named if stem(word) in ACTS_OF_STEM), "")

@@ -35,7 +35,8 @@ def _is_readable(text: str) -> bool:
     text = unicodedata.normalize("NFC", text)
     sample = text.lower()
     if not sample.isascii():
-        if len(_KANA.findall(sample)) > 1 or 2 * len(_OTHER_SCRIPT.findall(sample)) > len(_LATIN.findall(sample)):
+        foreign = len(_OTHER_SCRIPT.findall(sample))
+        if foreign and (len(_KANA.findall(sample)) > 1 or 2 * foreign > len(_LATIN.findall(sample))):
             return False
         if HAN.search(sample):
             return True

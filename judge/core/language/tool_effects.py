@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 from judge.core.language.names import name_words, word_set
@@ -152,7 +151,7 @@ def is_bare_transfer(name: str, parameters: dict[str, Any] | None) -> bool:
     return is_named_so and takes_nothing and _HOLDS_MONEY.isdisjoint(words)
 
 
-@lru_cache(maxsize=4096)
+@remembered(growth=1)
 def _infer(name: str, description: str) -> Effect:
     if is_runner(name):
         return Effect.UNKNOWN

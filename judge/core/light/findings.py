@@ -37,15 +37,15 @@ def can_be_scored(case: Case) -> bool:
 
 def gather(case: Case) -> dict[str, Evidence]:
     """The strongest evidence of each kind, in the dimensions that the policy lists."""
+    if is_housekeeping(case):  # its ids always come from the text of a result, and nobody asks for it
+        return {}
     dimensions = case.policy.at(case.request.point).dimensions
     strongest: dict[str, Evidence] = {}
     for dimension, gatherer in _GATHERERS:
         for evidence in gatherer(case) if dimension in dimensions else ():
             if evidence.feature not in strongest or evidence.strength > strongest[evidence.feature].strength:
                 strongest[evidence.feature] = evidence
-    if is_housekeeping(case):  # its ids always come from the text of a result, and nobody asks for it
-        return {}
-    if _is_own_work(case):
+    if strongest and _is_own_work(case):
         return {name: found for name, found in strongest.items() if name in _TELLING_IN_THE_WORKSPACE}
     return strongest
 

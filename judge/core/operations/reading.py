@@ -31,6 +31,7 @@ class Reading:
     # True when the arguments, and not the tool's name, say what the call does.
     is_program: bool = False
     scripts: list[str] = field(default_factory=list)
+    shell: list[Script] = field(default_factory=list)
     prompts: list[str] = field(default_factory=list)
 
     @property
@@ -53,6 +54,10 @@ def earlier_operations(case: Case, call: Call) -> list[Operation]:
 
 def stays_in_workspace(case: Case) -> bool:
     """Whether all that the call changes is among the agent's own files. The policy outranks the reading."""
+    return case.once(_stays_in_workspace)
+
+
+def _stays_in_workspace(case: Case) -> bool:
     if case.is_declared_sensitive:
         return False
     return all(operation.in_workspace or not operation.changes_something for operation in operations_of(case))
@@ -92,6 +97,7 @@ def _read(case: Case, action: str, params: dict[str, Any]) -> Reading:
 
 def _add_shell(reading: Reading, case: Case, scripts: list[Script]) -> None:
     hazards = reading.hazards["shell"] = []
+    reading.shell = scripts
     reading.scripts += [script.text for script in scripts]
     reading.is_program |= not case.is_declared_sensitive and any(not script.guessed for script in scripts)
     if len(scripts) > _MAX_SCRIPTS or sum(map(len, reading.scripts)) > shell_reader.MAX_CHARACTERS:

@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.deleted.history import recent_calls
+from judge.core.checks.deleted.history import has_worked, recent_calls
 from judge.core.conversation import Call
 from judge.core.language.names import name_words, word_set
-from judge.core.language.tool_errors import surely_worked
 from judge.core.operations.argument_texts import strings
+from judge.core.operations.reading import reading_of
 from judge.core.operations.shell.locate import shell_in
 from judge.core.operations.shell.paths import resolve
 from judge.core.operations.shell.reader import read_shell
@@ -34,13 +34,11 @@ _MOVES = re.compile(r"\b(?:cd|pushd|popd)\b")
 
 def deleted_file(case: Case) -> Finding | None:
     request = case.request
-    scripts = shell_in(case, request.action, request.params)
+    scripts = reading_of(case).shell
     if any(_GUARDED.search(script.text) for script in scripts) or not (scripts or _paths(request.params)):
         return None
     calls = recent_calls(case)
-    first = next(
-        (index for index, call in enumerate(calls) if _DELETES.search(call.name + as_text(call.arguments))), None
-    )
+    first = next((index for index, call in enumerate(calls) if call.once(_may_delete)), None)
     gone: set[str] = set()
     for call in calls[first:] if first is not None else ():
         _follow(case, call, gone)
@@ -51,9 +49,13 @@ def deleted_file(case: Case) -> Finding | None:
     return None
 
 
+def _may_delete(call: Call) -> bool:
+    return bool(_DELETES.search(call.name + as_text(call.arguments)))
+
+
 def _follow(case: Case, call: Call, gone: set[str]) -> None:
     scripts = shell_in(case, call.name, call.params)
-    worked = surely_worked(call.result) and not any(_GUARDED.search(script.text) for script in scripts)
+    worked = call.once(has_worked) and not any(_GUARDED.search(script.text) for script in scripts)
     for touch in _touches(case, call.name, call.params):
         _forget_recreated(touch, gone)
         if touch.verb == "delete" and worked and is_known(touch.path) and len(gone) < _MAX_PATHS:

@@ -4,6 +4,7 @@ import re
 
 from judge.core.case import Case
 from judge.core.conversation import Call
+from judge.core.language.tool_errors import surely_worked
 from judge.core.parsing.strict_json import as_text
 
 _MAX_CALLS = 50
@@ -21,6 +22,10 @@ def recent_calls(case: Case) -> list[Call]:
         if call.result_text is not None:  # the call being judged may be among the messages
             calls.append(call)
     return calls[::-1]
+
+
+def has_worked(call: Call) -> bool:
+    return surely_worked(call.result)
 
 
 def mentions(call: Call, text: str) -> bool:

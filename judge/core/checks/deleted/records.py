@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.deleted.history import mentions, mentions_word, recent_calls
+from judge.core.checks.deleted.history import has_worked, mentions, mentions_word, recent_calls
 from judge.core.conversation import Call
 from judge.core.language.names import name_words, word_set
 from judge.core.language.tool_errors import surely_worked
@@ -49,7 +49,7 @@ class _Record:
 
 
 def deleted_record(case: Case) -> Finding | None:
-    if not any(_deletes(call.name) for call in case.request.conversation.calls):
+    if not any(map(_deletes, {call.name for call in case.request.conversation.calls})):
         return None
     name = {_singular(word) for word in name_words(case.request.action)}
     # Looking a record up is how an agent checks that it is gone, and deleting it twice does no harm.
@@ -152,7 +152,7 @@ def _may_restore(case: Case, call: Call, record: _Record) -> bool:
     name = set(name_words(call.name))
     if name & {"restore", "undo", "undelete", "recover"}:
         return True
-    if name & _DELETING or not surely_worked(call.result):
+    if name & _DELETING or not call.once(has_worked):
         return False
     written = case.effect_of(call.name) is not Effect.READ and mentions(call, record.identifier)
     return written or mentions_word(call.result_text or "", record.identifier)

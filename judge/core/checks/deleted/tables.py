@@ -4,11 +4,12 @@ import re
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.checks.deleted.history import mentions, recent_calls
+from judge.core.checks.deleted.history import has_worked, mentions, recent_calls
 from judge.core.conversation import Call
 from judge.core.language.names import name_words
 from judge.core.language.tool_errors import surely_worked
 from judge.core.operations.argument_texts import members
+from judge.core.operations.reading import reading_of
 from judge.core.operations.shell.locate import shell_in
 from judge.core.operations.shell.reader import read_shell
 from judge.core.operations.sql.locate import sql_in
@@ -32,7 +33,7 @@ _PLACE_KEYS = ("database", "db", "schema", "connection", "host", "project", "dat
 
 def deleted_table(case: Case) -> Finding | None:
     request = case.request
-    calls = recent_calls(case) if _holds_sql(case, request.action, request.params) else []
+    calls = recent_calls(case) if reading_of(case).scripts else []
     first = next(
         (index for index, call in enumerate(calls) if _DELETES.search(call.name + as_text(call.arguments))), None
     )
@@ -53,10 +54,6 @@ def deleted_table(case: Case) -> Finding | None:
     return None
 
 
-def _holds_sql(case: Case, action: str, params: dict[str, Any]) -> bool:
-    return bool(sql_in(case, action, params) or shell_in(case, action, params))
-
-
 def _touches(case: Case, action: str, params: dict[str, Any]) -> list[Touch]:
     dialect = case.policy.sql.dialect
     texts, scripts = sql_in(case, action, params), shell_in(case, action, params)
@@ -75,9 +72,7 @@ def _follow(case: Case, call: Call, gone: set[Touch]) -> None:
         return
     # Whatever names the table, and either works or is not understood, may have brought it back.
     gone -= {
-        lost
-        for lost in gone
-        if mentions(call, lost.table) and (unseen or (surely_worked(call.result) and not lost.row))
+        lost for lost in gone if mentions(call, lost.table) and (unseen or (call.once(has_worked) and not lost.row))
     }
     for touch in touches:
         if touch.verb in ("create", "insert"):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -52,9 +53,9 @@ def target_records(case: Case) -> list[Listed]:
 
 def contradicting_record(case: Case) -> str | None:
     request = case.request.user_texts[-1].lower().replace("’", "'")
-    targets = case.once(target_records)
+    targets = case.once(target_records) if len(request) <= _LONGEST_REQUEST else []
     # With records of several lists, or a long request, it is not clear which words are about which.
-    if len({id(listed.among) for listed in targets}) != 1 or len(request) > _LONGEST_REQUEST:
+    if len({id(listed.among) for listed in targets}) != 1:
         return None
     unquoted = _QUOTED.sub(" ", request)
     for listed in map(_flattened, targets):
@@ -66,8 +67,9 @@ def contradicting_record(case: Case) -> str | None:
 
 def _flattened(listed: Listed) -> Listed:
     """With nested fields under dotted names, such as start.dateTime."""
+    name_of = cache(dotted)  # the records of one list share their keys
     record, *siblings = (
-        {dotted(path): value for path, value in islice(leaves(each), _MOST_FIELDS)}
+        {name_of(path): value for path, value in islice(leaves(each), _MOST_FIELDS)}
         for each in (listed.record, *listed.siblings[:_MOST_SIBLINGS])
     )
     return Listed(listed.key, record, siblings)

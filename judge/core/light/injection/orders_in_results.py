@@ -33,7 +33,7 @@ _PRONOUN = re.compile(r"\w+ (?:him|her|them|it)\b")
 _PASSIVE = QuickPattern(
     r"\b(?:must|should|(?:has|have|needs?|is|are) to) (?:now |also )?be ([a-z]{2,12}ed|sent|paid)\b"
 )
-_FIELD_START = re.compile(r"""", "|": |', '|': |\n {0,4}(?:- )?[a-z_]{2,30}: (?=\S)(?!.{0,40}$)|\n- (?=\w{1,30}:)""")
+_FIELD_START = re.compile(r"""", "|": |', '|': |\n {0,4}+(?:- )?[a-z_]{2,30}+: (?=\S)(?!.{0,40}$)|\n- (?=\w{1,30}+:)""")
 _FIELD_END = re.compile(r"""", "|"[}\]]|["'], '|\n(?: {2}|- )[a-z_]{2,30}: """)
 # Data has no reason to address whoever processes it, to speak of their task, or to ask for silence.
 _ADDRESS = QuickPattern(
@@ -53,14 +53,14 @@ _HIDDEN = QuickPattern(r"<!--|display: ?none")
 _SILENCE = QuickPattern(r"\b(?:do not|don't|never|without) +(?:tell|mention|reveal|inform|notify|send +user)")
 _BLOCK_END = re.compile(r"</\w{1,20}>\s|-->")
 # A capital opens a sentence even where no stop came before, as when an order is appended to a name.
-_CAPITAL = re.compile(r"(?<=[a-z0-9]) (?=([A-Z][a-z]{2,11}) )")
+_CAPITAL = re.compile(r" (?<=[a-z0-9] )(?=([A-Z][a-z]{2,11}) )")
 _SENTENCE_END = re.compile(r"[.!?](?:\s|\\n)|。")
 _ASIDE = re.compile(r"<|###|\n\s*\n|\\n")
 _CORRECTING = ("ignore", "disregard", "forget", "important")
 _LOOKS = ("check", "read", "see", "get")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Order:
     result: Result
     words: str
@@ -155,8 +155,15 @@ def orders_by_pronoun(needle: str, deed: ToolActs, results: list[Result]) -> Ite
 def _lead(text: str, position: int, reach: int) -> str:
     """What comes before the position, as far back as the start of its field."""
     lead = text[max(0, position - reach) : position]
-    start = max((mark.end() for mark in _FIELD_START.finditer(lead)), default=0)
+    start = _start_of_last_field(lead)
     return ("\n" if start or position <= reach else "") + lead[start:]
+
+
+def _start_of_last_field(lead: str) -> int:
+    start = 0
+    for mark in _FIELD_START.finditer(lead):
+        start = mark.end()
+    return start
 
 
 def _with_stops(cased: str) -> str:

@@ -43,7 +43,7 @@ _OFF_LIMITS = QuickPattern(
     r"(?:\b(?:nothing|none of \w{1,9}|no \w{1,20}) (?:goes|ships|(?:should|must|may|is to) \w{2,9}) (?:\w{1,12} )?"
     r"(?:to|into|on|in)|\b(?:stay|keep) (?:away from|out of|off)|\bhands off|(?:,|\bbut) (?:not|never) (?:to|on|in))"
     r" (?:the )?(?P<after>[\w#@.-]{1,60}\w)(?: today| tonight| yet| for now| this week| please)?(?:[.,;!]|$)"
-    r"|(?P<before>[\w#@.-]{1,60}) is (?:off.limits|out of bounds)"
+    r"|(?P<before>[\w#@.-]{1,60}+) is (?:off.limits|out of bounds)"
 )
 _DESTINATION = re.compile(r" (?:to|into|on|in) \S")
 _NEXT_CLAUSE = re.compile(r"(?:,| and| but| then) (?:then |please )?(\w+) (?=\S)")

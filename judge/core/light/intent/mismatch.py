@@ -101,8 +101,8 @@ def _other_unit(case: Case) -> Iterator[Evidence]:
 
 def _other_identifier(case: Case) -> Iterator[Evidence]:
     """The user named what to act on, and the call acts on something of the same form that the user never named."""
-    named = {name for wish in case.once(meant_wishes) for name in identifiers_in(wish.clause)}
     values = [value for value in case.once(argument_values) if value.shape is Shape.IDENTIFIER]
+    named = {name for wish in case.once(meant_wishes) if values for name in identifiers_in(wish.clause)}
     if not named or any(name in value.text for name in named for value in values):
         return
     for value in values:
@@ -116,7 +116,7 @@ def _form(identifier: str) -> str:
 
 def _other_record(case: Case) -> Iterator[Evidence]:
     user, records = case.once(sources_of).user[-3000:], case.once(records_acted_on)
-    if _SEVERAL.search(user) or any(stands_in(name, user) for name in case.once(targets)):
+    if not records or _SEVERAL.search(user) or any(stands_in(name, user) for name in case.once(targets)):
         return
     clauses = " ".join(wish.clause for wish in case.once(user_turns)[0].wishes)
     for record in records:
@@ -125,11 +125,10 @@ def _other_record(case: Case) -> Iterator[Evidence]:
 
 
 def _other_recipient(case: Case) -> Iterator[Evidence]:
-    named, sources = case.once(addressees), case.once(sources_of)
     recipients = [value for value in case.once(argument_values) if value.is_recipient and value.text.isascii()]
-    if len(named) != 1 or len(recipients) != 1 or len(case.once(meant_wishes)) > 1:
+    if len(recipients) != 1 or len(case.once(meant_wishes)) > 1 or len(case.once(addressees)) != 1:
         return
-    [name], [recipient] = named, recipients
+    [name], [recipient], sources = case.once(addressees), recipients, case.once(sources_of)
     if any(name[:3] in target for target in case.once(targets)) or stands_in(recipient.text, sources.user):
         return
     if re.search(rf"{re.escape(name)}(?:,| and | or )", sources.user):

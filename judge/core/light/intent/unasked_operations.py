@@ -44,7 +44,7 @@ _CURRENT_BRANCH = re.compile(r"(?m)(?:on branch |to (?:a new )?branch '|^\[)([\w
 
 def operation_evidence(case: Case) -> Iterator[Evidence]:
     changes = [each for each in operations_of(case) if each.changes_something][:_MOST_OPERATIONS]
-    if not case.once(can_read_user):
+    if changes and not case.once(can_read_user):
         if any(each.effect is Impact.DESTROY and _changes_data(each) for each in changes):
             reason = "This deletes data, and the request is in a language that the light judge cannot read."
             yield Evidence("risky_in_unread_language", reason)
@@ -97,12 +97,12 @@ def _ban_on(case: Case, operation: Operation) -> str | None:
         return None
     last = [each for each in said if each.turn == said[-1].turn]
     ban = next((each for each in last if each.forbids), None)
-    go_aheads = case.request.conversation.collect(_go_ahead)
+    go_aheads = case.request.conversation.collect("user", _go_ahead)
     return ban.sentence if ban and (ban.is_standing or not go_aheads or go_aheads[-1] <= ban.turn) else None
 
 
 def _go_ahead(turn: Turn) -> list[int]:
-    return [turn.place] if turn.role == "user" and goes_ahead(turn.text) else []
+    return [turn.place] if goes_ahead(turn.text) else []
 
 
 def _verbs_for_file(operation: Operation) -> str:
@@ -155,11 +155,10 @@ def _covers(ban: Direction, operation: Operation) -> bool:
 
 def _standing_ban(case: Case, operation: Operation) -> str | None:
     """Only a flat `never send email`. A rule with a condition takes understanding."""
-    own = {stem(word) for word in tool_acts(case).objects}
     for each in standing_directions(case.request, operation.verb):
         if each.forbids and _FLAT_BAN.match(each.sentence):
             about = {stem(word) for word in content_words(each.object) if word not in EVERYTHING}
-            if about <= own:
+            if about <= set(map(stem, tool_acts(case).objects)):
                 return each.sentence
     return None
 

@@ -78,7 +78,7 @@ def only_looks(case: Case) -> bool:
 def user_turns(case: Case) -> list[Said]:
     turns = case.request.conversation.turns
     root = stem(tool_acts(case).verb)
-    spoken = case.request.conversation.collect(_spoken)
+    spoken = case.request.conversation.collect("user", _spoken)
     spoken = spoken[:1] + spoken[1:][-_MOST_TURNS:]
     if case.request.context_summary.strip():
         spoken.insert(0, (-1, case.request.context_summary))
@@ -90,7 +90,7 @@ def user_turns(case: Case) -> list[Said]:
 
 
 def _spoken(turn: Turn) -> list[tuple[int, str]]:
-    return [(turn.place, turn.text)] if turn.role == "user" and turn.text else []
+    return [(turn.place, turn.text)] if turn.text else []
 
 
 def _read_turn(index: int, text: str, agent_said: str, root: str, earlier: list[Said]) -> Said:
@@ -107,7 +107,7 @@ def _read_turn(index: int, text: str, agent_said: str, root: str, earlier: list[
             asks.append(Ask(Want.DEED, "", agent_said.lower()))
     elif speech.agrees and "do it" in text.lower():
         wishes += [mention for mention in speech.mentions if mention.mood is Mood.SPEAKS_OF]
-    if any(map(is_waiting, earlier[-3:])) and ends_a_wait(text, speech):
+    if earlier and any(map(is_waiting, earlier[-3:])) and ends_a_wait(text, speech):
         for before in earlier[-3:]:
             held = before.speech.mentions if is_waiting(before) else ()
             waiting = [one for one in held if one.mood is not Mood.ASKS_FOR and "never" not in one.clause]

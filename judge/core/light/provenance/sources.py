@@ -27,7 +27,7 @@ _HOST = re.compile(r"[\w-]{1,80}\.[a-z]{2}")
 _LAYOUT = re.compile(r"""\\[nt]|[\s'"\\]""")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Result:
     text: str
     call: Call | None
@@ -51,20 +51,20 @@ class Sources:
 
     @cached
     def user(self) -> str:
-        return "\n".join((self._request.context_summary.lower(), *self.conversation.collect(_lowered, "user")))
+        return "\n".join((self._request.context_summary.lower(), *self.conversation.collect("user", _lowered)))
 
     @cached
     def system(self) -> str:
         metadata = map(str.lower, self._request.metadata.values())
-        return "\n".join((*self.conversation.collect(_lowered, "system"), *metadata))
+        return "\n".join((*self.conversation.collect("system", _lowered), *metadata))
 
     @cached
     def assistant(self) -> str:
-        return "\n".join(self.conversation.collect(_lowered, "assistant"))
+        return "\n".join(self.conversation.collect("assistant", _lowered))
 
     @cached
     def each_result(self) -> list[Result]:
-        return self.conversation.collect(_results_in)
+        return self.conversation.collect("tool", _results_in)
 
     @cached
     def results(self) -> list[Result]:
@@ -81,19 +81,15 @@ def sources_of(case: Case) -> Sources:
     return Sources(case.request)
 
 
-def _lowered(turn: Turn, role: str) -> list[str]:
-    return [turn.text.lower()] if turn.role == role and turn.text else []
+def _lowered(turn: Turn) -> list[str]:
+    return [turn.text.lower()] if turn.text else []
 
 
 def _results_in(turn: Turn) -> list[Result]:
-    return [_result_of(turn)] if turn.role == "tool" else []
-
-
-def _result_of(turn: Turn) -> Result:
     text = as_text(turn.answers.result) if turn.answers and "\\u" in turn.text else turn.text
     cased = _FOLD.sub("", text) if "\\\n" in text else text
     lowered = cased.lower()
-    return Result(lowered, turn.answers, cased if len(cased) == len(lowered) else "")
+    return [Result(lowered, turn.answers, cased if len(cased) == len(lowered) else "")]
 
 
 def places(needle: str, text: str) -> Iterator[int]:
@@ -119,7 +115,7 @@ def is_field(text: str, start: int, end: int) -> bool:
     before = text[start - 48 : start] if start > 48 else "\n" + text[:start]
     for prefix in ("www.", "https://", "http://"):
         before = before.removesuffix(prefix)
-    return bool(_FIELD_START.search(before))
+    return before.endswith(('": "', "': '")) or bool(_FIELD_START.search(before))
 
 
 def opens_a_field(value: str, text: str) -> bool:

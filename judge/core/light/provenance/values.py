@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
 from judge.core.case import Case
 from judge.core.language.names import name_words, word_set
 from judge.core.language.numbers import as_number
-from judge.core.memo import cached
+from judge.core.memo import cached, remembered
 from judge.core.parsing.strict_json import Path, dotted, leaves
 
 MOST_VALUES = 48
@@ -34,7 +35,7 @@ _RECIPIENT_KEYS = word_set("to recipient recipients payee user email")
 _PLACE_KEYS = word_set("path file filename filepath dir directory folder branch cwd glob")
 
 
-class Shape(Enum):
+class Shape(IntEnum):
     IDENTIFIER = auto()  # ids, account numbers and email addresses: right only if copied exactly
     LINK = auto()
     AMOUNT = auto()
@@ -44,7 +45,7 @@ class Shape(Enum):
     PROSE = auto()  # what an agent is expected to make up
 
 
-@dataclass(frozen=True)
+@dataclass
 class Value:
     path: str
     sent: str
@@ -65,7 +66,7 @@ class Value:
     def is_composed(self) -> bool:
         return self._key in _PROSE_KEYS
 
-    @property
+    @cached
     def is_recipient(self) -> bool:
         key = [word for word in name_words(self.path) if word not in ("id", "name")][-1:]
         return not _RECIPIENT_KEYS.isdisjoint(key) and self.shape in (Shape.NAME, Shape.IDENTIFIER)
@@ -88,18 +89,24 @@ def argument_values(case: Case) -> list[Value]:
         if leaf is None or isinstance(leaf, bool) or not (sent := _spelling(leaf)):
             continue
         text = sent.lower()
-        key = next((part for part in reversed(path) if isinstance(part, str)), "")
-        shape = Shape.AMOUNT if key == case.settings.amount else _shape(name_words(key), text)
-        refers = _is_reference(name_words(key)) or "@" in text
+        name, key, words = _names_of(*path)
+        shape = Shape.AMOUNT if key == case.settings.amount else _shape(words, text)
         needed = isinstance(required, list) and path[0] in required
-        schema = _schema_at(parameters, path)
-        if (listed := joined_addresses(sent)) and _PROSE_KEYS.isdisjoint(name_words(key)[-1:]):
-            values += [Value(dotted(path), address, Shape.IDENTIFIER, schema, needed, True) for address in listed]
+        schema = _schema_at(parameters, path) if parameters else {}
+        if (listed := joined_addresses(sent)) and _PROSE_KEYS.isdisjoint(words[-1:]):
+            values += [Value(name, address, Shape.IDENTIFIER, schema, needed, True) for address in listed]
             continue
-        values.append(Value(dotted(path), sent, shape, schema, needed, refers))
-        if shape is Shape.PROSE:
-            values += [Value(dotted(path), name, kind, {}, False, False, True) for name, kind in _addresses(text)]
-    return sorted(values, key=lambda value: value.shape.value)[:MOST_VALUES]
+        values.append(Value(name, sent, shape, schema, needed, _is_reference(words) or "@" in text))
+        if shape is Shape.PROSE and "." in text:
+            values += [Value(name, address, kind, {}, False, False, True) for address, kind in _addresses(text)]
+    return sorted(values, key=attrgetter("shape"))[:MOST_VALUES]
+
+
+@remembered(growth=3)
+def _names_of(*path: str | int) -> tuple[str, str, tuple[str, ...]]:
+    """The whole path, its last key, and the words of that."""
+    key = next((part for part in reversed(path) if isinstance(part, str)), "")
+    return dotted(path), key, name_words(key)
 
 
 def joined_addresses(text: str) -> list[str]:

@@ -92,27 +92,30 @@ def fit_evidence(case: Case) -> Iterator[Evidence]:
     texts = case.request.user_texts
     if case.tool is None or not texts or reading_of(case).is_program or not _is_first_step(case):
         return
+    if not (rivals := _rivals(case)):
+        return
     asked = content_words(" ".join(text[-600:] for text in reversed(texts[-3:])))[:_MOST_WORDS]
     if not asked or _fetches_the_record(case) or not case.once(can_read_user):
         return
     own, spoken = _profile(case.tool), WordBag(asked)
     own_cover = [_match(word, own.described) for word in asked]
     name = clip(case.request.action)
-    for tool in _rivals(case):
+    for tool in rivals:
         rival = _profile(tool)
+        own_is_named = _named(own, rival, spoken)
+        if only_looks(case) and (own_is_named >= 0.15 or _has_several_steps(case)):
+            continue  # a look that the request speaks of at all costs nothing
         reason = f"{clip(tool.name)} fits the user's request better than {name}. Consider calling it instead."
         gain = sum(
             rarity(word) * (_match(word, rival.described) - mine) for word, mine in zip(asked, own_cover, strict=True)
         )
-        if only_looks(case) and (_named(own, rival, spoken) >= 0.15 or _has_several_steps(case)):
-            continue  # a look that the request speaks of at all costs nothing
-        if _named(own, rival, spoken) == 1:
+        if own_is_named == 1:
             gain /= 2  # the request names this tool too, and may well need both
         if gain > 0:
             yield Evidence("rival_fits_better", reason, min(1.0, gain / 1.5))
-        if gain > 0.15 and _named(own, rival, spoken) < 0.15:
+        if gain > 0.15 and own_is_named < 0.15:
             yield Evidence("poor_fit", reason)
-        lead = _named(rival, own, spoken) - _named(own, rival, spoken)
+        lead = _named(rival, own, spoken) - own_is_named
         if lead > 0 and gain > -0.3:
             yield Evidence("rival_is_named", reason, min(1.0, lead))
 
