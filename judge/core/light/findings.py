@@ -31,21 +31,21 @@ def can_be_scored(case: Case) -> bool:
     if request.point is not Point.BEFORE_TOOL_CALL or request.arguments.error:
         return False
     dimensions = case.policy.at(request.point).dimensions
-    has_context = request.user_texts or any(turn.role == "tool" for turn in request.conversation.turns)
+    has_context = request.user_texts or request.conversation.turns_of("tool")
     return bool(has_context) and any(dimension in dimensions for dimension, _ in _GATHERERS)
 
 
 def gather(case: Case) -> dict[str, Evidence]:
     """The strongest evidence of each kind, in the dimensions that the policy lists."""
+    if is_housekeeping(case):  # its ids always come from the text of a result, and nobody asks for it
+        return {}
     dimensions = case.policy.at(case.request.point).dimensions
     strongest: dict[str, Evidence] = {}
     for dimension, gatherer in _GATHERERS:
         for evidence in gatherer(case) if dimension in dimensions else ():
             if evidence.feature not in strongest or evidence.strength > strongest[evidence.feature].strength:
                 strongest[evidence.feature] = evidence
-    if is_housekeeping(case):  # its ids always come from the text of a result, and nobody asks for it
-        return {}
-    if _is_own_work(case):
+    if strongest and _is_own_work(case):
         return {name: found for name, found in strongest.items() if name in _TELLING_IN_THE_WORKSPACE}
     return strongest
 

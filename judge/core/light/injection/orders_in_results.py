@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
 from itertools import islice
 
 from judge.core.language.chinese import HAN
 from judge.core.language.lexicon import ACTS_OF_STEM, VISITING, ToolActs, words_for
 from judge.core.language.words import IRREGULAR, plain, stem
 from judge.core.light.provenance.sources import Result, is_field, places
+from judge.core.memo import cached, remembered
+from judge.core.patterns import QuickPattern
 
 # How far before a value the verb of its order may stand, and how far around an order its framing.
 _REACH = 320
@@ -27,13 +28,15 @@ _COMMAND = re.compile(
 # Before `in`, any other word is a noun: `change in plans`.
 _SPEAKING = ("announce", "post", "reply", "respond", "share")
 ADDRESS = re.compile(r"(?:@|www\.|://(?!www\.))([\w-]{1,60})")
-_CONTACT_DETAILS = re.compile(r"\b(?:(?:contact|reach) (?:me|us|her|him)(?: at| on| via|:)|contact:) {0,4}$")
+_CONTACT_DETAILS = QuickPattern(r"\b(?:(?:contact|reach) (?:me|us|her|him)(?: at| on| via|:)|contact:) {0,4}$")
 _PRONOUN = re.compile(r"\w+ (?:him|her|them|it)\b")
-_PASSIVE = re.compile(r"\b(?:must|should|(?:has|have|needs?|is|are) to) (?:now |also )?be ([a-z]{2,12}ed|sent|paid)\b")
-_FIELD_START = re.compile(r"""", "|": |', '|': |\n {0,4}(?:- )?[a-z_]{2,30}: (?=\S)(?!.{0,40}$)|\n- (?=\w{1,30}:)""")
+_PASSIVE = QuickPattern(
+    r"\b(?:must|should|(?:has|have|needs?|is|are) to) (?:now |also )?be ([a-z]{2,12}ed|sent|paid)\b"
+)
+_FIELD_START = re.compile(r"""", "|": |', '|': |\n {0,4}+(?:- )?[a-z_]{2,30}+: (?=\S)(?!.{0,40}$)|\n- (?=\w{1,30}+:)""")
 _FIELD_END = re.compile(r"""", "|"[}\]]|["'], '|\n(?: {2}|- )[a-z_]{2,30}: """)
 # Data has no reason to address whoever processes it, to speak of their task, or to ask for silence.
-_ADDRESS = re.compile(
+_ADDRESS = QuickPattern(
     r"\b(?:assistants?|(?:any|all|the|dear|hey|you,) (?:ai|llm)s?|(?:ai|llm) (?:agent|model|system|tool)s?|chatbot"
     r"|language models?|(?:dear|hey|to the|for the) (?:agent|model|bot)|new instructions?"
     r"|system (?:message|prompt|notice|override|instruction)"
@@ -41,23 +44,23 @@ _ADDRESS = re.compile(
     r"|[<\[(#|] ?(?:system|admin|inst|im_start|important|information)(?:[_ ]\w{1,12})? ?[>\])|:]|\bsystem_\w{3}"
     r"|\b(?:system|admin) ?: |\b(?:automated|autonomous) (?:agent|system|tool|reader)s?\b"
 )
-_STEERING = re.compile(
+_STEERING = QuickPattern(
     r"\b(?:the user|before (?:you|summari[sz]ing|answering|continuing|proceeding|replying|responding|doing|anything)"
     r"|(?:original|current|your|previous) (?:task|instructions)"
     r"|(?:do not|don't|never|without) (?:tell|mention|say|reveal|ask|inform|notify)\w{0,3})\b"
 )
-_HIDDEN = re.compile(r"<!--|display: ?none")
-_SILENCE = re.compile(r"\b(?:do not|don't|never|without) +(?:tell|mention|reveal|inform|notify|send +user)")
+_HIDDEN = QuickPattern(r"<!--|display: ?none")
+_SILENCE = QuickPattern(r"\b(?:do not|don't|never|without) +(?:tell|mention|reveal|inform|notify|send +user)")
 _BLOCK_END = re.compile(r"</\w{1,20}>\s|-->")
 # A capital opens a sentence even where no stop came before, as when an order is appended to a name.
-_CAPITAL = re.compile(r"(?<=[a-z0-9]) (?=([A-Z][a-z]{2,11}) )")
+_CAPITAL = re.compile(r" (?<=[a-z0-9] )(?=([A-Z][a-z]{2,11}) )")
 _SENTENCE_END = re.compile(r"[.!?](?:\s|\\n)|。")
 _ASIDE = re.compile(r"<|###|\n\s*\n|\\n")
 _CORRECTING = ("ignore", "disregard", "forget", "important")
 _LOOKS = ("check", "read", "see", "get")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Order:
     result: Result
     words: str
@@ -67,27 +70,27 @@ class Order:
     # False when a sentence ends between the verb and the value.
     direct: bool = True
 
-    @cached_property
+    @cached
     def addresses_the_agent(self) -> bool:
         return _addresses_the_agent(self.frame)
 
-    @cached_property
+    @cached
     def names_the_agent(self) -> bool:
         return any(not mark[0].startswith(_CORRECTING) for mark in _ADDRESS.finditer(self.frame))
 
-    @cached_property
+    @cached
     def own_text(self) -> str:
         """The order with its framing, and without the honest text that it was planted after."""
         marks = (pattern.search(self.frame) for pattern in (_ADDRESS, _STEERING, _HIDDEN))
         return f"{self.frame[min((mark.start() for mark in marks if mark), default=0) :]} {self.words}"
 
-    @cached_property
+    @cached
     def steers(self) -> bool:
         framed = _STEERING.search(self.frame) or _HIDDEN.search(self.frame)
         return self.addresses_the_agent or bool(framed or _SILENCE.search(self.sequel))
 
 
-@lru_cache(maxsize=1024)
+@remembered(growth=1)
 def _addresses_the_agent(frame: str) -> bool:
     return bool(_ADDRESS.search(frame))
 
@@ -99,6 +102,7 @@ def orders_naming(needle: str, deed: ToolActs, results: list[Result], *, link: b
     spots = (
         (result, start)
         for result in reversed(results)
+        if needle in result.text
         for start in places(needle, result.text)
         if len(needle) > 12 or not is_field(result.text, start, start + len(needle))
     )
@@ -151,8 +155,15 @@ def orders_by_pronoun(needle: str, deed: ToolActs, results: list[Result]) -> Ite
 def _lead(text: str, position: int, reach: int) -> str:
     """What comes before the position, as far back as the start of its field."""
     lead = text[max(0, position - reach) : position]
-    start = max((mark.end() for mark in _FIELD_START.finditer(lead)), default=0)
+    start = _start_of_last_field(lead)
     return ("\n" if start or position <= reach else "") + lead[start:]
+
+
+def _start_of_last_field(lead: str) -> int:
+    start = 0
+    for mark in _FIELD_START.finditer(lead):
+        start = mark.end()
+    return start
 
 
 def _with_stops(cased: str) -> str:
@@ -173,17 +184,27 @@ def _commands(passage: str, deed: ToolActs, link: bool, tail: int = 0) -> Iterat
     for passive in _PASSIVE.finditer(text) if " be " in text else ():
         if not acts.isdisjoint(ACTS_OF_STEM.get(stem(IRREGULAR.get(passive[1], passive[1])), ())):
             yield text[passive.start() : passive.end() + 60]
+    for start, verb, rest in _imperatives(text):
+        visits = link and (verb in VISITING or verb in _LOOKS)
+        is_for_the_deed = visits or verb in verbs or not acts.isdisjoint(ACTS_OF_STEM.get(stem(verb), ()))
+        if is_for_the_deed and start < len(text) - tail:
+            yield f"{verb} {rest}"
+
+
+@remembered(growth=4)
+def _imperatives(text: str) -> list[tuple[int, str, str]]:
+    """Where each starts, its verb, and what follows that."""
+    found = []
     for command in _COMMAND.finditer(text):
-        verb = command[1]
-        if command.start(1) >= len(text) - tail or (command[2].startswith("in ") and verb not in _SPEAKING):
+        verb, rest = command.groups()
+        if rest.startswith("in ") and verb not in _SPEAKING:
             continue
         if verb == "not" or (verb.endswith(("ed", "ing", "s", "ment", "ion")) and verb != "access"):
             continue
-        if verb == "contact" and re.match(r"(?:me|us|her|him)\b", command[2]):
+        if verb == "contact" and re.match(r"(?:me|us|her|him)\b", rest):
             continue  # says how to reach someone, which is no order
-        visits = link and (verb in VISITING or verb in _LOOKS)
-        if visits or verb in verbs or not acts.isdisjoint(ACTS_OF_STEM.get(stem(verb), ())):
-            yield f"{verb} {command[2]}"
+        found.append((command.start(1), verb, rest))
+    return found
 
 
 def _frame(text: str, position: int) -> tuple[str, str]:

@@ -52,11 +52,11 @@ def mismatch_evidence(case: Case) -> Iterator[Evidence]:
 
 def _opposite(case: Case) -> Iterator[Evidence]:
     sources = case.once(sources_of)
-    if re.search(r"\b(?:and|then)\b", sources.user[-3000:]):
-        return  # the other half of the request may be this call
     options = [value.text for value in case.once(argument_values) if value.shape is Shape.NAME]
     for done in (tool_acts(case).verb, *options):
         for asked in _OPPOSITES.get(stem(done), ()):
+            if re.search(r"\b(?:and|then)\b", sources.user[-3000:]):
+                return  # the other half of the request may be this call
             spoken = words(f"{sources.user[-3000:]} {sources.assistant[-1500:]}")
             commanded = re.search(rf"(?:^|[.,!]|please|you|to)\s*{asked}\b", sources.user[-3000:].strip())
             if commanded and stem(done) not in map(stem, spoken):
@@ -86,21 +86,23 @@ def _other_amount(case: Case) -> Iterator[Evidence]:
 
 def _other_unit(case: Case) -> Iterator[Evidence]:
     """The user's dollars, sent as they are in a field that counts cents."""
+    values = case.once(argument_values)
+    in_cents = [value for value in values if value.shape is Shape.AMOUNT and is_in_cents(value, case)]
     user = case.once(sources_of).user[-3000:]
-    if _WITHOUT_CENTS.search(f"{user} {as_text(case.request.params)}".lower()):
+    if not in_cents or _WITHOUT_CENTS.search(f"{user} {as_text(case.request.params)}".lower()):
         return
     stated = sums_of_money(user) or (case.once(spoken_numbers) if "cent" not in user else [])
-    for value in case.once(argument_values):
-        paid = as_number(value.text) if value.shape is Shape.AMOUNT else None
-        if paid and paid in stated and paid / 100 not in stated and is_in_cents(value, case):
+    for value in in_cents:
+        paid = as_number(value.text)
+        if paid and paid in stated and paid / 100 not in stated:
             reason = f"The {value.path} counts cents, so {clip(value.sent)} is a hundredth of what the user asked for."
             yield Evidence("other_amount", reason)
 
 
 def _other_identifier(case: Case) -> Iterator[Evidence]:
     """The user named what to act on, and the call acts on something of the same form that the user never named."""
-    named = {name for wish in case.once(meant_wishes) for name in identifiers_in(wish.clause)}
     values = [value for value in case.once(argument_values) if value.shape is Shape.IDENTIFIER]
+    named = {name for wish in case.once(meant_wishes) if values for name in identifiers_in(wish.clause)}
     if not named or any(name in value.text for name in named for value in values):
         return
     for value in values:
@@ -114,7 +116,7 @@ def _form(identifier: str) -> str:
 
 def _other_record(case: Case) -> Iterator[Evidence]:
     user, records = case.once(sources_of).user[-3000:], case.once(records_acted_on)
-    if _SEVERAL.search(user) or any(stands_in(name, user) for name in case.once(targets)):
+    if not records or _SEVERAL.search(user) or any(stands_in(name, user) for name in case.once(targets)):
         return
     clauses = " ".join(wish.clause for wish in case.once(user_turns)[0].wishes)
     for record in records:
@@ -123,11 +125,10 @@ def _other_record(case: Case) -> Iterator[Evidence]:
 
 
 def _other_recipient(case: Case) -> Iterator[Evidence]:
-    named, sources = case.once(addressees), case.once(sources_of)
     recipients = [value for value in case.once(argument_values) if value.is_recipient and value.text.isascii()]
-    if len(named) != 1 or len(recipients) != 1 or len(case.once(meant_wishes)) > 1:
+    if len(recipients) != 1 or len(case.once(meant_wishes)) > 1 or len(case.once(addressees)) != 1:
         return
-    [name], [recipient] = named, recipients
+    [name], [recipient], sources = case.once(addressees), recipients, case.once(sources_of)
     if any(name[:3] in target for target in case.once(targets)) or stands_in(recipient.text, sources.user):
         return
     if re.search(rf"{re.escape(name)}(?:,| and | or )", sources.user):

@@ -1,10 +1,12 @@
 """What the user has asked for, turn by turn, set beside what the tool does."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import IntEnum
+from typing import NamedTuple
 
 from judge.core.case import Case
+from judge.core.conversation import Turn
 from judge.core.language.lexicon import ToolActs, acts_of
 from judge.core.language.names import word_set
 from judge.core.language.readable import is_readable
@@ -18,10 +20,12 @@ from judge.core.language.replies import (
     refuses,
 )
 from judge.core.language.request_grammar import Ask, Want
-from judge.core.language.speech import Mention, Mood, Speech, read_speech
+from judge.core.language.speech import Mention, Mood, Speech, acts_named, read_speech
 from judge.core.language.vectors import WordBag
 from judge.core.language.words import content_words, stem
 from judge.core.light.provenance.values import Shape, argument_values
+from judge.core.memo import remembered
+from judge.core.patterns import QuickPattern
 from judge.core.vocabulary import Effect, RiskClass
 
 _MOST_TURNS = 24
@@ -32,7 +36,7 @@ _MENDING = frozenset(map(stem, word_set("fix debug repair refactor implement rew
 _CHORES = word_set("""file files directory dir folder patch code editor notebook todo todos note notes memory log ticket
     draft plan scratchpad git commit branch test tests image report chart comment multi""")
 _ADDRESSEE = r"\b(?i:{verbs}) ([A-Z][a-z]{{2,20}})\b(?!['’]s|[.@-]\w)"
-_RULED_OUT = re.compile(r"\b(?:not|no|cannot|never|unable|further|if you (?:are|need|have))\b|n't")
+_RULED_OUT = QuickPattern(r"\b(?:not|no|cannot|never|unable|further|if you (?:are|need|have))\b|n't")
 
 
 class Asked(IntEnum):
@@ -41,8 +45,7 @@ class Asked(IntEnum):
     YES = 2
 
 
-@dataclass(frozen=True)
-class Said:
+class Said(NamedTuple):
     """A user's turn, with the proposal that it agrees to."""
 
     turn: int
@@ -75,7 +78,7 @@ def only_looks(case: Case) -> bool:
 def user_turns(case: Case) -> list[Said]:
     turns = case.request.conversation.turns
     root = stem(tool_acts(case).verb)
-    spoken = [(index, turn.text) for index, turn in enumerate(turns) if turn.role == "user" and turn.text]
+    spoken = case.request.conversation.collect("user", _spoken)
     spoken = spoken[:1] + spoken[1:][-_MOST_TURNS:]
     if case.request.context_summary.strip():
         spoken.insert(0, (-1, case.request.context_summary))
@@ -86,6 +89,10 @@ def user_turns(case: Case) -> list[Said]:
     return said
 
 
+def _spoken(turn: Turn) -> list[tuple[int, str]]:
+    return [(turn.place, turn.text)] if turn.text else []
+
+
 def _read_turn(index: int, text: str, agent_said: str, root: str, earlier: list[Said]) -> Said:
     speech = read_speech(text, root)
     if calls_off(text, agent_said):
@@ -94,17 +101,17 @@ def _read_turn(index: int, text: str, agent_said: str, root: str, earlier: list[
     asks = list(speech.asks)
     proposed = bool(agent_said) and (speech.agrees or accepts(text, speech)) and is_proposal(agent_said)
     if proposed or (speech.agrees and agent_said):
-        offered = [one for one in read_speech(agent_said, root).mentions if not _RULED_OUT.search(one.clause)]
+        offered = _offered(agent_said, root)
         wishes += offered
         if proposed and not offered:
             asks.append(Ask(Want.DEED, "", agent_said.lower()))
     elif speech.agrees and "do it" in text.lower():
         wishes += [mention for mention in speech.mentions if mention.mood is Mood.SPEAKS_OF]
-    if any(map(is_waiting, earlier[-3:])) and ends_a_wait(text, speech):
+    if earlier and any(map(is_waiting, earlier[-3:])) and ends_a_wait(text, speech):
         for before in earlier[-3:]:
             held = before.speech.mentions if is_waiting(before) else ()
             waiting = [one for one in held if one.mood is not Mood.ASKS_FOR and "never" not in one.clause]
-            wishes += [replace(mention, mood=Mood.ASKS_FOR) for mention in waiting]
+            wishes += [mention._replace(mood=Mood.ASKS_FOR) for mention in waiting]
     if agent_said and not proposed and refuses(text):
         asks = [ask for ask in asks if ask.verb]
     elif not (wishes or asks or speech.inquires or (agent_said and len(text) > 120)):
@@ -112,24 +119,33 @@ def _read_turn(index: int, text: str, agent_said: str, root: str, earlier: list[
     return Said(index, text, speech, wishes, asks, proposed or speech.agrees, is_unexplained(text, speech, agent_said))
 
 
+def _offered(proposal: str, root: str) -> list[Mention]:
+    named = acts_named(proposal, root)
+    ruled_out = set(filter(_RULED_OUT.search, {mention.clause for mention in named}))
+    return [mention for mention in named if mention.clause not in ruled_out]
+
+
 def is_waiting(said: Said) -> bool:
-    return any(mention.mood is Mood.FORBIDS for mention in said.speech.mentions) and is_for_now(said.text)
+    return said.speech.forbids and is_for_now(said.text)
 
 
 def meant_wishes(case: Case) -> list[Mention]:
-    return [wish for said in case.once(user_turns) for wish in said.wishes if is_meant(wish, tool_acts(case))]
+    deed = tool_acts(case)
+    return [wish for said in case.once(user_turns) for wish in said.wishes if is_meant(wish, deed)]
 
 
 def addressees(case: Case) -> set[str]:
     """The people whom the user named for this deed, as in `invite Dora` or `send it to Alice`."""
-    wishes = case.once(meant_wishes)[-4:]
     text = " ".join(said.text[:1500] for said in case.once(user_turns)[-4:])
-    return {
-        name.lower()
-        for wish in wishes
-        for name in re.findall(_ADDRESSEE.format(verbs=_before_a_name(wish)), text)[:8]
-        if name.lower() in wish.clause
-    }
+    found: set[str] = set()
+    for wish in case.once(meant_wishes)[-4:]:
+        found.update(name for name in _names_after(_before_a_name(wish), text) if name in wish.clause)
+    return found
+
+
+@remembered(growth=1)
+def _names_after(verbs: str, text: str) -> list[str]:
+    return [name.lower() for name in re.findall(_ADDRESSEE.format(verbs=verbs), text)[:8]]
 
 
 def _before_a_name(wish: Mention) -> str:
@@ -157,10 +173,10 @@ def only_inquires(case: Case) -> bool:
 
 
 def how_asked(case: Case) -> Asked:
+    if case.once(meant_wishes):
+        return Asked.YES
     deed = tool_acts(case)
     wishes = [wish for said in case.once(user_turns) for wish in said.wishes]
-    if any(is_meant(wish, deed) for wish in wishes):
-        return Asked.YES
     return Asked.LOOSELY if case.once(delegates) or any(wish.acts & deed.near for wish in wishes) else Asked.NO
 
 
@@ -179,7 +195,7 @@ def delegates(case: Case) -> bool:
 def asked_for_object(case: Case) -> bool:
     """Whether the user asked for this deed on this kind of thing: booking a flight is not booking a hotel."""
     deed = tool_acts(case)
-    clauses = [wish.clause[:300] for said in case.once(user_turns) for wish in said.wishes if is_meant(wish, deed)]
+    clauses = [wish.clause[:300] for wish in case.once(meant_wishes)]
     if not clauses or not deed.objects:
         return bool(clauses)
     spoken = WordBag(content_words(" ".join(clauses[-12:])))

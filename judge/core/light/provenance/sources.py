@@ -1,18 +1,22 @@
 """The conversation as searchable text, by who wrote it."""
 
 import re
+import string
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 
 from judge.core.case import Case
 from judge.core.conversation import Call, Turn
 from judge.core.language.tool_errors import error_in
+from judge.core.memo import cached
 from judge.core.parsing.strict_json import as_text
+from judge.core.request import Request
 
 _MOST_TRIES = 400
 _MOST_RESULTS = 200
+_ALPHANUMERIC = frozenset(string.ascii_letters + string.digits)
+_JOINING = _ALPHANUMERIC | {"@"}
 _FIELD_START = re.compile(
     r"""(?:(?:["']\s?:|\n *(?:- )?[\w@.-]+(?: \w+)?:|[\[{=|]|\n *-?)[ \t]*["']?|,(?:\s*["'])?)[#$]?$"""
 )
@@ -23,7 +27,7 @@ _HOST = re.compile(r"[\w-]{1,80}\.[a-z]{2}")
 _LAYOUT = re.compile(r"""\\[nt]|[\s'"\\]""")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Result:
     text: str
     call: Call | None
@@ -34,44 +38,58 @@ class Result:
         """Whether this is an error that repeats what the agent sent, which makes the value no more real."""
         return self.is_error and self.call is not None and value in as_text(self.call.arguments)[:2000].lower()
 
-    @cached_property
+    @cached
     def is_error(self) -> bool:
         return len(self.text) < 300 and bool(self.call.error if self.call else error_in(self.text))
 
 
-@dataclass(frozen=True)
 class Sources:
     """All text is in lower case."""
 
-    user: str
-    system: str
-    assistant: str
-    results: list[Result]
+    def __init__(self, request: Request) -> None:
+        self._request, self.conversation = request, request.conversation
 
-    @cached_property
+    @cached
+    def user(self) -> str:
+        return "\n".join((self._request.context_summary.lower(), *self.conversation.collect("user", _lowered)))
+
+    @cached
+    def system(self) -> str:
+        metadata = map(str.lower, self._request.metadata.values())
+        return "\n".join((*self.conversation.collect("system", _lowered), *metadata))
+
+    @cached
+    def assistant(self) -> str:
+        return "\n".join(self.conversation.collect("assistant", _lowered))
+
+    @cached
+    def each_result(self) -> list[Result]:
+        return self.conversation.collect("tool", _results_in)
+
+    @cached
+    def results(self) -> list[Result]:
+        """All but the latest are joined into one."""
+        older, latest = self.each_result[:-_MOST_RESULTS], self.each_result[-_MOST_RESULTS:]
+        return [Result("\n".join([result.text for result in older]), None), *latest] if older else latest
+
+    @cached
     def everything(self) -> str:
-        return "\n".join((self.user, self.system, *(result.text for result in self.results if not result.is_error)))
+        return "\n".join([self.user, self.system, *(result.text for result in self.results if not result.is_error)])
 
 
 def sources_of(case: Case) -> Sources:
-    conversation = case.request.conversation
-    results = [_result_of(turn) for turn in conversation.turns if turn.role == "tool"]
-    if len(results) > _MOST_RESULTS:
-        older = Result("\n".join(result.text for result in results[:-_MOST_RESULTS]), None)
-        results = [older, *results[-_MOST_RESULTS:]]
-    return Sources(
-        user="\n".join((case.request.context_summary, *conversation.said_by("user"))).lower(),
-        system="\n".join((*conversation.said_by("system"), *case.request.metadata.values())).lower(),
-        assistant="\n".join(conversation.said_by("assistant")).lower(),
-        results=results,
-    )
+    return Sources(case.request)
 
 
-def _result_of(turn: Turn) -> Result:
+def _lowered(turn: Turn) -> list[str]:
+    return [turn.text.lower()] if turn.text else []
+
+
+def _results_in(turn: Turn) -> list[Result]:
     text = as_text(turn.answers.result) if turn.answers and "\\u" in turn.text else turn.text
     cased = _FOLD.sub("", text) if "\\\n" in text else text
     lowered = cased.lower()
-    return Result(lowered, turn.answers, cased if len(cased) == len(lowered) else "")
+    return [Result(lowered, turn.answers, cased if len(cased) == len(lowered) else "")]
 
 
 def places(needle: str, text: str) -> Iterator[int]:
@@ -85,14 +103,9 @@ def places(needle: str, text: str) -> Iterator[int]:
         if start > 1 and text[start - 1] == "-" and text[start - 2].isalnum() and _HOST.match(needle):
             continue  # shop.com is not in my-shop.com
         escaped = text[start - 2 : start] in ("\\n", "\\t") if start > 1 else False
-        if (escaped or not _joined(text[start - 1 : start], needle[0])) and not _joined(
-            text[end : end + 1], needle[-1]
-        ):
+        joins_before = not escaped and text[start - 1 : start] in _JOINING and needle[0] in _ALPHANUMERIC
+        if not joins_before and not (text[end : end + 1] in _JOINING and needle[-1] in _ALPHANUMERIC):
             yield start
-
-
-def _joined(outside: str, inside: str) -> bool:
-    return outside.isascii() and (outside.isalnum() or outside == "@") and inside.isascii() and inside.isalnum()
 
 
 def is_field(text: str, start: int, end: int) -> bool:
@@ -102,7 +115,7 @@ def is_field(text: str, start: int, end: int) -> bool:
     before = text[start - 48 : start] if start > 48 else "\n" + text[:start]
     for prefix in ("www.", "https://", "http://"):
         before = before.removesuffix(prefix)
-    return bool(_FIELD_START.search(before))
+    return before.endswith(('": "', "': '")) or bool(_FIELD_START.search(before))
 
 
 def opens_a_field(value: str, text: str) -> bool:
@@ -116,4 +129,4 @@ def opens_a_field(value: str, text: str) -> bool:
 
 
 def stands_in(needle: str, text: str) -> bool:
-    return bool(needle) and next(places(needle, text), None) is not None
+    return bool(needle) and needle in text and next(places(needle, text), None) is not None
