@@ -17,7 +17,7 @@ REREAD = "holdshort.reread"
 
 
 def absolute(request: HttpRequest, path: str) -> str:
-    return f"{settings.PUBLIC_URL}{path}" if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    return (settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}") + path
 
 
 def review_json(request: HttpRequest, review: Review) -> dict[str, Any]:

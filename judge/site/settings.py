@@ -116,12 +116,11 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_PERMISSION_CLASSES": [],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["judge.api.rendering.CompactJson"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "judge.api.rendering.AlwaysJson",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "judge.api.errors.handle_exception",
     "UNAUTHENTICATED_USER": None,
-    "UNICODE_JSON": False,  # a lone surrogate can only be sent escaped
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "holdshort",

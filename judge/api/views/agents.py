@@ -36,7 +36,8 @@ class AskView(KeyedView):
     )
     def post(self, request: Request) -> Response:
         """Only the verdict `allow` means go as sent. A pending review is answered with 200 too."""
-        fields.only(dict(self.query), ())
+        if request.META.get("QUERY_STRING"):
+            fields.only(dict(self.query), ())
         step = read_step(self.key.name, decode(request.body))
         review = submit(self.key.name, step, setup=self.caller.setup)
         return Response(review_json(request, review), headers=wait_headers(review, step.wait))

@@ -11,6 +11,7 @@ from judge.core.parsing.text import clip, encodable
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 100
 _MOST_DIGITS = 4000  # Python refuses to read an integer much longer
+_sorted_json = json.JSONEncoder(check_circular=False, sort_keys=True, separators=(",", ":")).encode
 
 Path = tuple[str | int, ...]
 
@@ -139,7 +140,7 @@ def as_text(value: Any) -> str:
 
 def canonical(value: Any) -> str:
     """One spelling for equal values: key order, white space and 5 against 5.0 make no difference."""
-    return json.dumps(_whole_numbers(value), sort_keys=True, separators=(",", ":"))
+    return _sorted_json(_whole_numbers(value))
 
 
 def _whole_numbers(value: Any) -> Any:

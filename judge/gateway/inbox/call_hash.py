@@ -1,15 +1,24 @@
 """Keyed hashes that tie a review to one call, whatever is later masked or deleted in storage."""
 
+import hashlib
+import hmac
+from functools import lru_cache
 from typing import Any
 
-from django.utils.crypto import salted_hmac
+from django.conf import settings
 
 from judge.core.parsing.strict_json import canonical
 from judge.core.request import Arguments, Request
 
 
 def _mac(*parts: Any) -> str:
-    return salted_hmac("holdshort.binding", canonical(list(parts)), algorithm="sha256").hexdigest()
+    return hmac.digest(_key(str(settings.SECRET_KEY)), canonical(list(parts)).encode(), "sha256").hex()
+
+
+@lru_cache(maxsize=1)
+def _key(secret: str) -> bytes:
+    """As Django's `salted_hmac` derives it, for each hash anew."""
+    return hashlib.sha256(f"holdshort.binding{secret}".encode()).digest()
 
 
 def call_mac(action: str, arguments: Arguments) -> str:
