@@ -35,6 +35,7 @@ class Client:
     """One connection, kept open."""
 
     def __init__(self, port: int, key: str) -> None:
+        self.port, self.key = port, key
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
         self._headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
 
@@ -59,10 +60,10 @@ class Client:
 class Install:
     """The default set-up, in enforce mode."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, **variables: str) -> None:
         self.folder, self.port = folder, free_port()
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("HOLDSHORT_")}
-        self.environment = {**inherited, "HOLDSHORT_DATA": str(folder)}
+        self.environment = {**inherited, "HOLDSHORT_DATA": str(folder), **variables}
         self.key = self.run("key", "create", "benchmark", "--role", "admin").strip()
 
     def run(self, *arguments: str, input: str | None = None) -> str:
@@ -75,8 +76,8 @@ class Install:
         return Client(self.port, self.key)
 
     @contextmanager
-    def serving(self) -> Iterator["subprocess.Popen[bytes]"]:
-        serve = [*_COMMAND, "serve", "--port", str(self.port), "--mode", "enforce"]
+    def serving(self, *options: str) -> Iterator["subprocess.Popen[bytes]"]:
+        serve = [*_COMMAND, "serve", "--port", str(self.port), "--mode", "enforce", *options]
         with subprocess.Popen(serve, env=self.environment, stdout=subprocess.DEVNULL) as server:
             try:
                 wait_until_ready(server, self.port)
@@ -86,6 +87,6 @@ class Install:
 
 
 @contextmanager
-def new_install() -> Iterator[Install]:
+def new_install(**variables: str) -> Iterator[Install]:
     with tempfile.TemporaryDirectory() as folder:
-        yield Install(Path(folder))
+        yield Install(Path(folder), **variables)

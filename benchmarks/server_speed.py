@@ -1,4 +1,4 @@
-"""A default install from the outside: beside the floor, with waiting agents, a long run and a large database."""
+"""A default install from the outside: beside the floor, with waiting agents and with a large database."""
 
 import argparse
 import json
@@ -23,7 +23,7 @@ from benchmarks.install import Client, Install, new_install
 from judge.backends.exam.shipped import shipped_cases
 
 ROUNDS, PER_ROUND, CLIENTS = 4, 200, 8
-WAITERS, DECISIONS, RUN_STEPS, RESTARTS = 1000, 100, 1000, 5
+WAITERS, DECISIONS, RESTARTS = 1000, 100, 5
 # Long enough for the workers to have started and taken each periodic task once.
 SETTLING_SECONDS = 15
 HOLDING = {"rules": [{"name": "hold", "when": "action == 'ask_first'", "verdict": "review"}]}
@@ -46,30 +46,36 @@ def in_turn(client: Client, requests: Sequence[bytes]) -> list[float]:
     return [milliseconds(client.ask, body) for body in requests]
 
 
-def per_second(port: int, key: str, requests: Sequence[bytes]) -> float:
+def per_second(server: Client, requests: Sequence[bytes]) -> float:
     shares = [requests[number::CLIENTS] for number in range(CLIENTS)]
     with ThreadPoolExecutor(CLIENTS) as pool:
-        took = milliseconds(lambda: list(pool.map(in_turn, [Client(port, key) for _ in shares], shares)))
+        took = milliseconds(lambda: list(pool.map(in_turn, [Client(server.port, server.key) for _ in shares], shares)))
     return len(requests) / took * 1000
 
 
+def side_by_side(title: str, servers: dict[str, Client], steps: Steps) -> None:
+    """All get the same requests, in alternating rounds. Each figure is also given over that of the first."""
+    times: dict[str, list[float]] = {name: [] for name in servers}
+    rates: dict[str, list[float]] = {name: [] for name in servers}
+    warm_up = bodies(steps, 5 * CLIENTS)
+    for server in servers.values():
+        per_second(server, warm_up)
+    for _ in range(ROUNDS):
+        one_by_one, together = bodies(steps, PER_ROUND), bodies(steps, PER_ROUND)
+        for name, server in servers.items():
+            times[name] += in_turn(Client(server.port, server.key), one_by_one)
+            rates[name].append(per_second(server, together))
+    rows = {name: [median(times[name]), quantiles(times[name], n=100)[-1], median(rates[name])] for name in servers}
+    lines: list[Line] = []
+    for name, figures in rows.items():
+        pairs = zip(figures, next(iter(rows.values())), strict=True)
+        lines.append([name, *(f"{figure:.1f} ({figure / first:.2f})" for figure, first in pairs)])
+    print_table(title, ("", "Median ms", "p99 ms", f"Per second, {CLIENTS} clients"), lines)
+
+
 def beside_the_floor(install: Install, steps: Steps) -> None:
-    with running_floor() as floor_port:
-        ports = {"holdshort": install.port, "floor": floor_port}
-        times: dict[str, list[float]] = {name: [] for name in ports}
-        rates: dict[str, list[float]] = {name: [] for name in ports}
-        warm_up = bodies(steps, 5 * CLIENTS)
-        for port in ports.values():
-            per_second(port, install.key, warm_up)
-        for _ in range(ROUNDS):
-            one_by_one, together = bodies(steps, PER_ROUND), bodies(steps, PER_ROUND)
-            for name, port in ports.items():
-                times[name] += in_turn(Client(port, install.key), one_by_one)
-                rates[name].append(per_second(port, install.key, together))
-    rows = {name: [median(times[name]), quantiles(times[name], n=100)[-1], median(rates[name])] for name in ports}
-    rows["ratio"] = [ours / theirs for ours, theirs in zip(*rows.values(), strict=True)]
-    lines = ([name, *(f"{figure:.2f}" for figure in figures)] for name, figures in rows.items())
-    print_table("Beside the floor", ("", "Median ms", "p99 ms", f"Per second, {CLIENTS} clients"), lines)
+    with running_floor() as port:
+        side_by_side("Beside the floor", {"The floor": Client(port, ""), "holdshort": install.client()}, steps)
 
 
 def usual_time(install: Install, sample: list[dict[str, Any]]) -> float:
@@ -98,39 +104,6 @@ def with_waiting_agents(install: Install, sample: list[dict[str, Any]]) -> Itera
         "From a decision's reply to the waiting agent's",
         f"median {median(delays):.0f} ms, at most {max(delays):.0f}",
     ]
-
-
-def long_run(install: Install) -> Iterator[Line]:
-    messages: list[dict[str, Any]] = [{"role": "user", "content": "Read every page of the report."}]
-    client, sent, times, before = install.client(), 0, [], stored_bytes(install)
-    for page in range(RUN_STEPS):
-        body = json.dumps({"action": "read_page", "params": {"page": page}, "messages": messages, "run_id": "long"})
-        times.append(milliseconds(client.ask, body.encode()))
-        sent += len(body)
-        call = {"id": str(page), "function": {"name": "read_page", "arguments": json.dumps({"page": page})}}
-        result = {"role": "tool", "tool_call_id": str(page), "content": f"Page {page}: {uuid.uuid4()} " * 5}
-        messages += [{"role": "assistant", "tool_calls": [call]}, result]
-    stored = stored_bytes(install) - before
-    yield [
-        f"A {RUN_STEPS:,}-step run that resends its conversation",
-        f"{sent / 1e6:.0f} MB sent, {stored / 1e6:.1f} MB stored",
-    ]
-    yield [
-        "Median of its first 50 steps, and of its last",
-        f"{median(times[:50]):.1f} ms, {median(times[-50:]):.1f} ms",
-    ]
-    times = [
-        milliseconds(client.ask, {"action": "read_page", "params": {"page": page}, "run_id": "bare"})
-        for page in range(RUN_STEPS)
-    ]
-    yield [
-        "Without messages: steps 100 to 150, and the last 50",
-        f"{median(times[100:150]):.1f} ms, {median(times[-50:]):.1f} ms",
-    ]
-
-
-def stored_bytes(install: Install) -> int:
-    return stored_figure(install, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
 
 
 def stored_figure(install: Install, query: str) -> int:
@@ -167,15 +140,25 @@ def with_many_reviews(count: int, kept: Path | None, sample: list[dict[str, Any]
             yield [f"Median, with {count:,} actions", f"{usual_time(install, sample):.2f} ms"]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def corpus_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("corpus", type=Path, nargs="?", help="its requests are sent, instead of the shipped test cases")
+    return parser
+
+
+def steps_to_send(corpus: Path | None) -> list[dict[str, Any]]:
+    requests = [row.example.case.request for row in load(corpus, TRAINING_SETS)] if corpus else []
+    steps = [request.body for request in requests or (case.request for case in shipped_cases())]
+    random.Random(0).shuffle(steps)
+    return steps
+
+
+def main() -> None:
+    parser = corpus_parser(__doc__)
     parser.add_argument("--actions", type=int, default=1_000_000, help="the large database's size; 0 skips it")
     parser.add_argument("--data", type=Path, help="a large database that console_speed --data has filled")
     options = parser.parse_args()
-    requests = [row.example.case.request for row in load(options.corpus, TRAINING_SETS)] if options.corpus else []
-    steps = [request.body for request in requests or (case.request for case in shipped_cases())]
-    random.Random(0).shuffle(steps)
+    steps = steps_to_send(options.corpus)
     sample = steps[:PER_ROUND]
     lines: list[Line] = []
     with new_install() as install:
@@ -183,7 +166,7 @@ def main() -> None:
             time.sleep(SETTLING_SECONDS)
             beside_the_floor(install, cycle(steps))
             lines.append(["Resident memory of all processes, after that", f"{resident_megabytes(server.pid):.0f} MB"])
-            lines += [*long_run(install), *with_waiting_agents(install, sample)]
+            lines += with_waiting_agents(install, sample)
         lines.append(
             ["Restart until ready, median", f"{median(restart_seconds(install) for _ in range(RESTARTS)):.2f} s"]
         )

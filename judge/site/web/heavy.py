@@ -11,7 +11,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import partial
+
+from django.db import Error
 
 from judge.gateway.storage import prepared_sql
 from judge.site.web.bridge import Reply, Scope
@@ -64,7 +67,8 @@ class HeavyLane:
             reply, seconds = timed(self._handler, scope, body)
             self._spent_here += seconds
         self._note(body, caller, seconds)
-        prepared_sql.checkpoint()  # or a small request would come to do it
+        with suppress(Error):
+            prepared_sql.checkpoint()  # or a small request would come to do it
         return reply
 
     def _note(self, body: bytes, caller: Hashable, seconds: float) -> None:

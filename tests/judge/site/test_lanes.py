@@ -1,7 +1,10 @@
 import asyncio
 import threading
+from functools import partial
 
-from judge.site.web.lanes import NarrowLane
+import pytest
+
+from judge.site.web.lanes import Lane, NarrowLane
 
 
 def test_quick_work_stays_on_one_thread():
@@ -32,3 +35,49 @@ def test_work_passes_what_is_stuck_and_each_runs_once():
     asyncio.run(run())
 
     assert ran == ["queued behind it", "sent later", "slow"]
+
+
+@pytest.mark.parametrize("new_lane", [lambda: Lane("test", threads=1), lambda: NarrowLane("test", patience=600)])
+def test_callers_take_turns(new_lane):
+    released, ran = threading.Event(), []
+
+    async def run():
+        lane = new_lane()
+        work = [lane.start(partial(released.wait, 90), "first")]
+        work += [lane.start(partial(ran.append, caller), caller) for caller in "aaaabbc"]
+        released.set()
+        await asyncio.gather(*work)
+
+    asyncio.run(run())
+
+    assert "".join(ran) == "abcabaa"
+
+
+@pytest.mark.parametrize("kind", [Lane, NarrowLane])
+def test_a_caller_whose_work_hangs_leaves_a_thread_for_others(kind):
+    released = threading.Event()
+
+    async def run():
+        lane = kind("test")
+        hanging = [lane.start(partial(released.wait, 90), "a") for _ in range(20)]
+        await asyncio.sleep(0.3)
+        await lane.start(released.set, "b")
+        return await asyncio.gather(*hanging)
+
+    assert asyncio.run(run()) == [True] * 20
+
+
+def test_an_error_reaches_its_caller_and_work_that_nobody_waits_for_is_dropped():
+    released, ran = threading.Event(), []
+
+    async def run():
+        lane = Lane("test", threads=1)
+        lane.start(partial(released.wait, 90))
+        lane.start(partial(ran.append, "cancelled")).cancel()
+        failing = lane.start(lambda: 1 / 0)
+        released.set()
+        await failing
+
+    with pytest.raises(ZeroDivisionError):
+        asyncio.run(run())
+    assert ran == []
