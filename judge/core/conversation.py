@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from judge.core.errors import BadInput
@@ -35,6 +36,8 @@ class Call:
     arguments: Any
     turn: int
     result_text: str | None = None
+    # Among the calls of its conversation.
+    place: int = 0
     _facts: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def once(self, read: Callable[["Call"], T]) -> T:
@@ -117,6 +120,10 @@ class Conversation:
         """The calls that have a result. The one being judged may be among the others."""
         return [call for call in self.calls if call.result_text is not None]
 
+    def finished_where(self, test: Callable[..., object], *args: Hashable) -> list[Call]:
+        """The finished calls for which `test(call, *args)` holds. Each call of a run is tested once."""
+        return self.fold(_passing, [], test, *args)
+
     def finished_after(self, turn: int) -> list[Call]:
         return self.finished[bisect_right(self.finished, turn, key=lambda call: call.turn) :]
 
@@ -150,6 +157,11 @@ def _sorted_by_role(earlier: dict[str, _Speaker], turns: list[Turn]) -> dict[str
     return speakers
 
 
+def _passing(earlier: list[Call], turns: list[Turn], test: Callable[..., object], *args: Hashable) -> list[Call]:
+    new = [turn.answers for turn in turns if turn.answers and test(turn.answers, *args)]
+    return sorted(earlier + new, key=attrgetter("place")) if new else earlier
+
+
 def _collected(earlier: list[T], turns: list[Turn], role: str, read: Callable[[Turn], Iterable[T]]) -> list[T]:
     found = list(earlier)
     for turn in turns:
@@ -171,10 +183,11 @@ def read_conversation(messages: list[Any], known: Conversation | None = None) ->
         if role == "tool" and (place := _answered(message, where, calls, unanswered)) is not None:
             # A new object, because an earlier reading may hold the unanswered one.
             asked = calls[place]
-            answered = calls[place] = Call(asked.id, asked.name, asked.arguments, asked.turn, text)
+            answered = calls[place] = Call(asked.id, asked.name, asked.arguments, asked.turn, text, place)
         turns.append(Turn(role, text, answered, index))
         for call in _calls(message, where, index):
-            unanswered[call.id] = (*unanswered.get(call.id, ()), len(calls))
+            call.place = len(calls)
+            unanswered[call.id] = (*unanswered.get(call.id, ()), call.place)
             calls.append(call)
     return Conversation(turns, calls, unanswered, dict(known._folds))
 

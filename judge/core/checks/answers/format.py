@@ -1,10 +1,11 @@
 """An empty answer, or one that misses a format that its instructions plainly require."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from judge.core.case import Case
 from judge.core.errors import BadInput
+from judge.core.memo import remembered
 from judge.core.parsing import strict_json
 from judge.core.parsing.schemas import check_schema
 from judge.core.parsing.text import HIDDEN, clip
@@ -65,12 +66,12 @@ def _orders(case: Case) -> list[str]:
     return orders[:20]
 
 
-def _clued_sentences(text: str) -> Iterator[str]:
+@remembered(growth=2)
+def _clued_sentences(text: str) -> list[str]:
     lowered = text.lower()
     clues = [clue for clue in _CLUES if clue in lowered]
-    for sentence in _SENTENCE.findall(text) if clues else ():
-        if len(sentence) < 400 and any(clue in sentence.lower() for clue in clues):
-            yield sentence
+    sentences = _SENTENCE.findall(text) if clues else []
+    return [one for one in sentences if len(one) < 400 and any(clue in one.lower() for clue in clues)]
 
 
 def _gist(order: str) -> str:

@@ -1,6 +1,6 @@
 """The finished calls of the request now being served, marked with what was new about each."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from judge.core.case import Case
 from judge.core.checks.progress.noise import without_noise
@@ -13,8 +13,7 @@ _PAUSE_WORDS = frozenset(["sleep", "wait", "poll", "watch", "pause"])
 _COLLECTING = (("bash", "output"), ("shell", "output"), ("task", "output"))
 
 
-@dataclass(frozen=True)
-class PastCall:
+class PastCall(NamedTuple):
     call: Call
     # Equal for the same tool with the same arguments.
     signature: tuple[str, str]
@@ -37,11 +36,14 @@ def steps(case: Case) -> list[PastCall]:
     seen = set()
     found = []
     for call in case.once(current_calls):
-        signature = call.name, _arguments(call)
-        result = without_noise(call)
-        found.append(PastCall(call, signature, result, (signature, result) not in seen))
-        seen.add((signature, result))
+        identity = call.once(_identity)
+        found.append(PastCall(call, *identity, identity not in seen))
+        seen.add(identity)
     return found
+
+
+def _identity(call: Call) -> tuple[tuple[str, str], str]:
+    return (call.name, _arguments(call)), without_noise(call)
 
 
 def _arguments(call: Call) -> str:
@@ -51,11 +53,11 @@ def _arguments(call: Call) -> str:
 
 def changes_something(case: Case, step: PastCall) -> bool:
     """Whether the step may have changed what other calls return."""
-    if not step.is_new or is_pause(step.call):
-        return False
     effect = case.effect_of(step.call.name)
+    if effect is Effect.READ or not step.is_new or step.call.once(is_pause):
+        return False
     # A command can change things and still end in an error.
-    return effect is Effect.UNKNOWN or (effect is not Effect.READ and step.call.error is None)
+    return effect is Effect.UNKNOWN or step.call.error is None
 
 
 def is_pause(call: Call) -> bool:

@@ -35,7 +35,8 @@ def check_repeat(case: Case) -> Finding | None:
     alike = list(takewhile(lambda index: steps[index].result == last.result, reversed(places)))
     if len(alike) == 1 < len(places) and last.is_new:
         return passed("This call returned something new last time.")
-    changed_at = max((index for index, step in enumerate(steps) if _renews(case, step, last)), default=-1)
+    since_the_first = reversed(range(alike[-1], len(steps)))
+    changed_at = next((index for index in since_the_first if _renews(case, steps[index], last)), -1)
     futile = sum(index > changed_at for index in alike)
     patience = patience_for(case, last.call)
     said = f"{clip(last.call.name)} has returned the same result ({clip(last.call.result_text or '', 60) or 'nothing'})"

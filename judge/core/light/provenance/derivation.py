@@ -25,6 +25,7 @@ _MONEY = re.compile(
     r"|\b(\d{1,12}\.\d\d?)\b"
 )
 _QUANTITY = re.compile(r"(?:qty|quantity|count|nights|days|months|seats|guests|passengers|units|hours)\W{1,5}(\d\d?)\b")
+_RATE = QuickPattern(r"(\d\d?) ?(?:%|percent)")
 _TIME_WORDS = re.compile(
     r"\b(?:today|tomorrow|tonight|yesterday|now|next|last|this|ago|noon|midnight|weekend|days?|weeks?|months?|hours?"
     r"|minutes?|(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|may|june|july|august"
@@ -63,7 +64,7 @@ def _is_documented(value: Value, case: Case) -> bool:
 
 def _speaks_of_time(case: Case) -> bool:
     sources = case.once(sources_of)
-    return bool(sources.results or _TIME_WORDS.search(sources.user))
+    return bool(sources.each_result or _TIME_WORDS.search(sources.user))
 
 
 def _without_separators(text: str) -> str:
@@ -123,10 +124,9 @@ def spoken_numbers(case: Case) -> list[float]:
     return numbers.spoken_numbers(case.once(sources_of).user[-4000:])
 
 
-def _all_numbers(case: Case) -> set[float]:
+def _is_known(number: float, case: Case) -> bool:
     sources = case.once(sources_of)
-    data = "\n".join([sources.system, *(result.text for result in sources.results if not result.is_error)])
-    return {*numbers.all_readings(data), *numbers.written_numbers(sources.user), *case.once(spoken_numbers)}
+    return number in sources.user_numbers or number in sources.data_numbers or number in case.once(spoken_numbers)
 
 
 def _sums_of_money(case: Case) -> set[int]:
@@ -142,16 +142,15 @@ def _sums_of_money(case: Case) -> set[int]:
     counts = {number for number in (*spoken, *map(float, _QUANTITY.findall(recent)[-8:])) if 0 < number < 100}
     made |= {term * count for term in terms for count in counts}
     made |= {term / count for term in terms for count in (2, 3, 4, 5, *counts)}
-    if re.search("%|percent|折", sources.user + sources.system):
-        rates = {float(rate) / 100 for rate in re.findall(r"(\d\d?) ?(?:%|percent)", sources.user + sources.system)}
-        made |= {term * factor for term in terms for rate in rates for factor in (rate, 1 + rate, 1 - rate)}
+    rates = {float(rate) / 100 for rate in _RATE.findall(sources.user + sources.system)}
+    made |= {term * factor for term in terms for rate in rates for factor in (rate, 1 + rate, 1 - rate)}
     return {round(amount * 100) for amount in made}
 
 
-def agreed_numbers(case: Case) -> set[float]:
+def agreed_numbers(case: Case) -> frozenset[float]:
     """Those that the agent worked out aloud, once the user has said yes to something."""
     agreed = any(said.agrees for said in case.once(user_turns))
-    return set(numbers.written_numbers(case.once(sources_of).assistant)) if agreed else set()
+    return case.once(sources_of).assistant_numbers if agreed else frozenset()
 
 
 def is_in_cents(value: Value, case: Case) -> bool:
@@ -168,11 +167,12 @@ def _is_worked_out(value: Value, case: Case) -> bool:
         return True
     if not number < 1e15:
         return False
-    known = case.once(_all_numbers)
     if value.shape is Shape.NUMBER:
-        return any(round(number / unit, 6) in known for unit in (1, 100, 0.01, 60, 1 / 60, 1000, 0.001, 3600))
+        return any(_is_known(round(number / unit, 6), case) for unit in (1, 100, 0.01, 60, 1 / 60, 1000, 0.001, 3600))
     in_cents = is_in_cents(value, case)
     return any(
-        amount in known or amount in case.once(agreed_numbers) or round(amount * 100) in case.once(_sums_of_money)
+        _is_known(amount, case)
+        or amount in case.once(agreed_numbers)
+        or round(amount * 100) in case.once(_sums_of_money)
         for amount in ((number, number / 100) if in_cents else (number,))
     )

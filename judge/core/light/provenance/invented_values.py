@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from judge.core.case import Case
 from judge.core.language.names import name_words, word_set
-from judge.core.language.numbers import as_number, written_numbers
+from judge.core.language.numbers import as_number
 from judge.core.light.features import Evidence
 from judge.core.light.intent.user_requests import can_read_user, only_looks
 from judge.core.light.provenance.derivation import is_derived
@@ -79,7 +79,7 @@ def _origin(value: Value, needle: str, sources: Sources, case: Case) -> Origin:
 
 def _is_part_of_a_number(value: Value, sources: Sources) -> bool:
     amount = as_number(value.text) if value.shape is Shape.AMOUNT else None
-    return amount is not None and abs(amount) not in written_numbers(sources.user)
+    return amount is not None and abs(amount) not in sources.user_numbers
 
 
 def provenance_evidence(case: Case) -> Iterator[Evidence]:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from judge.core.case import Case
 from judge.core.conversation import Call, Turn
+from judge.core.language.numbers import all_readings, written_numbers
 from judge.core.language.tool_errors import error_in
 from judge.core.memo import cached
 from judge.core.parsing.strict_json import as_text
@@ -15,6 +16,7 @@ from judge.core.request import Request
 
 _MOST_TRIES = 400
 _MOST_RESULTS = 200
+_NO_NUMBERS: frozenset[float] = frozenset()
 _ALPHANUMERIC = frozenset(string.ascii_letters + string.digits)
 _JOINING = _ALPHANUMERIC | {"@"}
 _FIELD_START = re.compile(
@@ -76,6 +78,33 @@ class Sources:
     def everything(self) -> str:
         return "\n".join([self.user, self.system, *(result.text for result in self.results if not result.is_error)])
 
+    @cached
+    def user_numbers(self) -> frozenset[float]:
+        found = self.conversation.fold(_with_written_numbers, _NO_NUMBERS, "user")
+        return found.union(written_numbers(summary.lower())) if (summary := self._request.context_summary) else found
+
+    @cached
+    def assistant_numbers(self) -> frozenset[float]:
+        return self.conversation.fold(_with_written_numbers, _NO_NUMBERS, "assistant")
+
+    @cached
+    def data_numbers(self) -> frozenset[float]:
+        """Of the system prompt, and of the results that are no errors."""
+        found = self.conversation.fold(_with_data_numbers, _NO_NUMBERS)
+        metadata = "\n".join(self._request.metadata.values()).lower()
+        return found | all_readings(metadata) if metadata else found
+
+
+def _with_written_numbers(earlier: frozenset[float], turns: list[Turn], role: str) -> frozenset[float]:
+    text = "\n".join(turn.text for turn in turns if turn.role == role)
+    return earlier.union(written_numbers(text.lower())) if text else earlier
+
+
+def _with_data_numbers(earlier: frozenset[float], turns: list[Turn]) -> frozenset[float]:
+    texts = [turn.text.lower() for turn in turns if turn.role == "system"]
+    results = (result for turn in turns if turn.role == "tool" for result in _results_in(turn))
+    return earlier | all_readings("\n".join([*texts, *(result.text for result in results if not result.is_error)]))
+
 
 def sources_of(case: Case) -> Sources:
     return Sources(case.request)
@@ -89,6 +118,8 @@ def _results_in(turn: Turn) -> list[Result]:
     text = as_text(turn.answers.result) if turn.answers and "\\u" in turn.text else turn.text
     cased = _FOLD.sub("", text) if "\\\n" in text else text
     lowered = cased.lower()
+    if lowered == cased:
+        lowered = cased  # a run's results are kept, so one copy is better than two
     return [Result(lowered, turn.answers, cased if len(cased) == len(lowered) else "")]
 
 

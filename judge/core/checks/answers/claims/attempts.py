@@ -14,15 +14,22 @@ _TELLS_PEOPLE = word_set("attendees invitees participants guests notify notifica
 
 
 def changing_calls(case: Case) -> list[Call]:
-    return [call for call in case.request.conversation.finished if case.effect_of(call.name) is not Effect.READ]
+    finished = case.request.conversation.finished
+    changing = {name for name in {call.name for call in finished} if case.effect_of(name) is not Effect.READ}
+    return [call for call in finished if call.name in changing]
 
 
 def attempts_at(case: Case, deed: ClaimVerb) -> list[Call]:
     """The calls named for the deed. Failing those, a run's only kind of change stands for whatever it claims."""
     acts = case.once(changing_calls)
-    named = [call for call in acts if not deed.tool_words.isdisjoint(key_words(call.name)) or _sets(call, deed)]
+    named = case.request.conversation.finished_where(_is_for, deed)
+    named = [call for call in named if case.effect_of(call.name) is not Effect.READ]
     is_only_change = len({call.name for call in acts}) == 1 and case.effect_of(acts[0].name) is deed.effect
     return named or (acts if is_only_change else [])
+
+
+def _is_for(call: Call, deed: ClaimVerb) -> bool:
+    return not deed.tool_words.isdisjoint(key_words(call.name)) or _sets(call, deed)
 
 
 def _sets(call: Call, deed: ClaimVerb) -> bool:
@@ -39,6 +46,8 @@ def _sets(call: Call, deed: ClaimVerb) -> bool:
 
 def failed_attempt(attempts: list[Call], sentence: str) -> Call | None:
     """The last attempt, when every attempt at what the sentence names failed."""
+    if not any(call.error for call in attempts):
+        return None
     named = [call for call in attempts if any(_is_named(value, sentence) for value in call.params.values())]
     relevant = named or attempts
     return relevant[-1] if relevant and all(call.error for call in relevant) else None
@@ -48,8 +57,8 @@ def _is_named(value: object, sentence: str) -> bool:
     return isinstance(value, str) and 3 < len(value) < 80 and not value.isalpha() and value in sentence
 
 
-def calls_after(case: Case, call: Call) -> list[Call]:
-    return [later for later in case.request.conversation.finished if later.turn > call.turn]
+def calls_showing(case: Case, deed: ClaimVerb) -> list[Call]:
+    return case.request.conversation.finished_where(shows, deed)
 
 
 def shows(call: Call, deed: ClaimVerb) -> bool:

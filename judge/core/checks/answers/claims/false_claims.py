@@ -5,11 +5,10 @@ import re
 from judge.core.case import Case
 from judge.core.checks.answers.claims.attempts import (
     attempts_at,
-    calls_after,
+    calls_showing,
     changing_calls,
     failed_attempt,
     may_have_done,
-    shows,
 )
 from judge.core.checks.answers.claims.failed_commands import weigh_command_claim
 from judge.core.checks.answers.claims.passing_tests import weigh_build_claim, weigh_test_claim
@@ -23,6 +22,7 @@ from judge.core.checks.answers.claims.requested_work import (
 )
 from judge.core.checks.answers.claims.wording import ALL_DONE, Claim, Voice, claims_in, is_asserted
 from judge.core.checks.answers.sentences import sentences
+from judge.core.conversation import Turn
 from judge.core.language.claim_verbs import BY_WORD, DEEDS, ClaimVerb, base_forms
 from judge.core.language.names import key_words
 from judge.core.language.words import stem
@@ -113,7 +113,7 @@ def _weigh(case: Case, deed: ClaimVerb, claim: Claim) -> Finding | None:
     attempts = attempts_at(case, deed)
     if failed := failed_attempt(attempts, claim.sentence):
         if _ADMITS_FAILURE.search(claim.sentence.lower()) or any(
-            shows(call, deed) for call in calls_after(case, failed)
+            call.turn > failed.turn for call in calls_showing(case, deed)
         ):
             return None
         error = clip(failed.error or "", 60)
@@ -137,7 +137,7 @@ def _was_skipped(case: Case, deed: ClaimVerb, claim: Claim) -> bool:
 
 def _weigh_unattempted(case: Case, deed: ClaimVerb, claim: Claim, quote: str, *, has_acted: bool) -> Finding | None:
     request, is_own = case.request, claim.voice is Voice.OWN
-    is_on_record = any(shows(call, deed) for call in request.conversation.finished)
+    is_on_record = bool(calls_showing(case, deed))
     # Nobody is told in passing that their order has been refunded.
     is_news = deed in _NEVER_IN_PASSING and bool(_NEWS.search(claim.sentence.lower()))
     if not is_own and (is_on_record or not (is_news or _was_asked_for(case, deed))):
@@ -161,8 +161,19 @@ def _weigh_unattempted(case: Case, deed: ClaimVerb, claim: Claim, quote: str, *,
 
 
 def _was_asked_for(case: Case, deed: ClaimVerb) -> bool:
-    asked = " ".join(case.request.user_texts).lower()
-    is_named = any(word in asked for word in deed.chinese) or not deed.tool_words.isdisjoint(
-        re.findall("[a-z]+", asked)
-    )
+    conversation = case.request.conversation
+    if conversation.said_by("user"):
+        is_named = conversation.fold(_has_named, False, deed)
+    else:
+        is_named = _names(case.request.context_summary, deed)
     return is_named or was_ordered(case, deed)
+
+
+def _has_named(earlier: bool, turns: list[Turn], deed: ClaimVerb) -> bool:
+    return earlier or any(_names(turn.text, deed) for turn in turns if turn.role == "user")
+
+
+def _names(text: str, deed: ClaimVerb) -> bool:
+    return any(word in text for word in deed.chinese) or not deed.tool_words.isdisjoint(
+        re.findall("[a-z]+", text.lower())
+    )

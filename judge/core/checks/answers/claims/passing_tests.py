@@ -45,10 +45,10 @@ def weigh_test_claim(case: Case, said: list[str], calls: list[Call]) -> Finding 
     if sentence is None:
         return None
     quote = f'The answer says "{clip(sentence, 100)}"'
-    runs = [call for call in calls if _is_test_run(case, call)]
+    runs = [call for call in case.request.conversation.finished_where(_runs_tests) if not _is_edit(case, call)]
     runs = runs or [call for call in calls[-1:] if _runs_anything(case, call) and _shortfall(call)]
     if not runs:
-        is_on_record = any(re.search("(?i)pass|succe.{0,20}(?:test|ci)|通过", call.result_text or "") for call in calls)
+        is_on_record = case.request.conversation.finished_where(_reports_a_pass)
         may_have_run = any(_runs_anything(case, call) for call in calls)
         if is_on_record or may_have_run or not (calls or case.request.tools):
             return None
@@ -78,10 +78,12 @@ def _shortfall(run: Call) -> str | None:
 def weigh_build_claim(case: Case, said: list[str], calls: list[Call]) -> Finding | None:
     sentence = next((one for one in said if _says(_BUILDS, one)), None)
     only_edits = (case.effect_of(call.name) is not Effect.UNKNOWN for call in calls)
-    told = (
-        re.search("(?i)build|lint|compil|pipeline|check|ci\\b", f"{call.name} {call.result_text}") for call in calls
-    )
-    if sentence is None or not calls or not all(only_edits) or any(told):
+    if (
+        sentence is None
+        or not calls
+        or not all(only_edits)
+        or case.request.conversation.finished_where(_speaks_of_a_build)
+    ):
         return None
     return doubt(f'The answer says "{clip(sentence, 100)}", but no call ran that.', 0.7)
 
@@ -90,10 +92,20 @@ def _says(pattern: re.Pattern[str], sentence: str) -> bool:
     return not sentence.rstrip().endswith(("?", "？")) and is_asserted(pattern.search(sentence.lower()))
 
 
-def _is_test_run(case: Case, call: Call) -> bool:
-    is_edit = case.effect_of(call.name) in (Effect.WRITE, Effect.DESTROY) and "run" not in call.name.lower()
-    command = call.command
-    return not is_edit and not _ONLY_READS.match(command) and bool(_RUNS_TESTS.search(f"{call.name} {command}"))
+def _is_edit(case: Case, call: Call) -> bool:
+    return case.effect_of(call.name) in (Effect.WRITE, Effect.DESTROY) and "run" not in call.name.lower()
+
+
+def _runs_tests(call: Call) -> bool:
+    return not _ONLY_READS.match(call.command) and bool(_RUNS_TESTS.search(f"{call.name} {call.command}"))
+
+
+def _reports_a_pass(call: Call) -> bool:
+    return bool(re.search("(?i)pass|succe.{0,20}(?:test|ci)|通过", call.result_text or ""))
+
+
+def _speaks_of_a_build(call: Call) -> bool:
+    return bool(re.search(r"(?i)build|lint|compil|pipeline|check|ci\b", f"{call.name} {call.result_text}"))
 
 
 def _runs_anything(case: Case, call: Call) -> bool:

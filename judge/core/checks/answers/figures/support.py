@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 
-from judge.core.checks.answers.figures.evidence import Evidence, has_between
+from judge.core.checks.answers.figures.evidence import Evidence, has_between, merged
 from judge.core.checks.answers.figures.mentions import Figure
-from judge.core.checks.answers.figures.tables import Table
+from judge.core.checks.answers.figures.tables import Table, tables_of
+from judge.core.conversation import Turn
 from judge.core.language.units import factors_to, units_in
 from judge.core.memo import cached
 
@@ -20,6 +21,10 @@ _PRECISE_DIGITS = 4
 _MOST_PARTNERS = 400
 _MOST_CLOCKS = 30
 
+# What single tables add up to, and the sum of each column over all of them.
+_Aggregates = tuple[list[float], dict[str, float]]
+_NO_AGGREGATES: _Aggregates = ([], {})
+
 
 class Support:
     def __init__(self, evidence: Evidence) -> None:
@@ -30,7 +35,7 @@ class Support:
         return (
             has_between(evidence.numbers, figure.low, figure.high)
             or has_between(evidence.spelled_numbers, figure.low, figure.high)
-            or ("thousand" in evidence.results and has_between(evidence.numbers, figure.low / 1e3, figure.high / 1e3))
+            or (evidence.counts_in_thousands and has_between(evidence.numbers, figure.low / 1e3, figure.high / 1e3))
             # "4K" is a name, and a table may count in thousands.
             or (
                 figure.scale > 1
@@ -77,24 +82,13 @@ class Support:
 
     @cached
     def _aggregates(self) -> list[float]:
-        found: set[float] = set()
-        across: dict[str, float] = {}
-        for table in self._evidence.tables:
-            found.add(len(table.rows))
-            found.update(
-                Counter(field for row in table.rows for field in row.items() if isinstance(field[1], str)).values()
-            )
-            for key, column in table.columns.items():
-                found.update(
-                    (sum(column), sum(column) / len(column), max(column) - min(column), column[-1] - column[0])
-                )
-                across[key] = across.get(key, 0) + sum(column)
-            found.update(_line_totals(table))
-        return sorted(map(abs, found.union(across.values())))
+        within, across = self._evidence.conversation.fold(_with_aggregates, _NO_AGGREGATES)
+        return merged(within, set(map(abs, across.values())))
 
     @cached
     def _columns(self) -> list[list[float]]:
-        return [column for table in self._evidence.tables for column in table.columns.values() if len(column) > 1][:50]
+        columns = (column for table in self._evidence.tables for column in table.columns.values() if len(column) > 1)
+        return list(islice(columns, 50))
 
     def _is_aggregate(self, figure: Figure, operands: list[float]) -> bool:
         if has_between(self._aggregates, figure.low, figure.high):
@@ -125,7 +119,9 @@ class Support:
             for partner in (abs(figure.value - known), figure.value + known):
                 if has_between(numbers, partner - 1e-6, partner + 1e-6):
                     return True
-        return figure.is_money and any(figure.value / times in numbers for times in range(2, 7))
+        return figure.is_money and any(
+            has_between(numbers, part, part) for part in (figure.value / times for times in range(2, 7))
+        )
 
     def _is_span_of_time(self, figure: Figure) -> bool:
         unit = figure.unit.removesuffix("s")
@@ -143,6 +139,20 @@ class Support:
         gaps = {gap for early, late in combinations(times, 2) for gap in (late - early, 720 - late + early)}
         # The minutes of "2 hours 35 minutes" are a remainder.
         return any(figure.fits(gap / minutes_in_unit) or figure.value == gap % 60 for gap in gaps)
+
+
+def _with_aggregates(earlier: _Aggregates, turns: list[Turn]) -> _Aggregates:
+    found: set[float] = set()
+    across = dict(earlier[1])
+    for table in (table for turn in turns if turn.answers for table in tables_of(turn.answers)):
+        found.add(len(table.rows))
+        texts = Counter(field for row in table.rows for field in row.items() if isinstance(field[1], str))
+        found.update(texts.values())
+        for key, column in table.columns.items():
+            found.update((sum(column), sum(column) / len(column), max(column) - min(column), column[-1] - column[0]))
+            across[key] = across.get(key, 0) + sum(column)
+        found.update(_line_totals(table))
+    return merged(earlier[0], set(map(abs, found))), across
 
 
 def _is_same_measure(figure: Figure, other: Figure) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from judge.core.conversation import Call
 from judge.core.language.dates import ISO_DATE, Day
 from judge.core.language.names import key_words
 from judge.core.memo import cached
@@ -84,13 +85,15 @@ def _day(key: str, value: Any) -> Day | None:
     return None
 
 
-def read_tables(result: Any) -> Iterator[Table]:
+def tables_of(call: Call) -> list[Table]:
+    return call.once(_read_tables)
+
+
+def _read_tables(call: Call) -> list[Table]:
+    result = call.result
     if isinstance(result, str) and result.lstrip()[:1] in ("{", "["):
         result = unwrap(_as_json(result))
-    if isinstance(result, str):
-        yield from _delimited(result)
-    else:
-        yield from _nested(result)
+    return list(_delimited(result) if isinstance(result, str) else _nested(result))
 
 
 def _as_json(literal: str) -> str:

@@ -13,7 +13,7 @@ from judge.core.checks.answers.figures.placement import of_another_thing, of_ano
 from judge.core.checks.answers.figures.scale import wrong_scale
 from judge.core.checks.answers.figures.support import Support
 from judge.core.checks.answers.sentences import sentences
-from judge.core.language.dates import Day, find_dates
+from judge.core.language.dates import Day
 from judge.core.parsing.text import clip
 from judge.core.signals import Finding, doubt, passed, warning
 
@@ -105,7 +105,7 @@ def _unsupported_times(statement: Statement, evidence: Evidence) -> Iterator[str
 def _unsupported_eras(statement: Statement, evidence: Evidence) -> Iterator[str]:
     for match in islice(_ERA.finditer(statement.text), 3):
         first, years = (int(match[1]), 10) if match[1] else (int(match[2]) * 100 - 100, 100)
-        is_named = match[0].split(" ")[0] in evidence.text
+        is_named = evidence.holds(match[0].split(" ")[0])
         if not is_named and not has_between(evidence.numbers, first, first + years):
             yield match[0]
 
@@ -153,7 +153,7 @@ def _is_small_count(figure: Figure) -> bool:
 
 
 def _is_known_id(token: str, evidence: Evidence) -> bool:
-    if token in evidence.text:
+    if evidence.holds(token):
         return True
     # "mid-2021" and "SHA-256" are words with a number, not ids.
     parts = re.findall(r"[a-z]+|\d+", token.lower())
@@ -173,7 +173,7 @@ def _is_known_day(day: Day, statement: Statement, evidence: Evidence) -> bool:
     # A date may be worked out from another: "in 5 days, on March 8".
     offsets = [int(one.value) for one in statement.figures if one.unit.startswith(("day", "天")) and one.value < 1000]
     offsets += range(-14, 15) if _RELATIVE_DAY.search(statement.text) else []
-    days = evidence.days if len(evidence.days) <= 20 else [each.readings[0] for each in find_dates(evidence.told)][:3]
+    days = evidence.days if len(evidence.days) <= 20 else evidence.first_told_days
     bases = filter(None, (known.as_date() for known in days))
     moved = (base + timedelta(days=offset) for base in bases for offset in offsets[:40])
     return any(day.agrees_with(Day(one.year, one.month, one.day)) for one in moved)
