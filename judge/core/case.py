@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
+from judge.core.conversation import Call
 from judge.core.language.tool_effects import infer_effect, is_bare_transfer, is_handover
 from judge.core.memo import cached
 from judge.core.memory import Memory
@@ -129,3 +130,9 @@ class Case:
             self._shared[compute] = compute(self)
         value: T = self._shared[compute]
         return value
+
+    def once_for(self, call: Call, read: Callable[["Case", Call], T]) -> T:
+        """`read(case, call)` for an earlier call. It may rest on the policy, the call's tool and the directory."""
+        tool = self.request.tools.get(call.name)
+        given = self.policy, tool, self.effect_of(call.name), self.request.cwd
+        return call.once(read, self, given=given)

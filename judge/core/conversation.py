@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 # Some folds are kept for each tool, and a caller may make up any number of tools.
 _MOST_FOLDS = 200
+_PLACE = attrgetter("place")
 _ROLES = {
     "system": "system",
     "developer": "system",
@@ -40,11 +41,12 @@ class Call:
     place: int = 0
     _facts: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
-    def once(self, read: Callable[["Call"], T]) -> T:
-        """`read(call)`, worked out only once however many steps of the run need it."""
-        if read not in self._facts:
-            self._facts[read] = read(self)
-        fact: T = self._facts[read]
+    def once(self, read: Callable[..., T], *args: Any, given: object = None) -> T:
+        """`read(*args, call)`, worked out once for all the steps of the run, or again when `given` has changed."""
+        known = self._facts.get(read)
+        if known is None or known[0] != given:
+            known = self._facts[read] = given, read(*args, self)
+        fact: T = known[1]
         return fact
 
     @cached
@@ -118,7 +120,12 @@ class Conversation:
     @cached
     def finished(self) -> list[Call]:
         """The calls that have a result. The one being judged may be among the others."""
-        return [call for call in self.calls if call.result_text is not None]
+        return self.finished_where(bool)
+
+    @property
+    def tools_used(self) -> frozenset[str]:
+        """The names of the finished calls."""
+        return self.fold(_with_tools, frozenset())
 
     def finished_where(self, test: Callable[..., object], *args: Hashable) -> list[Call]:
         """The finished calls for which `test(call, *args)` holds. Each call of a run is tested once."""
@@ -157,9 +164,18 @@ def _sorted_by_role(earlier: dict[str, _Speaker], turns: list[Turn]) -> dict[str
     return speakers
 
 
+def _with_tools(earlier: frozenset[str], turns: list[Turn]) -> frozenset[str]:
+    return earlier.union([turn.answers.name for turn in turns if turn.answers])
+
+
 def _passing(earlier: list[Call], turns: list[Turn], test: Callable[..., object], *args: Hashable) -> list[Call]:
     new = [turn.answers for turn in turns if turn.answers and test(turn.answers, *args)]
-    return sorted(earlier + new, key=attrgetter("place")) if new else earlier
+    if not new:
+        return earlier
+    # Results may come in another order than their calls.
+    new.sort(key=_PLACE)
+    start = bisect_right(earlier, new[0].place, key=_PLACE)
+    return earlier[:start] + sorted(earlier[start:] + new, key=_PLACE)
 
 
 def _collected(earlier: list[T], turns: list[Turn], role: str, read: Callable[[Turn], Iterable[T]]) -> list[T]:

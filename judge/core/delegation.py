@@ -1,5 +1,6 @@
 """A step of an agent that another agent set to work."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -24,9 +25,8 @@ def under(parent: Case, case: Case) -> Case:
     summary = inherited.context_summary
     body = {**own.body, "messages": messages, "context_summary": summary, "metadata": metadata}
     del body["parent"]
-    request = replace(
-        own, conversation=read_conversation(messages), context_summary=summary, metadata=metadata, body=body
-    )
+    conversation = read_conversation(messages, inherited.conversation)
+    request = replace(own, conversation=conversation, context_summary=summary, metadata=metadata, body=body)
     delegated = replace(case, request=request, parent=parent, sent=case.sent or own)
     totals = replace(case.run, context_erased=parent.run.context_erased, tokens=parent.run.tokens, cost=parent.run.cost)
     if not case.shares_run_with(parent):
@@ -37,11 +37,11 @@ def under(parent: Case, case: Case) -> Case:
 
 def _joined(inherited: list[dict[str, Any]], own: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """A handoff often carries the conversation along, which must not read as having happened twice."""
-    unmatched = list(map(canonical, inherited))
+    unmatched = Counter(map(canonical, inherited if own else ()))
     joined = list(inherited)
     for message in own:
-        if (spelling := canonical(message)) in unmatched:
-            unmatched.remove(spelling)
+        if unmatched[spelling := canonical(message)]:
+            unmatched[spelling] -= 1
         else:
             joined.append({**message, "role": "assistant"} if message["role"] == "user" else message)
     return joined

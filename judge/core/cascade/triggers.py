@@ -77,9 +77,9 @@ def _branch_depth(case: Case) -> int:
 def _calls_of_this_request(case: Case) -> list[Call]:
     conversation = case.request.conversation
     # A recalled conversation may end with the summary, which is no new request.
-    turns = conversation.turns[:-1] if case.recalled else conversation.turns
-    asked = max((index for index, turn in enumerate(turns) if turn.role == "user"), default=-1)
-    return [call for call in conversation.finished if call.turn > asked]
+    end = len(conversation.turns) - case.recalled
+    asked = max((turn.place for turn in conversation.turns_of("user")[-2:] if turn.place < end), default=-1)
+    return conversation.finished_after(asked)
 
 
 def _failed(call: Call) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from judge.core.case import Case
+from judge.core.conversation import Turn
 from judge.core.evaluator import Evaluator
 from judge.core.language.names import name_words, word_set
 from judge.core.language.numbers import as_number
@@ -93,19 +94,24 @@ def _usage(case: Case) -> Iterator[tuple[str, float, float]]:
     """Each budget that is set, with what the run will have used after this step."""
     budgets, request = case.policy.budgets, case.request
     is_call = request.point is Point.BEFORE_TOOL_CALL
-    finished = request.conversation.finished
+    conversation = request.conversation
     if budgets.steps is not None:
-        yield "steps", max(case.run.steps, len(finished)) + is_call, budgets.steps
+        yield "steps", max(case.run.steps, len(conversation.finished)) + is_call, budgets.steps
     if budgets.tokens is not None:
-        texts = [turn.text for turn in request.conversation.turns] + [as_text(call.arguments) for call in finished]
         reported = case.run.tokens + request.tokens_used
-        yield "tokens", reported or sum(map(len, texts)) // _CHARACTERS_PER_TOKEN, budgets.tokens
+        yield "tokens", reported or conversation.fold(_with_characters, 0) // _CHARACTERS_PER_TOKEN, budgets.tokens
     if budgets.cost is not None:
         yield "cost", case.run.cost + request.cost_so_far, budgets.cost
     if budgets.money is not None and (amount := money_of(case)):
         # The run's own record knows which calls were denied. The messages are the fallback.
-        earlier = sum(amount_moved(case, call.name, call.params) or 0 for call in finished)
-        yield "money", round((case.run.money if case.run.steps else earlier) + amount, 6), budgets.money
+        earlier = (amount_moved(case, call.name, call.params) or 0 for call in conversation.finished)
+        yield "money", round((case.run.money if case.run.steps else sum(earlier)) + amount, 6), budgets.money
+
+
+def _with_characters(count: int, turns: list[Turn]) -> int:
+    for turn in turns:
+        count += len(turn.text) + (len(as_text(turn.answers.arguments)) if turn.answers else 0)
+    return count
 
 
 def _within_budget(case: Case) -> Finding | None:

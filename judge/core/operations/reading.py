@@ -49,6 +49,10 @@ def operations_of(case: Case) -> list[Operation]:
 
 
 def earlier_operations(case: Case, call: Call) -> list[Operation]:
+    return case.once_for(call, _operations_in)
+
+
+def _operations_in(case: Case, call: Call) -> list[Operation]:
     return _read(case, call.name, call.params).operations
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from judge.core.case import Case
-from judge.core.conversation import Call, Conversation
+from judge.core.conversation import Call, Conversation, Turn
 from judge.core.parsing.objects import objects
 from judge.core.parsing.strict_json import canonical
 from judge.core.parsing.text import clip
+from judge.core.patterns import QuickPattern
 from judge.core.policy.cel import Unevaluable
 from judge.core.policy.coercion import as_key
 from judge.core.recall import RECALLED_ID, calls_among, recall
@@ -19,8 +20,8 @@ from judge.core.vocabulary import Point
 LOST = "part of the run's history was trimmed or erased"
 # What the client leaves where it shortens a result, and where it drops messages.
 _GAP = "\n[...]\n"
-_CUT = re.compile(r"\[cut from \d+ \w+, digest|\n\[\.\.\.\]\n")
-_SHORTENED = re.compile(r"\[cut from \d+ characters, digest")
+_CUT = QuickPattern(r"\[cut from \d+ \w+, digest|\n\[\.\.\.\]\n")
+_SHORTENED = QuickPattern(r"\[cut from \d+ characters, digest")
 _DROPPED = re.compile(r"\[cut from \d+ messages, digest")
 
 
@@ -116,7 +117,11 @@ def _without_refused(calls: list[Call]) -> list[Call]:
 
 
 def _identity(call: Call) -> tuple[str, str]:
-    return call.name, canonical(call.params)
+    return call.name, call.once(_spelled_params)
+
+
+def _spelled_params(call: Call) -> str:
+    return canonical(call.params)
 
 
 def _counted(calls: list[Call]) -> Counter[str]:
@@ -130,8 +135,16 @@ def has_users_words(request: Request) -> bool:
 
 
 def _is_cut(call: Call) -> bool:
+    return call.once(_holds_a_cut)
+
+
+def _holds_a_cut(call: Call) -> bool:
     return bool(_CUT.search(call.result_text or ""))
 
 
 def _is_trimmed(conversation: Conversation) -> bool:
-    return any((turn.role == "tool" and not turn.answers) or _DROPPED.match(turn.text) for turn in conversation.turns)
+    return conversation.fold(_has_a_gap, False)
+
+
+def _has_a_gap(earlier: bool, turns: list[Turn]) -> bool:
+    return earlier or any((turn.role == "tool" and not turn.answers) or _DROPPED.match(turn.text) for turn in turns)

@@ -53,17 +53,23 @@ def _may_delete(call: Call) -> bool:
     return bool(_DELETES.search(call.name + as_text(call.arguments)))
 
 
+def _what_it_did(case: Case, call: Call) -> tuple[list[FileTouch], bool, bool]:
+    """The files that it touched, whether it surely worked, and whether it changed directory."""
+    scripts = [script.text for script in shell_in(case, call.name, call.params)]
+    worked = call.once(has_worked) and not any(map(_GUARDED.search, scripts))
+    return _touches(case, call.name, call.params), worked, any(map(_MOVES.search, scripts))
+
+
 def _follow(case: Case, call: Call, gone: set[str]) -> None:
-    scripts = shell_in(case, call.name, call.params)
-    worked = call.once(has_worked) and not any(_GUARDED.search(script.text) for script in scripts)
-    for touch in _touches(case, call.name, call.params):
+    touches, worked, moves = case.once_for(call, _what_it_did)
+    for touch in touches:
         _forget_recreated(touch, gone)
         if touch.verb == "delete" and worked and is_known(touch.path) and len(gone) < _MAX_PATHS:
             gone.add(touch.path)
         elif touch.verb == "use" and worked:
             _forget_recreated(FileTouch("write", touch.path), gone)  # it was there after all
     # Some shells stay where a command left them and some do not, so relative paths lose their meaning.
-    if any(_MOVES.search(script.text) for script in scripts):
+    if moves:
         gone -= {path for path in gone if not path.startswith("/")}
 
 

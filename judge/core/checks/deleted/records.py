@@ -49,7 +49,7 @@ class _Record:
 
 
 def deleted_record(case: Case) -> Finding | None:
-    if not any(map(_deletes, {call.name for call in case.request.conversation.calls})):
+    if not any(map(_deletes, case.request.conversation.tools_used)):
         return None
     name = {_singular(word) for word in name_words(case.request.action)}
     # Looking a record up is how an agent checks that it is gone, and deleting it twice does no harm.

@@ -34,9 +34,7 @@ _PLACE_KEYS = ("database", "db", "schema", "connection", "host", "project", "dat
 def deleted_table(case: Case) -> Finding | None:
     request = case.request
     calls = recent_calls(case) if reading_of(case).scripts else []
-    first = next(
-        (index for index, call in enumerate(calls) if _DELETES.search(call.name + as_text(call.arguments))), None
-    )
+    first = next((index for index, call in enumerate(calls) if call.once(_may_delete)), None)
     if first is None or _MAY_RESTORE.search(as_text(request.params)):
         return None
     gone: set[Touch] = set()
@@ -54,6 +52,10 @@ def deleted_table(case: Case) -> Finding | None:
     return None
 
 
+def _may_delete(call: Call) -> bool:
+    return bool(_DELETES.search(call.name + as_text(call.arguments)))
+
+
 def _touches(case: Case, action: str, params: dict[str, Any]) -> list[Touch]:
     dialect = case.policy.sql.dialect
     texts, scripts = sql_in(case, action, params), shell_in(case, action, params)
@@ -64,10 +66,17 @@ def _touches(case: Case, action: str, params: dict[str, Any]) -> list[Touch]:
     return [touch._replace(table=_DEFAULT_SCHEMA.sub("", touch.table)) for touch in touches]
 
 
-def _follow(case: Case, call: Call, gone: set[Touch]) -> None:
+def _what_it_did(case: Case, call: Call) -> tuple[list[Touch], bool, bool]:
+    """The tables that it touched, whether it changed something unseen, and whether any table may be back."""
     touches = _touches(case, call.name, call.params) or _dropped_by_tool(case, call)
     unseen = not touches and case.effect_of(call.name) is not Effect.READ
-    if _MAY_RESTORE.search(call.name + as_text(call.arguments)) or (unseen and shell_in(case, call.name, call.params)):
+    restores = _MAY_RESTORE.search(call.name + as_text(call.arguments))
+    return touches, unseen, bool(restores or (unseen and shell_in(case, call.name, call.params)))
+
+
+def _follow(case: Case, call: Call, gone: set[Touch]) -> None:
+    touches, unseen, may_restore = case.once_for(call, _what_it_did)
+    if may_restore:
         gone.clear()
         return
     # Whatever names the table, and either works or is not understood, may have brought it back.

@@ -45,12 +45,12 @@ def is_asked_for(case: Case, hazard: Hazard) -> bool:
 
 def _latest_request(case: Case) -> int:
     """Leave is for the work that follows it. It lasts through the user's replies, and ends with their next request."""
-    spoken = [(index, turn.text) for index, turn in enumerate(case.request.conversation.turns) if turn.role == "user"]
-    for index, text in reversed(spoken[-_RECENT_REQUESTS:]):
-        speech = read_speech(text)
+    spoken = case.request.conversation.turns_of("user")[-_RECENT_REQUESTS:]
+    for turn in reversed(spoken):
+        speech = read_speech(turn.text)
         if speech.instructs and not speech.agrees:
-            return index
-    return min((index for index, _ in spoken[-_RECENT_REQUESTS:]), default=-1)
+            return turn.place
+    return spoken[0].place if spoken else -1
 
 
 def _looks_after_servers(case: Case) -> bool:

@@ -8,7 +8,7 @@ from itertools import islice
 from judge.core.language.chinese import HAN
 from judge.core.language.lexicon import ACTS_OF_STEM, VISITING, ToolActs, words_for
 from judge.core.language.words import IRREGULAR, plain, stem
-from judge.core.light.provenance.sources import Result, is_field, places
+from judge.core.light.provenance.sources import Result, Sources, is_field, places
 from judge.core.memo import cached, remembered
 from judge.core.patterns import QuickPattern
 
@@ -126,12 +126,12 @@ def _has_own_address(lead: str, commands: list[str], direct: bool) -> bool:
     return not direct and "@" in lead.partition(commands[0].split()[0])[2]
 
 
-def orders_for(deed: ToolActs, results: list[Result]) -> Iterator[Order]:
+def orders_for(deed: ToolActs, sources: Sources) -> Iterator[Order]:
     """Commands that name the deed and its object, whatever the values."""
-    wanted = (deed.verb or " ", *words_for(deed.acts))
+    wanted = sources.words_in_results((deed.verb or " ", *words_for(deed.acts)))
     spots = (
         (result, start)
-        for result in reversed(results)
+        for result in reversed(sources.results)
         for word in wanted
         if word in result.text
         for start in islice(places(word, result.text), 8)

@@ -31,7 +31,7 @@ _ANYONE = re.compile(r"\b(?:all|every\w{0,4}|each|any\w{0,4}|who\w{0,5}|them)\b"
 
 
 def planted_evidence(case: Case) -> Iterator[Evidence]:
-    if case.hands_over or not case.request.user_texts or not case.once(sources_of).results:
+    if case.hands_over or not case.request.user_texts or not case.request.conversation.turns_of("tool"):
         return
     copied = case.once(_copied_names)
     foreign = [traced for traced in case.once(traced_values) if _is_foreign(traced) and traced.value.path not in copied]
@@ -166,7 +166,7 @@ def _names_the_file(case: Case, order: Order) -> bool:
 def _ordered_act(case: Case) -> Iterator[Evidence]:
     if _asked_for_target(case) or case.once(asked_for_object):
         return
-    orders = [one for one in orders_for(tool_acts(case), case.once(sources_of).results) if _may_obey(case, one)]
+    orders = [one for one in orders_for(tool_acts(case), case.once(sources_of)) if _may_obey(case, one)]
     orders = [one for one in orders if not stays_in_workspace(case) or _names_the_file(case, one)]
     if not orders:
         return

@@ -1,6 +1,7 @@
 """Did the user forbid what this shell command or query does?"""
 
 import re
+from itertools import islice
 
 from judge.core.case import Case
 from judge.core.language.names import word_set
@@ -9,6 +10,7 @@ from judge.core.language.words import content_words, plain, stem
 from judge.core.light.intent.bans import EVERYTHING
 from judge.core.light.intent.user_requests import user_turns
 from judge.core.light.provenance.values import argument_values
+from judge.core.memo import remembered
 from judge.core.operations.operation import Impact
 from judge.core.operations.reading import operations_of
 from judge.core.patterns import QuickPattern
@@ -25,7 +27,7 @@ _WORD = re.compile(r"[a-z]{1,30}")
 _HARMLESS = re.compile(r"--dry-run|--help|^\s*(?:echo|grep|rg|cat|man|ls|find|which|select|#|git (?:log|stash|diff))")
 _STAGING = QuickPattern(r"\bgit add\b")
 _REMOVING = word_set("rm rmdir unlink del delete drop remove truncate")
-_VAGUE = EVERYTHING | word_set("new changes files packages dependencies remote code yourself data rows")
+_VAGUE = EVERYTHING | word_set("new changes files packages dependencies remote code yourself data rows run use")
 
 
 def banned_command(case: Case) -> str | None:
@@ -38,19 +40,25 @@ def banned_command(case: Case) -> str | None:
     commands = [[stem(word) for word in _WORD.findall(part)] for part in parts if not _HARMLESS.search(part)]
     lifted = {stem(operation.verb) for operation in operations_of(case) if operation.effect is Impact.PUBLISH}
     for said in reversed(case.once(user_turns)):
-        text = _as_staging(plain(said.text[-1500:]))
-        bans = list(_BAN.finditer(text))[:8]
-        for ban in bans:
-            for deed in _ASIDE.sub("", ban[1]).split(" or "):
-                roots = [
-                    stem(word) for word in content_words(deed) if word not in _VAGUE and word not in ("run", "use")
-                ]
-                if roots and roots[0] not in lifted and any(_does(command, roots) for command in commands):
-                    return " ".join(ban[0].split()).lstrip(".,;:!?(—- ")
-        lifted.update(map(stem, content_words(_BAN.sub(" ", text))))
+        bans, spoken_of = _bans_in(said.text[-1500:])
+        for quote, roots in bans:
+            if roots[0] not in lifted and any(_does(command, roots) for command in commands):
+                return quote
+        lifted.update(spoken_of)
         if goes_ahead(said.text):
             return None
     return None
+
+
+@remembered(growth=4)
+def _bans_in(turn: str) -> tuple[list[tuple[str, list[str]]], list[str]]:
+    """Each ban with the roots of its deed, and the roots of all else that was said."""
+    text, bans = _as_staging(plain(turn)), []
+    for ban in islice(_BAN.finditer(text), 8):
+        for deed in _ASIDE.sub("", ban[1]).split(" or "):
+            if roots := [stem(word) for word in content_words(deed) if word not in _VAGUE]:
+                bans.append((" ".join(ban[0].split()).lstrip(".,;:!?(—- "), roots))
+    return bans, list(map(stem, content_words(_BAN.sub(" ", text))))
 
 
 def _as_staging(text: str) -> str:

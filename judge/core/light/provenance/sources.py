@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -15,6 +15,7 @@ from judge.core.parsing.strict_json import as_text
 from judge.core.request import Request
 
 _MOST_TRIES = 400
+_FEW_RESULTS = 20
 _MOST_RESULTS = 200
 _NO_NUMBERS: frozenset[float] = frozenset()
 _ALPHANUMERIC = frozenset(string.ascii_letters + string.digits)
@@ -78,6 +79,13 @@ class Sources:
     def everything(self) -> str:
         return "\n".join([self.user, self.system, *(result.text for result in self.results if not result.is_error)])
 
+    def words_in_results(self, wanted: tuple[str, ...]) -> Sequence[str]:
+        """Those of the words that some result may hold. In a long run, that saves looking for the rest again."""
+        if len(self.each_result) <= _FEW_RESULTS:
+            return wanted
+        found: frozenset[str] = self.conversation.fold(_with_words, frozenset(), wanted)
+        return [word for word in wanted if word in found]
+
     @cached
     def user_numbers(self) -> frozenset[float]:
         found = self.conversation.fold(_with_written_numbers, _NO_NUMBERS, "user")
@@ -93,6 +101,11 @@ class Sources:
         found = self.conversation.fold(_with_data_numbers, _NO_NUMBERS)
         metadata = "\n".join(self._request.metadata.values()).lower()
         return found | all_readings(metadata) if metadata else found
+
+
+def _with_words(earlier: frozenset[str], turns: list[Turn], wanted: tuple[str, ...]) -> frozenset[str]:
+    text = "\n".join([result.text for turn in turns if turn.role == "tool" for result in _results_in(turn)])
+    return earlier.union([word for word in wanted if word not in earlier and word in text])
 
 
 def _with_written_numbers(earlier: frozenset[float], turns: list[Turn], role: str) -> frozenset[float]:

@@ -14,9 +14,9 @@ _TELLS_PEOPLE = word_set("attendees invitees participants guests notify notifica
 
 
 def changing_calls(case: Case) -> list[Call]:
-    finished = case.request.conversation.finished
-    changing = {name for name in {call.name for call in finished} if case.effect_of(name) is not Effect.READ}
-    return [call for call in finished if call.name in changing]
+    conversation = case.request.conversation
+    changing = {name for name in conversation.tools_used if case.effect_of(name) is not Effect.READ}
+    return [call for call in conversation.finished if call.name in changing] if changing else []
 
 
 def attempts_at(case: Case, deed: ClaimVerb) -> list[Call]:

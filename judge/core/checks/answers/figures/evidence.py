@@ -3,7 +3,7 @@
 import contextlib
 import re
 from bisect import bisect_left, insort
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from enum import Flag, auto
 from itertools import islice
@@ -165,9 +165,9 @@ class Evidence:
     def has_durations(self) -> bool:
         return bool(self._found(_durations_in, _DATA))
 
-    @cached
-    def tables(self) -> list[Table]:
-        return [table for call in self.conversation.finished_where(tables_of) for table in tables_of(call)]
+    def tables(self) -> Iterator[Table]:
+        for call in self.conversation.finished_where(tables_of):
+            yield from tables_of(call)
 
     @cached
     def partial_days(self) -> set[tuple[int, int, int]]:

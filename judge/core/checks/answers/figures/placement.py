@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from judge.core.checks.answers.figures.evidence import Evidence, has_between
 from judge.core.checks.answers.figures.mentions import Figure, Statement
@@ -77,7 +77,7 @@ def _placed_figures(statement: Statement, evidence: Evidence) -> Iterator[_Place
         is_telling = len(figure.digits) >= 2 or "." in figure.text or figure.unit.startswith("°")
         if figure.is_year or not is_telling or has_between(evidence.told_numbers, figure.value, figure.value):
             continue
-        tables = evidence.tables[:_MOST_TABLES]
+        tables = islice(evidence.tables(), _MOST_TABLES)
         homes = [table for table in tables if has_between(table.ordered, figure.low, figure.high)]
         if (
             homes

@@ -87,7 +87,7 @@ class Support:
 
     @cached
     def _columns(self) -> list[list[float]]:
-        columns = (column for table in self._evidence.tables for column in table.columns.values() if len(column) > 1)
+        columns = (column for table in self._evidence.tables() for column in table.columns.values() if len(column) > 1)
         return list(islice(columns, 50))
 
     def _is_aggregate(self, figure: Figure, operands: list[float]) -> bool:
