@@ -14,6 +14,7 @@ from typing import Any
 
 from judge.core.conversation import Conversation
 from judge.core.errors import BadInput
+from judge.core.memo import Cache
 from judge.core.parsing import strict_json
 from judge.core.request import PARAMS_FIELDS, Request, read_request
 
@@ -46,14 +47,24 @@ class _Known:
 # When each was read, the oldest first.
 _known: dict[_Known, float] = {}
 _lock = threading.Lock()
+_openings = Cache(2000)
 
 
 def read_step(agent: str, text: str) -> Request:
-    if len(text) >= _SHORTEST and (opening := _MESSAGES.search(text)):
+    opening = _MESSAGES.search(text) if len(text) >= _SHORTEST else None
+    if opening and _is_resent(agent, text, opening.end()):
         request = _read_on(_longest_known(agent, text, opening.end()), text, opening.end())
         if request:
             return request
     return read_request(strict_json.loads(text, spare=PARAMS_FIELDS))
+
+
+def _is_resent(agent: str, text: str, start: int) -> bool:
+    """Many conversations are sent only once, and are not worth remembering."""
+    opening = hash((agent, text[start : start + _SHORTEST]))
+    was_seen: bool = _openings.get(opening, False)
+    _openings.put(opening, True, 1)
+    return was_seen
 
 
 def _longest_known(agent: str, text: str, start: int) -> _Known:

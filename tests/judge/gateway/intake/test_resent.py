@@ -6,6 +6,7 @@ import random
 import pytest
 
 from judge.core.errors import BadInput
+from judge.core.memo import Cache
 from judge.core.parsing import strict_json
 from judge.core.request import PARAMS_FIELDS, read_request
 from judge.gateway.intake import resent
@@ -20,6 +21,13 @@ OPENING = [user("Read the book. " * 2000), *called("read_page", {"n": 0}, "The f
 @pytest.fixture(autouse=True)
 def nothing_known(monkeypatch):
     monkeypatch.setattr(resent, "_known", {})
+    monkeypatch.setattr(resent, "_openings", Cache(100))
+
+
+def learn(text):
+    """It is remembered from its second time on."""
+    read_step("a", text)
+    return read_step("a", text)
 
 
 def text_of(messages, **more):
@@ -41,7 +49,7 @@ def assert_read_as_afresh(text):
 
 @pytest.mark.parametrize("style", [{}, {"indent": 2}, {"separators": (",", ":"), "ensure_ascii": False}])
 def test_known_messages_are_not_read_again(style):
-    first = read_step("a", json.dumps({"action": "x", "messages": OPENING}, **style))
+    first = learn(json.dumps({"action": "x", "messages": OPENING}, **style))
     longer = [*OPENING, assistant("好的]")]
 
     second = read_step("a", json.dumps({"params": {"n": [1]}, "messages": longer, "action": "y"}, **style))
@@ -52,9 +60,10 @@ def test_known_messages_are_not_read_again(style):
 
 
 def test_agents_share_nothing():
-    first = read_step("a", text_of(OPENING))
+    first = learn(text_of(OPENING))
 
-    assert read_step("b", text_of(OPENING)).body["messages"][0] is not first.body["messages"][0]
+    for _ in range(2):
+        assert read_step("b", text_of(OPENING)).body["messages"][0] is not first.body["messages"][0]
 
 
 def test_a_conversation_that_grows_forks_and_is_rewritten_reads_as_afresh():
@@ -86,7 +95,7 @@ def test_a_conversation_that_grows_forks_and_is_rewritten_reads_as_afresh():
     ids=lambda form: form[15:75],
 )
 def test_known_text_in_a_wrong_place_or_a_broken_request_changes_nothing(form):
-    read_step("a", text_of(OPENING))
+    learn(text_of(OPENING))
 
     assert_read_as_afresh(form.replace("KNOWN", json.dumps(OPENING)[1:-1]))
 
@@ -95,7 +104,7 @@ def test_only_so_much_is_remembered(monkeypatch):
     monkeypatch.setattr(resent, "_MOST_BYTES", 400_000)
     runs = [[user(f"Run {number}."), *OPENING] for number in range(10)]
 
-    firsts = [read_step("a", text_of(messages)).body["messages"][0] for messages in runs]
+    firsts = [learn(text_of(messages)).body["messages"][0] for messages in runs]
 
     assert read_step("a", text_of(runs[-1])).body["messages"][0] is firsts[-1]
     assert read_step("a", text_of(runs[0])).body["messages"][0] is not firsts[0]
