@@ -10,6 +10,7 @@ corpus = parser.parse_args().corpus
 on_corpus = ("server_speed", "model_tiers", "judge_speed", "accuracy", "learning") if corpus else ("server_speed",)
 for name, *arguments in (
     *([name, *corpus] for name in on_corpus),
+    ["backlog"],
     ["quota_speed"],
     ["console_speed"],
     ["client_speed"],

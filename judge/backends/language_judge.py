@@ -1,6 +1,8 @@
 """One language-model tier: the same steps, whichever provider stands behind it."""
 
 import hashlib
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -41,6 +43,8 @@ class LanguageJudge:
     provider: Provider
     breaker: CircuitBreaker | None = None
     cache: VerdictCache | None = None
+    # Surrounds the wait for the model, in which a worker lends its database connection to another thread.
+    while_asking: Callable[[], AbstractContextManager[None]] = nullcontext
 
     @property
     def name(self) -> str:
@@ -114,7 +118,8 @@ class LanguageJudge:
     def _ask(self, brief: Brief, context: str) -> Opinion:
         if self.breaker and not self.breaker.admits():
             raise Spared("it has failed repeatedly, and is left alone for now")
-        opinion = self.provider.ask(brief, context)
+        with self.while_asking():
+            opinion = self.provider.ask(brief, context)
         if self.breaker:
             self.breaker.succeeded(opinion.served_by)
         return opinion

@@ -87,7 +87,9 @@ def _started() -> tuple[asyncio.AbstractEventLoop, "httpx.AsyncClient"]:
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="model-servers", daemon=True).start()
     asyncio.run_coroutine_threadsafe(anyio.sleep(0), loop).result()  # which loads its back end
-    return loop, httpx.AsyncClient(timeout=None)
+    # The policy's `concurrency` is the limit. With httpx's own, a call would spend its time waiting for a connection.
+    unlimited = httpx.Limits(max_connections=None, max_keepalive_connections=None)
+    return loop, httpx.AsyncClient(timeout=None, limits=unlimited)
 
 
 def _headers(settings: LanguageModel) -> dict[str, str]:

@@ -6,13 +6,15 @@ from judge.gateway.inbox.emergency import release_from_models
 from judge.gateway.inbox.expiry import expire_overdue
 from judge.gateway.intake import ledger
 from judge.gateway.storage import erasure, prepared_sql
-from judge.gateway.workers import heartbeat
-from judge.gateway.workers.model_queue import JUDGE_TASK, resend_lost, run_models
+from judge.gateway.workers import dispatcher, heartbeat
+from judge.gateway.workers.model_queue import JUDGE_TASK, run_models
 
 
 @shared_task(name=JUDGE_TASK)
 def judge_with_models(review_id: int) -> None:
-    run_models(review_id)
+    """To a `holdshort worker` it is only a doorbell: which case is next is for the database to say."""
+    if not dispatcher.ring():
+        run_models(review_id)
 
 
 @shared_task(name="holdshort.sweep")
@@ -20,7 +22,6 @@ def sweep() -> None:
     if current_setup().emergency:  # for a step that arrived at the very moment of the switch
         release_from_models()
     expire_overdue()
-    resend_lost()
     prepared_sql.checkpoint()
 
 

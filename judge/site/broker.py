@@ -9,7 +9,7 @@ import select
 import time
 import uuid
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from queue import Empty
 from typing import Any
@@ -31,6 +31,10 @@ def _doorbell(folder: str, queue: str) -> int | None:
     return None
 
 
+def _messages(folder: Path, queue: str) -> list[str]:
+    return [entry.name for entry in os.scandir(folder) if entry.name.endswith(f".{queue}.msg")]
+
+
 class Channel(filesystem.Channel):
     def _put(self, queue: str, payload: Any, **options: Any) -> None:  # type: ignore[override]
         stem = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}")
@@ -47,13 +51,21 @@ class Channel(filesystem.Channel):
 
     def _get(self, queue: str) -> Any:  # type: ignore[override]
         folder = Path(self.data_folder_in)
-        for name in sorted(entry.name for entry in os.scandir(folder) if entry.name.endswith(f".{queue}.msg")):
+        # One listing serves until it is used up, so that a message costs the same however many there are.
+        names = self._listed.get(queue) or sorted(_messages(folder, queue), reverse=True)
+        self._listed[queue] = names
+        while names:
+            path = folder / names.pop()
             # Of several workers that have read a file, one gets to delete it.
             with suppress(FileNotFoundError, ValueError):
-                text = (folder / name).read_text()
-                (folder / name).unlink()
+                text = path.read_text()
+                path.unlink()
                 return loads(text)
         raise Empty
+
+    @cached_property
+    def _listed(self) -> dict[str, list[str]]:
+        return {}
 
 
 class Transport(filesystem.Transport):

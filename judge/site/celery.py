@@ -1,4 +1,5 @@
 import logging
+import threading
 import time
 from typing import Any
 
@@ -18,17 +19,19 @@ _TASKS = [
 
 
 _last_started: dict[tuple[Any, ...], float] = {}
+_under_way: set[tuple[Any, ...]] = set()
+_starting = threading.Lock()
 
 
-def _has_just_run(job: tuple[Any, ...], every: float | None) -> bool:
-    """Of the scheduled messages that piled up while a worker was away, one is enough."""
-    if every is None:
-        return False
+def _takes_its_turn(job: tuple[Any, ...], every: float) -> bool:
+    """Of the scheduled messages that piled up while a worker was away, or while the last one ran, one is enough."""
     now = time.monotonic()
-    if job in _last_started and now - _last_started[job] < every / 2:
-        return True
-    _last_started[job] = now
-    return False
+    with _starting:
+        if job in _under_way or (job in _last_started and now - _last_started[job] < every / 2):
+            return False
+        _last_started[job] = now
+        _under_way.add(job)
+    return True
 
 
 class _Patient(Task):  # type: ignore[type-arg]
@@ -37,7 +40,8 @@ class _Patient(Task):  # type: ignore[type-arg]
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         from judge.gateway.storage import outages
 
-        if _has_just_run((self.name, *arguments), (self.request.headers or {}).get("every")):
+        job, every = (self.name, *arguments), (self.request.headers or {}).get("every")
+        if every and not _takes_its_turn(job, every):
             return None
         try:
             return super().__call__(*arguments, **named)
@@ -47,6 +51,9 @@ class _Patient(Task):  # type: ignore[type-arg]
             outages.reconnect_if_read_only(error)
             logger.error("The database is not available to %s: %s", self.name, clip(str(error), 200))
             return None
+        finally:
+            if every:
+                _under_way.discard(job)
 
 
 app = Celery("holdshort", task_cls=_Patient, include=_TASKS, config_source="judge.site.celery_settings")

@@ -23,6 +23,7 @@ from judge.gateway.config.setup import current_setup, installation
 from judge.gateway.storage.outages import is_read_only
 from judge.gateway.telemetry import wants_events
 from judge.gateway.workers import heartbeat
+from judge.gateway.workers.backlog import backlogs
 from judge.gateway.workers.judge_status import judge_statuses
 from judge.gateway.workers.queues import QUEUES
 from judge.site import environment
@@ -55,6 +56,7 @@ def run_checks(patience: float) -> Iterator[Check]:
         return
     if broker.level == "ok":
         yield from _workers(patience)
+    yield from _backlogs(current_setup().policy)
     yield from _web()
     yield from _judges(current_setup().policy)
     if wants_events() and not (find_spec("opentelemetry") and find_spec("opentelemetry.exporter")):
@@ -124,6 +126,20 @@ def _workers(patience: float) -> Iterator[Check]:
         yield Check("scheduler", "ok", "Its pulses arrive.")
     elif len(silent) < len(QUEUES):
         yield Check("scheduler", "fail", "No pulse has come for 20 s.", "Start `holdshort beat`.")
+
+
+def _backlogs(policy: Policy) -> Iterator[Check]:
+    if not (found := backlogs(policy)):
+        yield Check("backlog", "ok", "No step has waited long for a model.")
+    for backlog in found:
+        if not backlog.attended:
+            fix = "Start `holdshort worker --queues live`, or read its log."
+            yield Check("backlog", "fail", f"{backlog.summary} No worker is judging.", fix)
+            continue
+        fix = "Start another `holdshort worker --queues live` on a spare machine, or send it fewer steps."
+        if backlog.setting:
+            fix = f"Raise {backlog.setting} if its server can take more, or send it fewer steps."
+        yield Check("backlog", "warn", f"{backlog.summary} Workers are judging, but are behind.", fix)
 
 
 def _web() -> Iterator[Check]:

@@ -14,7 +14,8 @@ from judge.gateway.models.inbox import Vote
 from judge.gateway.notifications.deliveries import latest_failure
 from judge.gateway.notifications.events import latest_turned_away
 from judge.gateway.selectors import inbox
-from judge.gateway.workers.judge_status import judge_statuses, unattended_count
+from judge.gateway.workers.backlog import backlogs
+from judge.gateway.workers.judge_status import judge_statuses
 from reviews.pages.navigation import navigation
 from reviews.teaching.changes import open_proposals
 
@@ -39,7 +40,7 @@ def console(request: HttpRequest) -> dict[str, Any]:
         "undoable": lambda: _last_decided(account) if account.role in roles.MAY_DECIDE else [],
         "setup": current_setup,
         "judge_statuses": lambda: judge_statuses(current_setup().policy),
-        "unattended_count": unattended_count,
+        "backlogs": lambda: backlogs(current_setup().policy),
         "turned_away": lambda: latest_turned_away(timedelta(minutes=15)),
         "failed_delivery": latest_failure,
         "waiting_count": inbox().count,

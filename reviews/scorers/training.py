@@ -1,9 +1,7 @@
 """Retraining the light scorer at a person's request. The row is the queue entry; Celery only wakes a worker."""
 
-import logging
 from datetime import timedelta
 
-from celery import current_app
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -12,9 +10,8 @@ from judge.core.errors import BadInput
 from judge.gateway import audit
 from judge.gateway.analysis import learning
 from judge.gateway.workers.leases import unleased
+from judge.gateway.workers.send_task import wake
 from reviews.models.trainings import Training
-
-logger = logging.getLogger(__name__)
 
 TRAIN_TASK = "holdshort.batch.retrain"
 _LEASE = timedelta(minutes=10)
@@ -39,10 +36,7 @@ def request_training(*, author: str) -> None:
 
 def wake_trainer() -> None:
     if _unleased().exists():
-        try:
-            current_app.send_task(TRAIN_TASK, retry=False)
-        except Exception as error:
-            logger.warning("The broker took no message (%s). Training will be asked for again.", error)
+        wake(TRAIN_TASK)
 
 
 def train_next() -> None:

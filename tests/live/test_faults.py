@@ -21,7 +21,7 @@ def start(server, model):
 
 
 def kill_each_process(server, traffic):
-    for name in (" web ", "--queues live", "--queues notices", " beat"):
+    for name in (" web ", "--queues live", "--queues notices"):
         victim = server.child(name)
         os.kill(victim, signal.SIGKILL)
         eventually(lambda: victim not in server.family() and server.child(name))  # noqa: B023
@@ -70,7 +70,7 @@ def test_on_postgresql_and_redis(tmp_path, model):
                 traffic.flows()
                 redis.stop()
                 assert server.ask(**STEPS["fine"])["verdict"] == "allow"
-                assert server.ask(**STEPS["fine by the model"])["status"] == "pending"
+                assert server.ask(**STEPS["fine by the model"], wait=55)["status"] != "pending"
                 assert "Check that Redis runs" in server.run("doctor", status=1).stdout
                 redis.start()
                 traffic.flows()

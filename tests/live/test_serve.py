@@ -12,7 +12,7 @@ def test_a_new_install_starts_in_shadow_and_ctrl_c_stops_every_process(server):
     assert "Mode       shadow" in server.log
     assert server.ask(action="run_sql", params={"query": "DROP TABLE t"})["would_verdict"] == "deny"
     roles = {command.split("judge.site.cli ")[-1].split()[0] for command in server.family().values()}
-    assert {"serve", "web", "worker", "beat"} <= roles
+    assert {"serve", "web", "worker"} <= roles
     assert "Address already in use" in server.run("serve", "--port", server.port, status=2).stderr
     link = server.run("user", "link", "second", "--role", "admin").stdout.strip()
     assert httpx.get(link, trust_env=False).headers["location"] == "/"

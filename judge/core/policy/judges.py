@@ -11,10 +11,11 @@ from judge.core.vocabulary import Tier
 Text = Annotated[str, Field(min_length=1, max_length=20_000)]
 Fallback = Literal["allow", "review", "deny"]
 
-_OF_A_SERVER = {"url", "api_key_env", "extra_body"}
+_OF_A_SERVER = {"url", "api_key_env", "extra_body", "concurrency"}
 _OF_A_LOCAL_MODEL = {"gpu_layers", "threads"}
 _FOREIGN_KEYS = {"llama": _OF_A_SERVER, "openai": _OF_A_LOCAL_MODEL, "systemone": {*_OF_A_LOCAL_MODEL, "examples"}}
 _LOCAL_TIMEOUT, _SERVER_TIMEOUT = 120.0, 10.0
+SERVER_CONCURRENCY, MOST_AT_ONCE = 32, 512
 
 
 class Example(Section):
@@ -54,6 +55,8 @@ class LanguageModel(Section):
     url: Url | None = None
     api_key_env: Name | None = None
     extra_body: dict[Name, JsonValue] = {}
+    # The calls that each worker makes at once. Unset, it is the worker's --threads, or else SERVER_CONCURRENCY.
+    concurrency: Annotated[int, Field(ge=1, le=MOST_AT_ONCE, strict=True)] | None = None
 
     gpu_layers: Annotated[int, Field(ge=-1, le=10_000, strict=True)] = 0
     threads: Annotated[int, Field(ge=1, le=1024, strict=True)] | None = None

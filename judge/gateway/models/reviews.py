@@ -97,6 +97,11 @@ class Review(models.Model):
         ]
         indexes = [
             models.Index(fields=["waiting_on", "deadline"], name="action_queue"),
+            models.Index(
+                fields=["waiting_on", "mode", "agent", "deadline"],
+                name="action_turns",
+                condition=~models.Q(waiting_on__in=("", "human")),
+            ),
             models.Index(fields=["name", "outcome", "label", "risk_class"], name="action_misfires"),
             models.Index(fields=["created_at"], name="action_times"),
             models.Index(fields=["name", "id"], name="action_names"),

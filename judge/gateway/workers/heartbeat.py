@@ -9,6 +9,8 @@ from judge.gateway.models import Pulse
 from judge.gateway.workers.queues import QUEUES
 
 PULSE_TASK = "holdshort.pulse"
+# The pulse that a live worker notes by itself, for as long as it has cases in hand.
+JUDGING = "judging"
 
 
 def send_probe(queue: str) -> None:

@@ -2,11 +2,13 @@
 
 import json
 import logging
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from typing import Any
+from typing import Any, ClassVar
 
-from django.core.cache import caches
+from django.core.cache import BaseCache, caches
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -19,8 +21,11 @@ from judge.core.policy import Policy
 from judge.core.policy.judges import Breaker
 from judge.core.vocabulary import Tier
 from judge.gateway.models import JudgeHealth
+from judge.gateway.workers.shared_connections import given_back
 
 logger = logging.getLogger(__name__)
+
+_SECONDS_TO_SPARE_CACHE = 15
 
 
 @dataclass(frozen=True)
@@ -67,20 +72,28 @@ class SharedCache:
 
     policy_version: int
     ttl: float
+    # After a failure it is left alone, or a silent Redis would add two timeouts to every verdict.
+    spared_until: ClassVar[float] = 0.0
 
     def get(self, key: str) -> dict[str, Any] | None:
+        stored = self._use(lambda cache: cache.get(key, version=self.policy_version))
         try:
-            stored = caches["verdicts"].get(key, version=self.policy_version)
             return dict(json.loads(stored)) if stored else None
-        except Exception as error:
-            logger.warning("The verdict cache cannot be read: %s", error)
+        except (TypeError, ValueError):
             return None
 
     def __setitem__(self, key: str, opinion: dict[str, Any]) -> None:
+        self._use(lambda cache: cache.set(key, json.dumps(opinion), max(1, self.ttl), version=self.policy_version))
+
+    def _use(self, call: Callable[[BaseCache], Any]) -> Any:
+        if time.monotonic() < SharedCache.spared_until:
+            return None
         try:
-            caches["verdicts"].set(key, json.dumps(opinion), max(1, self.ttl), version=self.policy_version)
+            return call(caches["verdicts"])
         except Exception as error:
-            logger.warning("The verdict cache cannot be written: %s", error)
+            SharedCache.spared_until = time.monotonic() + _SECONDS_TO_SPARE_CACHE
+            logger.warning("The verdict cache cannot be used: %s", error)
+            return None
 
 
 class TextSerializer:
@@ -97,6 +110,6 @@ def guarded_judges(policy: Policy, policy_version: int) -> dict[Tier, LanguageJu
     judges = policy.judges
     cache = SharedCache(policy_version, judges.cache.ttl) if judges.cache.enabled else None
     return {
-        tier: replace(judge, breaker=SharedBreaker(judge, judges.breaker), cache=cache)
+        tier: replace(judge, breaker=SharedBreaker(judge, judges.breaker), cache=cache, while_asking=given_back)
         for tier, judge in language_judges(policy).items()
     }

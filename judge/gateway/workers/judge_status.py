@@ -1,19 +1,15 @@
 """How the language models in force stand: whether they answer, and whether they have been tested as they now are."""
 
 from dataclasses import dataclass
-from datetime import timedelta
-
-from django.utils import timezone
 
 from judge.backends.exam.scoring import ACCURACY_NEEDED, Result
 from judge.backends.language_judge import LanguageJudge
 from judge.backends.tiers import language_judges
 from judge.core.policy import Policy
 from judge.core.vocabulary import Tier
-from judge.gateway.models import JudgeHealth, JudgeTest, Review
+from judge.gateway.models import JudgeHealth, JudgeTest
 
 _FAILURES_WORTH_TELLING = 3
-_LONGEST_NORMAL_WAIT = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -56,13 +52,6 @@ def judge_statuses(policy: Policy) -> list[JudgeStatus]:
         health = JudgeHealth.objects.filter(tier=tier, model_print=judge.model_print).first()
         statuses.append(JudgeStatus(judge, health, test))
     return statuses
-
-
-def unattended_count() -> int:
-    """Cases that no worker has picked up in a minute: there is none, or too few."""
-    now = timezone.now()
-    waiting = Review.objects.filter(waiting_on__in=(Tier.LIGHT, Tier.DEEP), deadline__gt=now)
-    return waiting.filter(created_at__lt=now - _LONGEST_NORMAL_WAIT).exclude(leased_until__gt=now).count()
 
 
 def record_test(policy: Policy, result: Result) -> None:

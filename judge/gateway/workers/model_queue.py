@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.utils import timezone
 
 from judge.backends.tiers import release_models_except
@@ -26,62 +26,66 @@ from judge.gateway.storage import prepared_sql
 from judge.gateway.telemetry import about, announce
 from judge.gateway.workers.judge_guards import guarded_judges
 from judge.gateway.workers.leases import LEASE, renewed, unleased
-from judge.gateway.workers.send_task import wake
+from judge.gateway.workers.send_task import Message, send_soon
 
 JUDGE_TASK = "holdshort.judge"
+# Only a worker of an earlier release reads `resend_at`.
 RESEND_AFTER = timedelta(seconds=5)
-_MODEL_TIERS = (Tier.LIGHT, Tier.DEEP)
-_RESEND_BATCH = 200
+MODEL_TIERS = (Tier.LIGHT, Tier.DEEP)
 _MOST_ATTEMPTS = 3
 
 
 def wake_worker(review_id: int) -> None:
-    wake(JUDGE_TASK, review_id)
-
-
-def _unleased() -> QuerySet[Review]:
-    return Review.objects.filter(unleased(), waiting_on__in=_MODEL_TIERS, deadline__gt=timezone.now())
-
-
-def resend_lost() -> int:
-    """Wake a worker again for each case that a dead worker or a broker has lost."""
-    now = timezone.now()
-    lost = list(_unleased().filter(resend_at__lte=now).values_list("pk", flat=True)[:_RESEND_BATCH])
-    Review.objects.filter(pk__in=lost).update(resend_at=now + RESEND_AFTER)
-    for review_id in lost:
-        wake_worker(review_id)
-    return len(lost)
+    """The worker picks its cases itself, so one message will do for any number of them."""
+    send_soon(Message(JUDGE_TASK, (review_id,)), stands_for=JUDGE_TASK)
 
 
 def run_models(review_id: int) -> None:
-    if not _unleased().filter(pk=review_id).update(leased_until=timezone.now() + LEASE, attempts=F("attempts") + 1):
-        return
+    """Judge this very case, in this thread, if it waits and no worker holds it."""
+    for tier in MODEL_TIERS:
+        if claim(review_id, tier):
+            judge_claimed(review_id, tier)
+
+
+def claim(review_id: int, tier: Tier) -> bool:
+    """Of several workers, one gets True."""
+    now = timezone.now()
+    free = Review.objects.filter(unleased(), pk=review_id, waiting_on=tier, deadline__gt=now)
+    with prepared_sql.writing():
+        return bool(free.update(leased_until=now + LEASE, attempts=F("attempts") + 1))
+
+
+def judge_claimed(review_id: int, tier: Tier) -> None:
+    """One tier's look. A case that the light tier passes up goes back into the queue, for the deep one."""
     with renewed(review_id):
         review = Review.objects.select_related("policy", "payload").get(pk=review_id)
         policy, reports = policy_of(review), stored_reports(review)
-        if review.waiting_on not in _MODEL_TIERS:
+        if review.waiting_on != tier:
             return
         with about(review):
             judgement = judge(case := stored_case(review), _models_for(review, policy), reports)
-    with prepared_sql.writing():
-        # While the model looked, a person, the deadline or another worker may have got there first.
-        still_waiting = Review.objects.filter(pk=review_id, waiting_on=review.waiting_on, deadline__gt=timezone.now())
-        if not still_waiting.filter(decides_at=None).update(waiting_on="", leased_until=None, resend_at=None):
-            return
-        review.refresh_from_db(fields=["mode"])  # the emergency switch may have let it through
-        _record(review, judgement, case)
-        if review.mode == Mode.ENFORCE and not review.pending:
-            note_ending(review, Event.DECIDED)
-        signals = store_reports(review, judgement, stored=[report.tier for report in reports])
+        with prepared_sql.writing():
+            # While the model looked, a person, the deadline or another worker may have got there first.
+            waiting = Review.objects.filter(pk=review_id, waiting_on=tier, deadline__gt=timezone.now(), decides_at=None)
+            if not waiting.update(waiting_on="", leased_until=None, resend_at=None):
+                return
+            review.refresh_from_db(fields=["mode"])  # the emergency switch may have let it through
+            _record(review, judgement, case)
+            if review.mode == Mode.ENFORCE and not review.pending:
+                note_ending(review, Event.DECIDED)
+            signals = store_reports(review, judgement, stored=[report.tier for report in reports])
     announce(review, signals)
 
 
 def _models_for(review: Review, policy: Policy) -> dict[Tier, ModelJudge]:
     if review.attempts > _MOST_ATTEMPTS:
-        return dict.fromkeys(_MODEL_TIERS, _given_up)
+        return dict.fromkeys(MODEL_TIERS, _given_up)
     setup = current_setup()
     release_models_except(policy, setup.policy)
-    return {Tier.LIGHT: setup.scorer, **guarded_judges(policy, review.policy_id)}
+    models: dict[Tier, ModelJudge] = {Tier.LIGHT: setup.scorer, **guarded_judges(policy, review.policy_id)}
+    if review.waiting_on == Tier.LIGHT:
+        return {Tier.LIGHT: models[Tier.LIGHT]}
+    return models  # a scorer that had nothing to look at left no report, and is asked again
 
 
 def _given_up(case: Case) -> Finding:
@@ -98,5 +102,7 @@ def _record(review: Review, judgement: Judgement, case: Case) -> None:
         findings = {}  # a rule in shadow mode objected, and that is what the misfire table counts
     judgement = as_enforced(judgement, review, case)
     changes = findings | state_after(judgement, Mode(review.mode))
+    if not judgement.final:
+        changes["attempts"] = 0
     Review.objects.filter(pk=review.pk).update(**changes)
     vars(review).update(changes)

@@ -3,6 +3,7 @@
 import os
 import resource
 import warnings
+from contextlib import nullcontext
 
 import click
 
@@ -17,6 +18,7 @@ from judge.site.supervisor import follow_supervisor, is_supervised
 
 _NICENESS = 5
 _MOST_FILES = 10_240
+_THREADS = 8
 
 
 @click.command()
@@ -26,9 +28,7 @@ _MOST_FILES = 10_240
 @options.web_workers
 def web(host: str, port: int, public_url: str | None, web_workers: int) -> None:
     """Run only the web server."""
-    from granian import Granian
-    from granian.constants import Interfaces
-    from granian.log import LogLevels
+    from judge.site.web_server import serve_web
 
     if public_url:
         os.environ[environment.PUBLIC_URL] = checked_public_url(public_url)
@@ -38,23 +38,11 @@ def web(host: str, port: int, public_url: str | None, web_workers: int) -> None:
     else:
         open_install()
     _allow_many_connections()
-    Granian(
-        "judge.site.web.asgi:app",
-        address=host,
-        port=port,
-        interface=Interfaces.ASGINL,
-        workers=web_workers,
-        websockets=False,
-        backlog=4096,
-        backpressure=4096,  # waiting agents count against it
-        log_level=LogLevels.error,
-        workers_kill_timeout=2,
-        respawn_failed_workers=not is_supervised(),
-    ).serve()
+    serve_web(host, port, web_workers)
 
 
 def _allow_many_connections() -> None:
-    """Each waiting agent holds one, and the usual soft limit is 1,024."""
+    """Each waiting agent holds one, as does each call to a model, and the usual soft limit is 1,024."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = _MOST_FILES if hard == resource.RLIM_INFINITY else min(hard, _MOST_FILES)
     if 0 <= soft < wanted:
@@ -63,40 +51,61 @@ def _allow_many_connections() -> None:
 
 @click.command()
 @click.option("--queues", default=",".join(QUEUES), show_default=True, metavar="NAME,...", help="The work to take.")
-@click.option("--threads", default=8, show_default=True, type=click.IntRange(1), metavar="N")
-def worker(queues: str, threads: int) -> None:
+@click.option(
+    "--threads",
+    type=click.IntRange(1),
+    metavar="N",
+    help=f"The most steps to judge at once, and the most other tasks.  [default: as the policy says; {_THREADS}]",
+)
+@click.option("--beat", "with_beat", is_flag=True, help="Run the scheduler too, which saves a process.")
+def worker(queues: str, threads: int | None, with_beat: bool) -> None:
     """Run only a Celery worker.
 
     live is the model tiers, notices is expiry and notifications, and batch is replays, evals, training and
     housekeeping. Give live a worker of its own, and nothing else can delay a judgement.
     """
     chosen = [QUEUES[choice(name.strip(), "--queues", QUEUES)] for name in queues.split(",")]
-    if QUEUES["live"] not in chosen:
+    is_live = QUEUES["live"] in chosen
+    if not is_live:
         os.nice(_NICENESS)
     if is_supervised():
         follow_supervisor()
         start_django()
     else:
         open_install()
+    _allow_many_connections()
     from celery.exceptions import SecurityWarning
 
+    from judge.gateway.workers.dispatcher import dispatching
+    from judge.site import scheduler
     from judge.site.celery import app
 
     # Celery objects to root because of pickle, and these workers accept only JSON.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     # Django's checks would load every view.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
-    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
-    app.start(
-        ["--quiet", "worker", "--pool=threads", f"--concurrency={threads}", f"--queues={','.join(chosen)}", *quiet]
+    # Not through Celery's command line, whose imports take 10 MB.
+    celery_worker = app.Worker(
+        pool_cls="threads",
+        # The live queue holds only doorbells and pulses. The dispatcher has threads of its own.
+        concurrency=2 if chosen == [QUEUES["live"]] else threads or _THREADS,
+        queues=chosen,
+        loglevel="WARNING",
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
     )
+    if with_beat:
+        scheduler.run_in_background(app)
+    with dispatching(threads) if is_live else nullcontext():
+        celery_worker.start()
+    raise SystemExit(celery_worker.exitcode)
 
 
 @click.command()
 def beat() -> None:
     """Run only the scheduler. One is enough, and more do no harm."""
-    if is_supervised():
-        follow_supervisor()
     # It only sends messages by name, so it does without Django and the tasks.
     os.environ.pop("DJANGO_SETTINGS_MODULE", None)
     environment.data_directory()
@@ -104,4 +113,5 @@ def beat() -> None:
 
     configure_logging()
     app = Celery("holdshort", config_source="judge.site.celery_settings")
-    app.Beat(scheduler="celery.beat:Scheduler", loglevel="WARNING", quiet=True).run()
+    app.set_default()
+    app.Beat(scheduler="judge.site.scheduler:Scheduler", loglevel="WARNING", quiet=True).run()

@@ -31,7 +31,7 @@ def serve(
     web_workers: int,
     demo: bool,
 ) -> None:
-    """Run the web server, two workers and the scheduler.
+    """Run the web server, and two workers, of which one is also the scheduler.
 
     --mode and --policy apply only when they differ from the last start's, so a restart never undoes a change made
     in the console.
@@ -55,7 +55,7 @@ def serve(
             if not web.alive:
                 raise click.ClickException("The web process could not start. Its error is above.")
         # Started second, so that they do not compete with the web process for the CPU while it loads.
-        children += [Child("worker", "--queues", "live"), Child("worker", "--queues", "notices,batch"), Child("beat")]
+        children += [Child("worker", "--queues", "live"), Child("worker", "--queues", "notices,batch", "--beat")]
         if not stopping.is_set():
             click.echo(banner)
             if demo:

@@ -15,6 +15,8 @@ from judge.core.case import Case
 from judge.core.policy import Policy
 from judge.gateway.config.setup import current_setup
 from judge.gateway.models import Account
+from judge.gateway.workers import heartbeat
+from judge.site import doctor
 from judge.site.cli import main
 from judge.site.commands import calibrate, judge_test
 from tests.support.gate import work
@@ -138,13 +140,25 @@ def test_the_console_shows_an_outage_until_the_judge_answers_again(gate, model, 
     assert "is failing" not in console()
 
 
-def test_the_console_says_when_no_worker_takes_the_cases(gate, model, console, later):
-    gate.set_policy(judges={"deep": model.settings()})
-    gate.ask(action="send_email")
-    assert "for a worker" not in console()
-    later(minutes=2)
+def test_the_console_and_the_doctor_tell_a_backlog_from_a_dead_worker(gate, model, console, later):
+    def diagnosis():
+        (check,) = doctor._backlogs(current_setup().policy)
+        return f"{check.level}: {check.found} {check.fix}"
 
-    assert "1 step has waited over a minute for a worker" in console()
+    gate.set_policy(judges={"deep": model.settings()})
+    for _ in range(2):
+        gate.ask(action="send_email")
+    assert "for the deep judge" not in console()
+    assert diagnosis().startswith("ok")
+
+    later(minutes=2)
+    waiting = "2 steps wait for the deep judge, the oldest for 2 min."
+    assert f"No worker is judging.</strong> {waiting}" in console()
+    assert diagnosis().startswith(f"fail: {waiting} No worker is judging. Start")
+
+    heartbeat.note(heartbeat.JUDGING)
+    assert f"There is a backlog.</strong> {waiting}" in console()
+    assert diagnosis().startswith(f"warn: {waiting} Workers are judging, but are behind. Raise judges.deep.concurrency")
 
 
 def overconfident(chance):

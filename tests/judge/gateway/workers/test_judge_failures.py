@@ -1,8 +1,12 @@
+from datetime import timedelta
+
 import pytest
 from django.utils import timezone
 
+from judge.core.vocabulary import Mode, Tier
 from judge.gateway.models import Review
 from judge.gateway.workers import leases, model_queue
+from judge.gateway.workers.turns import next_case
 from tests.support.gate import refund, work
 from tests.support.model_server import HANG, says
 from tests.support.steps import called, user
@@ -79,13 +83,14 @@ def test_a_light_model_that_times_out_does_not_spare_a_step_the_deep_judge(gate,
     assert gate.read(review)["verdict"] == verdict
 
 
-def test_a_case_that_no_worker_takes_says_so_at_its_deadline(gate, model, later):
-    gate.set_policy(**model.policy())
+def test_a_case_that_no_worker_takes_is_denied_at_its_deadline_though_a_timeout_would_allow_it(gate, model, later):
+    gate.set_policy(**model.policy(), actions=LOW)
     review = gate.ask(**LOOKUP)
 
     later(days=1)
 
-    assert gate.read(review)["reason"].startswith("No worker")
+    assert not is_on_offer()
+    assert (gate.read(review)["verdict"], gate.read(review)["reason"][:9]) == ("deny", "No worker")
 
 
 def test_a_light_model_that_times_out_does_not_lift_a_rules_hold(gate, model):
@@ -127,6 +132,10 @@ class Killed(BaseException):
     pass
 
 
+def is_on_offer():
+    return next_case(Tier.DEEP, Mode.ENFORCE, after="", needs=timedelta()) is not None
+
+
 def killed_while_judging(monkeypatch):
     def die(*given):
         raise Killed
@@ -144,9 +153,9 @@ def test_a_dead_workers_case_goes_to_another_but_not_to_all(gate, model, later, 
     review = gate.ask(**LOOKUP)
     for _ in range(deaths):
         killed_while_judging(monkeypatch)
-        assert model_queue.resend_lost() == 0
+        assert not is_on_offer()
         later(seconds=7)
-        assert model_queue.resend_lost() == 1
+        assert is_on_offer()
 
     work()
 
@@ -162,4 +171,4 @@ def test_a_slow_judgement_keeps_its_lease(gate, model, later):
     with leases.renewed(Review.objects.get().pk):
         leases.renew_held()
 
-    assert model_queue.resend_lost() == 0
+    assert not is_on_offer()

@@ -94,15 +94,6 @@ def test_the_light_scorer_can_run_on_a_worker(gate):
     assert tiers() == [("rules", "pass"), ("light", "deny")]
 
 
-def test_a_lost_message_is_sent_again_but_not_at_every_sweep(gate, later):
-    gate.set_policy(judges={"light": {"run": "worker"}})
-    gate.ask(action="get_order")
-
-    assert model_queue.resend_lost() == 0
-    later(seconds=6)
-    assert [model_queue.resend_lost(), model_queue.resend_lost()] == [1, 0]
-
-
 def test_a_verdict_is_cached_for_the_same_step_context_model_prompt_and_policy(gate, model):
     gate.set_policy(**model.policy())
     model.otherwise = says("allow")
