@@ -172,7 +172,9 @@ def backlogs(broker: str, seconds: float) -> Iterator[list[object]]:
     with new_rig(broker, 2) as rig:
         yield ["2 s judge, draining 320 cases", *drain(rig, 320)]
     with new_rig(broker, 1.5, concurrency=100) as rig:
-        yield ["1.5 s judge, 70 doubts a second, `concurrency: 100`", *flood(rig, 70, seconds)]
+        yield ["1.5 s judge, `concurrency: 100`, 60 doubts a second", *flood(rig, 60, seconds)]
+    with new_rig(broker, 1.5, concurrency=100) as rig:
+        yield ["The same, draining 1,000 cases", *drain(rig, 1000)]
 
 
 def silent_redis() -> None:

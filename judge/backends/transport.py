@@ -3,8 +3,11 @@
 import asyncio
 import json
 import os
+import ssl
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -28,6 +31,7 @@ _KEY_REFUSED = "check the key, in the variable that api_key_env names"
 _LONGEST_LOAD = 300
 _starting = threading.Lock()
 _left_open: dict[str, "asyncio.Task[Reply]"] = {}
+_idle_clients: list["httpx.AsyncClient"] = []
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ class Reply:
 
 def new_deadline(settings: LanguageModel) -> float:
     """On the monotonic clock. The time that the first call takes to load the client is not held against the server."""
-    _connections()
+    _loop()
     return time.monotonic() + settings.seconds
 
 
@@ -65,31 +69,51 @@ def post(settings: LanguageModel, route: str, body: dict[str, Any], deadline: fl
     fields = {key: value for key, value in {**body, **settings.extra_body}.items() if value is not None}
     base, mark, query = (settings.url or "").partition("?")
     url = f"{base.rstrip('/').removesuffix(route)}{route}{mark}{query}"
-    loop, client = _connections()
-    sending = _send(client, url, json.dumps(fields).encode(), _headers(settings), deadline)
+    sending = _send(url, json.dumps(fields).encode(), _headers(settings), deadline)
     try:
-        return asyncio.run_coroutine_threadsafe(sending, loop).result()
+        return asyncio.run_coroutine_threadsafe(sending, _loop()).result()
     except TimeoutError:
         raise TimedOut(f"no answer within {settings.seconds:g} s") from None
 
 
-def _connections() -> tuple[asyncio.AbstractEventLoop, "httpx.AsyncClient"]:
+def _loop() -> asyncio.AbstractEventLoop:
     with _starting:
         return _started()
 
 
 @cache
-def _started() -> tuple[asyncio.AbstractEventLoop, "httpx.AsyncClient"]:
+def _started() -> asyncio.AbstractEventLoop:
     """httpx's own time limits restart with every byte. Only a cancellable task bounds a server that drips."""
     import anyio
-    import httpx  # only workers need it
 
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="model-servers", daemon=True).start()
     asyncio.run_coroutine_threadsafe(anyio.sleep(0), loop).result()  # which loads its back end
-    # The policy's `concurrency` is the limit. With httpx's own, a call would spend its time waiting for a connection.
-    unlimited = httpx.Limits(max_connections=None, max_keepalive_connections=None)
-    return loop, httpx.AsyncClient(timeout=None, limits=unlimited)
+    _idle_clients.append(_new_client())
+    return loop
+
+
+def _new_client() -> "httpx.AsyncClient":
+    import httpx  # only workers need it
+
+    return httpx.AsyncClient(timeout=None, verify=_trusted_certificates())
+
+
+@cache
+def _trusted_certificates() -> ssl.SSLContext:
+    import httpx
+
+    return httpx.create_ssl_context()
+
+
+@contextmanager
+def _own_client() -> Iterator["httpx.AsyncClient"]:
+    """A client for each call under way. A shared one polls all its connections at every call, and stops at 100."""
+    client = _idle_clients.pop() if _idle_clients else _new_client()
+    try:
+        yield client
+    finally:
+        _idle_clients.append(client)
 
 
 def _headers(settings: LanguageModel) -> dict[str, str]:
@@ -111,7 +135,7 @@ def _is_azure(url: str) -> bool:
     return is_its_host or parts.path.startswith(("/openai/deployments/", "/openai/v1")) or "api-version=" in parts.query
 
 
-async def _send(client: "httpx.AsyncClient", url: str, body: bytes, headers: dict[str, str], deadline: float) -> Reply:
+async def _send(url: str, body: bytes, headers: dict[str, str], deadline: float) -> Reply:
     import httpx
 
     reached = False
@@ -121,7 +145,7 @@ async def _send(client: "httpx.AsyncClient", url: str, body: bytes, headers: dic
         reached = reached or event.endswith("send_request_headers.started")
 
     request = {"content": body, "headers": headers, "extensions": {"trace": note_progress}}
-    attempt = asyncio.create_task(_with_retries(client, url, request, deadline))
+    attempt = asyncio.create_task(_with_retries(url, request, deadline))
     try:
         async with asyncio.timeout(deadline - time.monotonic()):
             reply = await asyncio.shield(attempt)
@@ -166,14 +190,15 @@ def _cause_of(error: BaseException) -> str:
     return clip(str(deepest), 160) if isinstance(deepest, OSError) and str(deepest) else type(error).__name__
 
 
-async def _with_retries(client: "httpx.AsyncClient", url: str, request: dict[str, Any], deadline: float) -> Reply:
+async def _with_retries(url: str, request: dict[str, Any], deadline: float) -> Reply:
     import httpx
 
     tries = 1
     while True:
         try:
-            async with client.stream("POST", url, **request) as response:
-                reply = Reply(response.status_code, await _read(response))
+            with _own_client() as client:
+                async with client.stream("POST", url, **request) as response:
+                    reply = Reply(response.status_code, await _read(response))
         except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):  # the connection was dropped
             if tries == _TRIES:
                 raise

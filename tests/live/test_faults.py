@@ -9,7 +9,7 @@ import pytest
 from judge.site.address import answers
 from tests.support.gate import error_of
 from tests.support.model_server import HANG
-from tests.support.server import Server, eventually
+from tests.support.server import PATIENCE, Server, eventually, running_processes
 from tests.support.services import Postgres, Redis
 from tests.support.traffic import STEPS, Traffic, fair_judge
 
@@ -26,6 +26,19 @@ def kill_each_process(server, traffic):
         os.kill(victim, signal.SIGKILL)
         eventually(lambda: victim not in server.family() and server.child(name))  # noqa: B023
         traffic.flows()
+
+
+def kill_one_web_process(server):
+    def web_processes():
+        return {pid for pid, parent, _ in running_processes() if parent == granian}
+
+    (granian,) = (pid for pid, parent, line in running_processes() if parent == server.process.pid and " web " in line)
+    victim, other = web_processes()
+    os.kill(victim, signal.SIGKILL)
+
+    eventually(lambda: web_processes() - {victim, other})
+    assert other in web_processes()
+    assert eventually(lambda: answers(server.url, timeout=PATIENCE))
 
 
 def hang_the_judge(server, model, traffic):
@@ -68,6 +81,8 @@ def test_on_postgresql_and_redis(tmp_path, model):
 
                 redis.flush()
                 traffic.flows()
+                with redis.frozen():
+                    traffic.flows()
                 redis.stop()
                 assert server.ask(**STEPS["fine"])["verdict"] == "allow"
                 assert server.ask(**STEPS["fine by the model"], wait=55)["status"] != "pending"
@@ -83,6 +98,8 @@ def test_on_postgresql_and_redis(tmp_path, model):
 def test_on_the_default_install(server, model):
     start(server, model)
     with Traffic(server) as traffic:
+        kill_one_web_process(server)
+        traffic.flows()
         kill_each_process(server, traffic)
 
         # To these processes the disk is full: every write to a file fails.

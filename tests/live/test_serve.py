@@ -39,6 +39,26 @@ def test_a_bad_policy_is_refused_and_the_previous_one_stays(server):
     assert "name: none" in server.run("policy", "export").stdout
 
 
+def test_web_processes_that_cannot_load_are_not_replaced_for_ever(server):
+    (server.folder / "whitenoise.py").write_text("raise RuntimeError('a broken package')")
+    server.environment["PYTHONPATH"] = str(server.folder)
+
+    complaint = server.run("serve", "--port", server.port, "--web-workers", 2, status=1).stderr
+
+    assert "a broken package" in complaint
+    assert "The web process could not start" in complaint
+
+
+def test_the_scheduler_runs_by_itself(server):
+    server.process = server.spawn("beat")
+
+    def sent():
+        return "".join(path.read_text() for path in server.folder.glob("data/broker/*.notices.msg"))
+
+    eventually(lambda: "holdshort.notify.sweep" in sent())
+    assert '"every": 1' in sent()
+
+
 def test_a_worker_trains_a_candidate_in_the_background(server):
     label_some(server.start(), 20)
 

@@ -73,6 +73,8 @@ class ScriptedModel(ThreadingHTTPServer):
     gives one. `otherwise` answers when none is left.
     """
 
+    request_queue_size = 128
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.replies, self.otherwise, self.asked, self.closing = [], 500, [], threading.Event()

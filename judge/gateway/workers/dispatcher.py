@@ -52,7 +52,8 @@ class Dispatcher:
         self._pool = ThreadPoolExecutor(threads or len(self._lanes) * MOST_AT_ONCE, "judging")
         self._bell = threading.Event()
         self._stopping = self._failing = False
-        self._pulsed_at = -float("inf")
+        self._in_force: Policy | None = None
+        self._read_at = self._pulsed_at = -float("inf")
 
     def ring(self) -> None:
         self._bell.set()
@@ -116,10 +117,15 @@ class Dispatcher:
             return shared_connections.MOST_CONNECTIONS  # the built-in scorer, which waits for nothing
         if model.type == "llama":
             return 1  # a second would only spend its timeout waiting for the first
-        in_force = current_setup().policy.judges.language_models.get(tier)
+        in_force = self._policy_in_force().judges.language_models.get(tier)
         if in_force and in_force.url == model.url:
             model = in_force
         return model.concurrency or self._threads or SERVER_CONCURRENCY
+
+    def _policy_in_force(self) -> Policy:
+        if self._in_force is None or time.monotonic() - self._read_at > _SECONDS_BETWEEN_LOOKS:
+            self._in_force, self._read_at = current_setup().policy, time.monotonic()
+        return self._in_force
 
     def _judge(self, lane: _Lane, review_id: int) -> None:
         started = time.monotonic()

@@ -6,21 +6,22 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any, ClassVar
 
 from django.core.cache import BaseCache, caches
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from judge.backends.language_judge import LanguageJudge
 from judge.backends.provider import JudgeFailure
 from judge.backends.safeguards import trips
 from judge.backends.tiers import language_judges
-from judge.core.policy import Policy
 from judge.core.policy.judges import Breaker
+from judge.core.policy.policy_file import parse_policy
 from judge.core.vocabulary import Tier
 from judge.gateway.models import JudgeHealth
+from judge.gateway.storage import prepared_sql
 from judge.gateway.workers.shared_connections import given_back
 
 logger = logging.getLogger(__name__)
@@ -35,23 +36,24 @@ class SharedBreaker:
 
     @property
     def _identity(self) -> dict[str, Any]:
-        return {"tier": self.judge.tier, "model_print": self.judge.model_print}
+        return {"tier": self.judge.tier.value, "model_print": self.judge.model_print}
 
-    @property
-    def _row(self) -> QuerySet[JudgeHealth]:
-        return JudgeHealth.objects.filter(**self._identity)
+    def _health(self) -> JudgeHealth | None:
+        return prepared_sql.find(JudgeHealth, **self._identity)
 
     def admits(self) -> bool:
-        open_until, now = next(iter(self._row.values_list("open_until", flat=True)), None), timezone.now()
+        health, now = self._health(), timezone.now()
+        open_until = health.open_until if health else None
         if open_until is None or open_until > now:
             return open_until is None
         # Of the workers that find the cooldown over, one gets the trial.
         trial_ends = now + timedelta(seconds=self.judge.settings.seconds)
-        return bool(self._row.filter(open_until=open_until).update(open_until=trial_ends))
+        return bool(JudgeHealth.objects.filter(**self._identity, open_until=open_until).update(open_until=trial_ends))
 
     def succeeded(self, served_by: str) -> None:
         healthy = {"failures": 0, "failing_since": None, "open_until": None, "served_by": served_by}
-        if not self._row.filter(**healthy).exists():
+        health = self._health()
+        if not health or health.failures or health.open_until or health.served_by != served_by:
             JudgeHealth.objects.update_or_create(**self._identity, defaults=healthy)
 
     def failed(self, failure: JudgeFailure) -> None:
@@ -106,7 +108,9 @@ class TextSerializer:
         return data.decode()
 
 
-def guarded_judges(policy: Policy, policy_version: int) -> dict[Tier, LanguageJudge]:
+@lru_cache(maxsize=8)  # a new judge works out its fingerprint anew
+def guarded_judges(policy_text: str, policy_version: int) -> dict[Tier, LanguageJudge]:
+    policy = parse_policy(policy_text)
     judges = policy.judges
     cache = SharedCache(policy_version, judges.cache.ttl) if judges.cache.enabled else None
     return {

@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import F
 from django.utils import timezone
 
 from judge.backends.tiers import release_models_except
@@ -23,9 +22,10 @@ from judge.gateway.intake.records import state_after, store_reports, stored_repo
 from judge.gateway.models import Review
 from judge.gateway.notifications.events import note_ending
 from judge.gateway.storage import prepared_sql
+from judge.gateway.storage.prepared_sql import fetch, moment
 from judge.gateway.telemetry import about, announce
 from judge.gateway.workers.judge_guards import guarded_judges
-from judge.gateway.workers.leases import LEASE, renewed, unleased
+from judge.gateway.workers.leases import LEASE, renewed
 from judge.gateway.workers.send_task import Message, send_soon
 
 JUDGE_TASK = "holdshort.judge"
@@ -33,6 +33,14 @@ JUDGE_TASK = "holdshort.judge"
 RESEND_AFTER = timedelta(seconds=5)
 MODEL_TIERS = (Tier.LIGHT, Tier.DEEP)
 _MOST_ATTEMPTS = 3
+_CLAIM = """
+    UPDATE gateway_action SET leased_until = %s, attempts = attempts + 1
+    WHERE id = %s AND waiting_on = %s AND deadline > %s AND (leased_until IS NULL OR leased_until < %s) RETURNING id
+"""
+_LEAVE_QUEUE = """
+    UPDATE gateway_action SET waiting_on = '', leased_until = NULL, resend_at = NULL
+    WHERE id = %s AND waiting_on = %s AND deadline > %s AND decides_at IS NULL RETURNING mode
+"""
 
 
 def wake_worker(review_id: int) -> None:
@@ -49,10 +57,9 @@ def run_models(review_id: int) -> None:
 
 def claim(review_id: int, tier: Tier) -> bool:
     """Of several workers, one gets True."""
-    now = timezone.now()
-    free = Review.objects.filter(unleased(), pk=review_id, waiting_on=tier, deadline__gt=now)
     with prepared_sql.writing():
-        return bool(free.update(leased_until=now + LEASE, attempts=F("attempts") + 1))
+        now, until = moment(), moment(timezone.now() + LEASE)
+        return bool(fetch(_CLAIM, [until, review_id, tier.value, now, now]))
 
 
 def judge_claimed(review_id: int, tier: Tier) -> None:
@@ -66,10 +73,9 @@ def judge_claimed(review_id: int, tier: Tier) -> None:
             judgement = judge(case := stored_case(review), _models_for(review, policy), reports)
         with prepared_sql.writing():
             # While the model looked, a person, the deadline or another worker may have got there first.
-            waiting = Review.objects.filter(pk=review_id, waiting_on=tier, deadline__gt=timezone.now(), decides_at=None)
-            if not waiting.update(waiting_on="", leased_until=None, resend_at=None):
+            if not (left := fetch(_LEAVE_QUEUE, [review_id, tier.value, moment()])):
                 return
-            review.refresh_from_db(fields=["mode"])  # the emergency switch may have let it through
+            ((review.mode,),) = left  # the emergency switch may have let it through
             _record(review, judgement, case)
             if review.mode == Mode.ENFORCE and not review.pending:
                 note_ending(review, Event.DECIDED)
@@ -82,7 +88,7 @@ def _models_for(review: Review, policy: Policy) -> dict[Tier, ModelJudge]:
         return dict.fromkeys(MODEL_TIERS, _given_up)
     setup = current_setup()
     release_models_except(policy, setup.policy)
-    models: dict[Tier, ModelJudge] = {Tier.LIGHT: setup.scorer, **guarded_judges(policy, review.policy_id)}
+    models: dict[Tier, ModelJudge] = {Tier.LIGHT: setup.scorer, **guarded_judges(review.policy.text, review.policy_id)}
     if review.waiting_on == Tier.LIGHT:
         return {Tier.LIGHT: models[Tier.LIGHT]}
     return models  # a scorer that had nothing to look at left no report, and is asked again

@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 MOST_QUEUED = 50
 _MOST_UNSENT = 1000
 # What is asked for meanwhile goes as one message.
-_SECONDS_BETWEEN_ROUNDS = 0.01
+_SECONDS_BETWEEN_ROUNDS = 0.025
 _SECONDS_AFTER_FAILURE = 1.0
 _SECONDS_AT_EXIT = 1.0
 

@@ -36,6 +36,7 @@ def next_case(tier: Tier, mode: Mode, *, after: str, needs: timedelta) -> Waitin
 
     if (oldest := first(">=", "")) is None:
         return None
-    oldest = first(">", after) or oldest
+    if after:
+        oldest = first(">", after) or oldest
     # In a long overload the oldest case is always about to expire. Judging those would give no verdict in time.
     return first("=", oldest.agent, needs) or oldest

@@ -15,3 +15,18 @@ def test_a_pile_of_scheduled_messages_runs_once(transactional_db):
         return Pulse.objects.filter(name="piled").delete()[0]
 
     assert [ran(), ran()] == [1, 0]
+
+
+def test_a_scheduled_task_does_not_start_again_while_it_runs():
+    runs = []
+
+    @celery.app.task(name="holdshort.batch.slow_sweep")
+    def slow_sweep():
+        runs.append(len(runs))
+        if len(runs) == 1:
+            slow_sweep.apply(headers={"every": 1e-9})
+
+    for _ in range(2):
+        slow_sweep.apply(headers={"every": 1e-9})
+
+    assert runs == [0, 1]
