@@ -15,6 +15,10 @@ class Scheduler(beat.Scheduler):
         every = entry.options.get("headers", {}).get("every")
         send_soon(Message(entry.task, tuple(entry.args), entry.options.get("queue"), every))
 
+    def adjust(self, n: Any, drift: float = 0) -> Any:
+        """Celery wakes a little early, and then spins until the entry is due."""
+        return n
+
     def install_default_entries(self, data: Any) -> None:
         """No results are stored, so none need cleaning up."""
 

@@ -11,7 +11,7 @@ class Migration(migrations.Migration):
             model_name="review",
             index=models.Index(
                 condition=models.Q(("waiting_on__in", ("", "human")), _negated=True),
-                fields=["waiting_on", "mode", "agent", "deadline"],
+                fields=["mode", "waiting_on", "agent", "deadline"],
                 name="action_turns",
             ),
         ),

@@ -98,7 +98,7 @@ class Review(models.Model):
         indexes = [
             models.Index(fields=["waiting_on", "deadline"], name="action_queue"),
             models.Index(
-                fields=["waiting_on", "mode", "agent", "deadline"],
+                fields=["mode", "waiting_on", "agent", "deadline"],
                 name="action_turns",
                 condition=~models.Q(waiting_on__in=("", "human")),
             ),

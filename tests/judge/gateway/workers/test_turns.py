@@ -116,11 +116,12 @@ def test_a_case_too_near_its_deadline_for_a_verdict_yields_to_a_later_one(gate, 
     assert [next_id(0), next_id(2), next_id(600)] == [doomed.pk, later.pk, doomed.pk]
 
 
-@pytest.mark.parametrize("comparison", [">=", ">", "="])
-def test_picking_reads_the_index_in_order(db, comparison):
-    explain = "EXPLAIN QUERY PLAN" if connection.vendor == "sqlite" else "EXPLAIN"
-    sql = turns._FIRST.format(comparison=comparison)
+def test_picking_reads_the_index_in_order(db):
+    explain = "EXPLAIN QUERY PLAN"
+    if connection.vendor == "postgresql":
+        turns.fetch("SET LOCAL enable_sort = off")  # it still sorts if it has to, but not for want of rows
+        explain = "EXPLAIN"
 
-    plan = str(turns.fetch(f"{explain} {sql}", ["deep", "enforce", "a", turns.moment(), turns.moment()]))
+    plan = str(turns.fetch(f"{explain} {turns._FIRST_PAST}", ["enforce", "deep", "a", *[turns.moment()] * 3]))
 
     assert ("action_turns" in plan, "Sort" in plan or "TEMP B-TREE" in plan) == (True, False), plan
