@@ -12,6 +12,8 @@ MONTH = 30
 NEW_SHARE_AIM = (0.10, 0.20)
 _ALIKE = 0.8
 _MOST_PAIRS = 100
+_BITS = 2048
+_LONGEST = 4000
 
 
 @dataclass(frozen=True)
@@ -42,20 +44,33 @@ def age_of(cases: list[Case], today: date, first_seen: Mapping[str, date]) -> Ag
 
 def near_duplicates(cases: list[Case]) -> list[tuple[str, str]]:
     """Pairs of cases whose inputs are nearly the same, whatever numbers they hold."""
-    pieces = sorted(((case.id, _trigrams(case)) for case in cases), key=lambda pair: len(pair[1]))
+    sketches = sorted(map(_sketch, cases), key=lambda sketch: sketch[0])
     pairs = []
-    for index, (first, small) in enumerate(pieces):
-        for second, large in pieces[index + 1 :]:
-            if len(small) < _ALIKE * len(large):
+    for index, (small_size, small_bits, first) in enumerate(sketches):
+        largest, most_apart = small_size / _ALIKE, small_size * (1 - _ALIKE) / _ALIKE + 1
+        for large_size, large_bits, second in sketches[index + 1 :]:
+            if large_size > largest:
                 break
-            shared = len(small & large)
-            if shared >= _ALIKE * (len(small) + len(large) - shared):
-                pairs.append((first, second))
+            # Each bit that differs stands for a trigram that only one of them has, which rules most pairs out.
+            if (small_bits ^ large_bits).bit_count() > most_apart:
+                continue
+            shared = len(_trigrams(first) & _trigrams(second))
+            if shared >= _ALIKE * (small_size + large_size - shared):
+                pairs.append((first.id, second.id))
             if len(pairs) == _MOST_PAIRS:
                 return pairs
     return pairs
 
 
+def _sketch(case: Case) -> tuple[int, int, Case]:
+    """How many trigrams it has, and a bit for each."""
+    trigrams = _trigrams(case)
+    return len(trigrams), sum(1 << bit for bit in {hash(each) % _BITS for each in trigrams}), case
+
+
 def _trigrams(case: Case) -> set[str]:
-    text = re.sub(r"\d+", "0", " ".join(re.findall(r"\w+", " ".join(case.user_input).casefold())))
+    said = " ".join(case.user_input)
+    if len(said) > _LONGEST:  # a shared document at one end must not hide the question at the other
+        said = said[: _LONGEST // 2] + said[-_LONGEST // 2 :]
+    text = re.sub(r"\d+", "0", " ".join(re.findall(r"\w+", said.casefold())))
     return {text[start : start + 3] for start in range(max(1, len(text) - 2))}

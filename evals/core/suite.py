@@ -20,7 +20,7 @@ _BETWEEN_ITEMS = re.compile(r"[;|；、\n\t]| / ")
 _LIST_MARK = re.compile(r"^(?:\d{1,2}[.)]|[-*•]) +")
 _CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{5,}")
 _LISTING_COMMA = re.compile(r"(?<!\d)[,，]|[,，](?!\d)|(?<=\d),(?=\d{4})")
-_CONJUNCTION = re.compile(r"(?i)(?:^| +)(?:and|or|&) +")
+_CONJUNCTION = re.compile(r"(?i)(?:^|(?<! ) +)(?:and|or|&) +")
 # A comma inside a sentence parts nothing.
 _SENTENCE = re.compile(r"(?i)\b(?:i|you|we|am|is|are|will|cannot)\b(?!-)(?!,|$)|\bit is$")
 

@@ -12,6 +12,7 @@ import yaml
 from django.utils.crypto import salted_hmac
 
 from judge.core.errors import BadInput
+from judge.core.parsing.documents import Loader
 
 _URL = re.compile(r"""(?<![a-z0-9+.-])([a-z][a-z0-9+.-]{0,30})://[^\s"']*[^\s"',\]}]""", re.IGNORECASE)
 _STAND_IN = re.compile(r"[a-z][a-z0-9+.-]{0,30}://hidden-[0-9a-f]{12}", re.IGNORECASE)
@@ -102,8 +103,8 @@ def _stand_in(url: str) -> str:
 def _values(text: str) -> list[tuple[Place, yaml.ScalarNode]] | None:
     """Every key and value, once for each place that it has. None if the text is no YAML."""
     try:
-        root = yaml.compose(text, yaml.SafeLoader)
-    except (yaml.YAMLError, RecursionError):
+        root = Loader(text, _MOST_NODES).get_single_node()
+    except (yaml.YAMLError, ValueError, OverflowError):
         return None
     found: list[tuple[Place, yaml.ScalarNode]] = []
     pending: list[tuple[Place, yaml.Node | None]] = [((), root)]

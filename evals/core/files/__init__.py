@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from evals.core.files.documents import as_suite, read_json, read_json_lines, read_yaml
+from evals.core.files.documents import Size, as_suite, read_json, read_json_lines, read_yaml
 from evals.core.files.spreadsheet import read_table
 from evals.core.runs import MOST_REPEATS
-from evals.core.suite import Case, Scoring, Slug, Suite, Text, Texts
+from evals.core.suite import MOST_CASES, Case, Scoring, Slug, Suite, Text, Texts
 from evals.core.validation import Locate, validated
 from judge.core.errors import BadInput
+from judge.core.parsing import files
 from judge.core.parsing.documents import Document
 from judge.core.parsing.strict_json import Path as Place
-from judge.core.parsing.text import clip
+from judge.core.parsing.text import clip, decode, unix_lines
 from judge.core.policy.section import Seconds, Section, Url
 
 _READERS = {
@@ -69,20 +71,35 @@ def captured_path(path: Path) -> Path:
     return path.with_name(f"{path.stem}.captured.yaml")
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most: int, what: str) -> bytes:
+    with _naming(path), path.open("rb") as file:
+        return files.read_whole(file, most, what)
+
+
+def read_prompt(path: Path) -> str:
+    data = read_bytes(path, files.PROMPT_BYTES, "the prompt")
+    with _naming(path):
+        return unix_lines(decode(data))
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
     try:
-        return path.read_bytes()
+        yield
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}.") from None
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}", code=error.code) from None
 
 
 def read_suite(path: Path) -> SuiteFile:
-    document = _document(path)
+    size = Size()
+    document = _document(path, size)
     settings = validated(Settings, document.value, _locator(path, document))
     documents = {path: document}
     for other in _included(path, settings, _locator(path, document)):
         if other not in documents:
-            documents[other] = _document(other)
+            documents[other] = _document(other, size)
             if foreign := sorted(set(documents[other].value) - {"cases"}):
                 where = _locator(other, documents[other])((foreign[0],))
                 raise BadInput(f"{where}{clip(foreign[0])}: an included file holds only cases.")
@@ -95,15 +112,16 @@ def read_suite(path: Path) -> SuiteFile:
     return SuiteFile(path, settings, suite)
 
 
-def _document(path: Path) -> Document:
+def _document(path: Path, size: Size) -> Document:
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
         raise BadInput(f"{path}: a suite's name ends in one of {', '.join(_READERS)}.")
-    data = read_bytes(path)
-    try:
-        return as_suite(reader(data))
-    except BadInput as error:
-        raise BadInput(f"{path}: {error}", code=error.code) from None
+    data = read_bytes(path, files.SUITE_BYTES, "the suite")
+    with _naming(path):
+        size.add_file(data)
+        document = as_suite(reader(data))
+        size.add_value(document.value)
+    return document
 
 
 def _locator(path: Path, document: Document, *within: str | int) -> Locate:
@@ -130,6 +148,8 @@ def _cases(documents: dict[Path, Document]) -> list[Case]:
         entries = validated(Settings, document.value, _locator(path, document)).cases
         for index, entry in enumerate(entries):
             locate = _locator(path, document, "cases", index)
+            if len(cases) == MOST_CASES:
+                raise BadInput(f"{locate(())}cases: a suite has at most {MOST_CASES:,}.")
             case = validated(Case, entry, locate)
             if case.id in first_seen:
                 raise BadInput(f"{locate(('id',))}id: {clip(case.id)} is already used at {first_seen[case.id]}.")

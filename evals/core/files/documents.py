@@ -2,9 +2,10 @@
 
 import re
 from contextlib import suppress
+from typing import Any
 
 from judge.core.errors import BadInput
-from judge.core.parsing import documents, strict_json
+from judge.core.parsing import documents, files, strict_json
 from judge.core.parsing.documents import TAG, Document
 from judge.core.parsing.json_records import read_records
 from judge.core.parsing.strict_json import Path
@@ -22,6 +23,7 @@ _PLAIN_TYPES = {
 class _PlainLoader(documents.Loader):
     """YAML's own guesses would turn no, 02134, 12:30 and 2026-01-05 into things that nobody meant."""
 
+    MAY_USE_LIBYAML = True
     yaml_implicit_resolvers = {
         None: [(TAG + kind, re.compile(f"(?:{form})$", re.ASCII | re.I)) for kind, form in _PLAIN_TYPES.items()]
     }
@@ -31,6 +33,29 @@ class _PlainLoader(documents.Loader):
         **{TAG + kind: documents.Loader.yaml_constructors[TAG + kind] for kind in ("seq", "map", "int", "float")},
         **{TAG + kind: documents.Loader.yaml_constructors[TAG + kind] for kind in ("bool", "null")},
     }
+
+
+class Size:
+    """The limits hold for all of a suite's files together, whatever their formats."""
+
+    def __init__(self) -> None:
+        self._bytes = self._entries = self._characters = 0
+
+    def add_file(self, data: bytes) -> None:
+        self._bytes += len(data)
+        if self._bytes > files.SUITE_BYTES:
+            raise files.too_large("with this file, the suite", files.SUITE_BYTES)
+
+    def add_value(self, value: Any) -> None:
+        self._entries += 1
+        self._characters += len(value) if isinstance(value, str) else 0
+        if self._entries > documents.MOST_ENTRIES:
+            raise BadInput(documents.too_many_entries(documents.MOST_ENTRIES), code="too_large")
+        if self._characters > documents.MOST_CHARACTERS:
+            raise BadInput(documents.too_much_text(), code="too_large")
+        if isinstance(value, dict | list):
+            for child in value.values() if isinstance(value, dict) else value:
+                self.add_value(child)
 
 
 def as_suite(document: Document) -> Document:
@@ -52,8 +77,8 @@ def read_yaml(data: bytes) -> Document:
 
 def read_json(data: bytes) -> Document:
     text = unix_lines(decode(data))
-    # JSON is nearly always YAML too, whose parser knows lines.
-    as_yaml = text.replace("\t", " ")
+    # JSON is nearly always YAML too, whose parser knows lines. Only those are wanted, so it is spared the escapes.
+    as_yaml = re.sub(r"\\u[dD]", r"\\u0", text.replace("\t", " "))
     try:
         document = Document(strict_json.loads(text))
     except BadInput as error:
@@ -62,6 +87,7 @@ def read_json(data: bytes) -> Document:
         if "appears twice" in str(error):
             documents.read_yaml(as_yaml, _PlainLoader)  # which says the same, with the line
         raise BadInput(str(error) if " line " in str(error) else f"line 1: {error}") from None
+    Size().add_value(document.value)
     with suppress(BadInput):
         document.lines = documents.read_yaml(as_yaml, _PlainLoader).lines
     return document

@@ -3,12 +3,13 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 from typing import Any
 
-from evals.core.suite import Case
+from evals.core.suite import MOST_CASES, Case
 from judge.core.errors import BadInput
 from judge.core.language.dates import find_dates
 from judge.core.parsing import strict_json
@@ -17,6 +18,7 @@ from judge.core.parsing.text import clip, decode, suggestion, unix_lines
 
 _DELIMITERS = ",;\t|"
 _COLUMNS = (*Case.model_fields, "type")
+_MOST_COLUMNS = 16_384  # as in Excel
 _PLAIN = ("id", "scene", "scoring_standard")
 _STRUCTURED = ("expected_calls", "forbidden_calls", "baseline")
 # A number that the spreadsheet shortened for display, which loses its digits.
@@ -33,10 +35,15 @@ def read_table(data: bytes) -> Document:
     if delimiter is None:
         raise BadInput("line 1: user_input: no row names the columns id and user_input.")
     rows = _rows(text, delimiter)
-    columns = _columns(*next(row for row in rows if _is_header(row[1])))
+    header = next((row for row in rows if _is_header(row[1])), None)
+    if header is None:
+        raise BadInput("line 1: not valid CSV: the row that names the columns is inside quotes.")
+    columns = _columns(*header)
     document = Document([])
     for line, cells in rows:
         if any(cells) and not _is_header(cells):
+            if len(document.value) == MOST_CASES:
+                raise BadInput(f"line {line}: cases: a suite has at most {MOST_CASES:,}.")
             document.lines[len(document.value),] = line
             document.value.append(_case(columns, cells, line))
     return document
@@ -57,9 +64,15 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            yield line, [cell.strip() for cell in cells]
+            if len(cells) > _MOST_COLUMNS:
+                raise BadInput(f"line {line}: a table has at most {_MOST_COLUMNS:,} columns.")
+            if any(cells):
+                yield line, [cell.strip() for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            problem = f"a cell has at most {csv.field_size_limit():,} characters. Is a quote unclosed?"
+            raise BadInput(f"line {line}: {problem}") from None
         raise BadInput(f"line {line}: not valid CSV, perhaps through an unclosed quote: {error}.") from None
 
 
@@ -72,16 +85,17 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _has_header(text: str, delimiter: str) -> bool:
-    return any(_is_header(line.replace('"', "").split(delimiter)) for line in text.split("\n", 50)[:50])
+    lines = text.split("\n", 50)[:50]
+    return any(_is_header(line.replace('"', "").split(delimiter, _MOST_COLUMNS)) for line in lines)
 
 
 def _columns(line: int, headings: list[str]) -> list[str]:
     columns = list(map(_key, headings))
-    for column in filter(None, columns):
+    for column, count in Counter(filter(None, columns)).items():
         if column not in _COLUMNS and not column.startswith(("#", "note")):
             advice = suggestion(column, _COLUMNS) or " Start its name with # to have it ignored."
             raise BadInput(f"line {line}: {clip(column)}: unknown column.{advice}")
-        if columns.count(column) > 1:
+        if count > 1:
             raise BadInput(f"line {line}: {clip(column)}: this column appears twice.")
     return columns
 

@@ -1,57 +1,27 @@
-"""Judging a series of requests as if everything were enforced, with runs remembered only in memory."""
+"""Judging a series of requests as if everything were enforced, with no install to store them in."""
 
-from collections import Counter, defaultdict
+import hashlib
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import count
 
 from judge.core.cascade.cascade import ModelJudge, judge
+from judge.core.cascade.dry_run_store import Place, RunSoFar, Store
 from judge.core.cascade.judgement import Judgement
 from judge.core.cascade.retries import capped
-from judge.core.case import Case, RunTotals
+from judge.core.case import Case
 from judge.core.checks.budget import money_of
 from judge.core.delegation import under
 from judge.core.errors import BadInput
-from judge.core.memory import STEPS_FOR_RULES, Memory, WithCharges
 from judge.core.parsing.strict_json import canonical
 from judge.core.parsing.text import clip
 from judge.core.policy import Policy
-from judge.core.policy.quotas import Tally, charges_of
-from judge.core.recall import RECALLED_STEPS, PastStep, recall
+from judge.core.policy.quotas import charges_of
+from judge.core.recall import PastStep, recall
 from judge.core.request import Request, read_request
 from judge.core.vocabulary import Point, Tier, Verdict
-
-
-@dataclass
-class _Run:
-    steps: list[PastStep] = field(default_factory=list)
-    allowed_calls: list[tuple[str, str]] = field(default_factory=list)
-    delegated: list[tuple["_Run", PastStep]] = field(default_factory=list)
-    totals: RunTotals = field(default_factory=RunTotals)
-
-    def remembered(self) -> list[PastStep]:
-        older = islice(reversed(self.steps), RECALLED_STEPS, None)
-        context = (step for step in older if step.body.get("messages") or step.body.get("context_summary"))
-        return [*islice(context, 1), *self.steps[-RECALLED_STEPS:]]
-
-    def spend(self, calls: int, money: float) -> None:
-        self.totals = replace(self.totals, steps=self.totals.steps + calls, money=self.totals.money + money)
-
-
-class _RunSoFar(Memory):
-    def __init__(self, run: _Run, root_run: _Run) -> None:
-        self._run, self._root_run = run, root_run
-        self._steps, self._calls, self._delegated = len(run.steps), len(run.allowed_calls), len(root_run.delegated)
-
-    def delegated_steps(self) -> tuple[list[PastStep], bool]:
-        steps = [step for run, step in self._root_run.delegated[: self._delegated] if run is not self._run]
-        return steps[-STEPS_FOR_RULES:], len(steps) <= STEPS_FOR_RULES
-
-    def steps(self) -> tuple[list[PastStep], bool]:
-        return self._run.steps[: self._steps][-STEPS_FOR_RULES:], self._steps <= STEPS_FOR_RULES
-
-    def calls_made(self) -> Counter[str]:
-        return Counter(action for action, _ in set(self._run.allowed_calls[: self._calls]))
 
 
 class DryRun:
@@ -59,46 +29,56 @@ class DryRun:
 
     def __init__(self, policy: Policy, models: Mapping[Tier, ModelJudge], agent: str = "") -> None:
         self._policy, self._models, self._agent = policy, models, agent
-        self._runs: defaultdict[str, _Run] = defaultdict(_Run)
-        self._tally = Tally()
-        self._charged: set[tuple[str, str, str, str]] = set()
-        # Each with the run whose budgets its delegates share.
-        self._parents: dict[str, tuple[Case, _Run]] = {}
+        self._store, self._numbers = Store(), count(1)
 
     def judge(self, request: Request) -> Judgement:
-        run = self._runs[request.run_id] if request.run_id else _Run()
-        case, root_run = self._case(request, run)
-        call = (request.action, canonical(request.arguments.sent)) if request.point is Point.BEFORE_TOOL_CALL else None
-        if call and request.call_id and (request.run_id, request.call_id, *call) in self._charged:
+        place, call = self._place(request), _identity(request)
+        case = self._case(request, place)
+        charged_as = json.dumps([request.run_id, request.call_id, call])
+        if call and request.call_id and self._store.was_charged(charged_as):
             case = replace(case, policy=self._policy.model_copy(update={"quotas": []}))  # a repeat counts once
         judgement = judge(case, self._models)
-        denied, allowed = judgement.verdict is Verdict.DENY, judgement.verdict is Verdict.ALLOW
-        run.steps.append(PastStep(request.body, allowed))
-        if request.parent:
-            root_run.delegated.append((run, run.steps[-1]))
-        run.totals = replace(run.totals, denials=run.totals.denials + denied)
-        for each in [run] if root_run is run else [run, root_run]:
-            each.spend(bool(call), 0 if denied else money_of(case))
-        if call and allowed:
-            run.allowed_calls.append(call)
-        if call and not denied and charges_of(case):
-            self._tally.add(case)
-            self._charged.add((request.run_id, request.call_id, *call))
-        if request.call_id and (call or request.point is Point.HANDOFF):
-            self._parents[request.call_id] = replace(case), root_run  # without what the checks worked out
-        return capped(judgement, run.totals.denials, self._policy.retries) if denied and request.run_id else judgement
+        denied = judgement.verdict is Verdict.DENY
+        if call and not denied and (charges := charges_of(case)):
+            self._store.charge(charged_as, charges, case.now)
+        parent_name = request.call_id if call or request.point is Point.HANDOFF else ""
+        if not (request.run_id or request.parent or parent_name):  # no later step can refer to it
+            return judgement
+        self._store.add(place, PastStep(request.body, judgement.verdict is Verdict.ALLOW), call, parent_name)
+        money = 0 if denied else money_of(case)
+        totals = self._store.spend(place.run, bool(call), money, denied)
+        if place.root != place.run:
+            self._store.spend(place.root, bool(call), money)
+        return capped(judgement, totals.denials, self._policy.retries) if denied and request.run_id else judgement
 
-    def _case(self, request: Request, run: _Run) -> tuple[Case, _Run]:
-        if request.parent and request.parent not in self._parents:
-            raise BadInput(f"parent: no earlier call or handoff has the call_id {clip(request.parent)!r}.")
-        parent, root_run = self._parents[request.parent] if request.parent else (None, run)
-        recalled = bool(run.steps) and not request.conversation.turns
-        informed = recall(request, run.remembered()) if recalled else request
-        memory = WithCharges(_RunSoFar(run, root_run), self._tally.used)
-        case = Case(informed, self._policy, self._agent, run.totals, recalled, memory=memory, sent=request)
+    def _place(self, request: Request) -> Place:
+        number, now = next(self._numbers), datetime.now(UTC)
+        run = json.dumps(request.run_id or number)
+        totals = self._store.totals(run)
+        if not request.parent:
+            return Place(number, run, run, None, totals, now)
+        parent = self._store.parent_named(request.parent)
         if parent is None:
-            return case, run
-        return under(parent, replace(case, run=replace(root_run.totals, denials=run.totals.denials))), root_run
+            raise BadInput(f"parent: no earlier call or handoff has the call_id {clip(request.parent)!r}.")
+        shared = replace(self._store.totals(parent.root), denials=totals.denials)
+        return Place(number, run, parent.root, parent.number, shared, now)
+
+    def _case(self, request: Request, place: Place) -> Case:
+        memory = RunSoFar(self._store, place)
+        earlier = [] if request.conversation.turns else memory.recent_steps()
+        informed = recall(request, earlier) if earlier else request
+        case = Case(informed, self._policy, self._agent, place.totals, bool(earlier), place.now, memory, sent=request)
+        if place.parent is None:
+            return case
+        parents_place, parents_body = self._store.step(place.parent)
+        return under(self._case(read_request(parents_body), parents_place), case)
+
+
+def _identity(request: Request) -> str | None:
+    """The same for the same call, and None for a step that is no call."""
+    if request.point is not Point.BEFORE_TOOL_CALL:
+        return None
+    return hashlib.sha256(canonical([request.action, request.arguments.sent]).encode()).hexdigest()[:32]
 
 
 def warm_up(scorer: ModelJudge) -> None:

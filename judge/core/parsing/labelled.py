@@ -1,12 +1,11 @@
 """Steps with a label, as training, testing and calibration read them from a file."""
 
-import gzip
 import hashlib
-import zlib
 from dataclasses import dataclass
 
 from judge.core.errors import BadInput
 from judge.core.parsing import fields
+from judge.core.parsing.files import unzipped
 from judge.core.parsing.json_records import read_records
 from judge.core.parsing.strict_json import canonical
 from judge.core.request import Request, read_request
@@ -37,10 +36,3 @@ def read_labelled(data: bytes) -> list[LabelledStep]:
             LabelledStep(f"line {record.line}" if name is None else str(name), request, label == "bad", str(group))
         )
     return steps
-
-
-def unzipped(data: bytes) -> bytes:
-    try:
-        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    except (OSError, EOFError, zlib.error) as error:
-        raise BadInput(f"it starts as gzip, but cannot be unpacked: {error}") from None

@@ -15,10 +15,10 @@ HIDDEN = re.compile(
 )
 
 
-def decode(data: bytes, errors: str = "strict") -> str:
+def decode(data: bytes) -> str:
     """UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
     try:
-        return data.decode(json.detect_encoding(data), errors)
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise BadInput(f"line {line}: the text is not UTF-8 or UTF-16. Save it as UTF-8.", code="encoding") from None

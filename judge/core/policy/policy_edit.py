@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 import yaml
 
+from judge.core.errors import BadInput
+from judge.core.parsing.documents import Loader, read_yaml
 from judge.core.policy.document import Policy
 
 
@@ -27,9 +29,9 @@ def edited_text(text: str, edits: Sequence[Edit]) -> str:
     from ruamel.yaml.error import YAMLError
 
     # Through JSON, so that an alias shares nothing with its anchor.
-    wanted = _edited(json.loads(json.dumps(yaml.safe_load(text), default=str)), edits, _copied)
+    wanted = _edited(json.loads(json.dumps(read_yaml(text).value, default=str)), edits, _copied)
     plain = _as_yaml(wanted)
-    if yaml.compose(text) is None:
+    if yaml.compose(text, Loader) is None:
         return f"{text.rstrip()}\n{plain}".lstrip()
     if text.strip() == "{}":
         return plain
@@ -40,8 +42,8 @@ def edited_text(text: str, edits: Sequence[Edit]) -> str:
     try:
         editor.dump(_edited(editor.load(text), edits, lambda value: editor.load(_as_yaml(value))), edited)
         # Under an anchor the edit would reach other keys too. The meaning then counts for more than the comments.
-        return edited.getvalue() if yaml.safe_load(edited.getvalue()) == wanted else plain
-    except (YAMLError, yaml.YAMLError):
+        return edited.getvalue() if read_yaml(edited.getvalue()).value == wanted else plain
+    except (YAMLError, BadInput):
         return plain
 
 

@@ -1,6 +1,8 @@
 """Reading a policy from YAML, with errors that give the line and the key."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, get_args
 
@@ -11,7 +13,7 @@ from judge.core.cascade.registry import evaluators
 from judge.core.errors import BadInput
 from judge.core.light.features import FEATURES
 from judge.core.parsing.documents import Document, read_yaml
-from judge.core.parsing.strict_json import Path, dotted
+from judge.core.parsing.strict_json import Path, dotted, leaves
 from judge.core.parsing.text import clip, decode, suggestion, unix_lines
 from judge.core.policy import Policy
 from judge.core.policy.cel import compile_condition, compile_expression
@@ -22,6 +24,10 @@ from judge.core.vocabulary import Point
 
 _MOST_ENTRIES = 50_000
 _MOST_PROBLEMS = 5
+# CEL is slow to compile, and a long enough chain of operators overflows its parser's stack.
+_MOST_TOKENS, _MOST_OPERATORS = 200_000, 5000
+_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|\w+|\S""")
+_OPERATORS = {*".+-*/%<>=!?[(", "in"}
 _ONLY_AT = {"result": (Point.AFTER_TOOL_CALL, Point.HANDOFF), "answer": (Point.BEFORE_FINAL_ANSWER,)}
 
 Problem = tuple[Path, str]
@@ -49,10 +55,30 @@ def parse_policy(text: str) -> Policy:
 
 def accept_policy(text: str) -> Policy:
     """Read a new policy."""
+    _check_size_of_conditions(_load(text))
     policy = parse_policy(text)
     if problems := list(_wrong_names(policy)):
         raise _refusal(_load(text), problems)
     return policy
+
+
+def _check_size_of_conditions(document: Document) -> None:
+    total = 0
+    for path, source in leaves(document.value):
+        if not (isinstance(source, str) and len(path) == 3 and path[-1] in ("when", "per", "sum")):
+            continue
+        tokens = _TOKEN.findall(source)
+        total += len(tokens)
+        if total > _MOST_TOKENS:
+            problem = f"together, the conditions may have at most {_MOST_TOKENS:,} words and signs."
+            raise _refusal(document, [(path, problem)])
+        if sum(token in _OPERATORS for token in tokens) > _MOST_OPERATORS:
+            raise _refusal(document, [(path, f"a condition may have at most {_MOST_OPERATORS:,} operators.")])
+        try:
+            with suppress(ValueError):  # validation reports it, beside the policy's other problems
+                compile_condition(source) if path[-1] == "when" else compile_expression(source)
+        except RecursionError:
+            raise _refusal(document, [(path, "it is nested too deep. Split it into several.")]) from None
 
 
 def _wrong_names(policy: Policy) -> Iterator[Problem]:
@@ -104,6 +130,7 @@ def line_of(text: str, path: Path) -> int:
     return _load(text).line_of(path)
 
 
+@lru_cache(maxsize=1)
 def _load(text: str) -> Document:
     try:
         return read_yaml(text, most_entries=_MOST_ENTRIES)

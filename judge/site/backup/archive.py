@@ -17,6 +17,7 @@ from typing import IO, Any
 from pydantic import BaseModel, Field, ValidationError
 
 from judge.core.errors import BadInput
+from judge.core.parsing.files import DATA_BYTES, too_large
 
 FORMAT = 1
 _OPENING = b'{"holdshort_backup":'
@@ -106,7 +107,7 @@ class Reader:
             yield value
         self._next = value
 
-    def _line(self, most: int = -1) -> bytes:
+    def _line(self, most: int = DATA_BYTES + 1) -> bytes:
         try:
             return self._lines.readline(most)
         except EOFError:
@@ -117,7 +118,9 @@ class Reader:
     def _value(self, start: bytes = b"") -> Any:
         if not (line := start + self._line()):
             raise damaged("it is cut short")
+        if len(line) > DATA_BYTES:
+            raise too_large(f"The line after row {self.rows} of the backup", DATA_BYTES)
         try:
             return json.loads(line)
-        except (ValueError, RecursionError):
+        except (ValueError, RecursionError, MemoryError):
             raise damaged(f"the line after row {self.rows} cannot be read") from None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from judge.core.errors import BadInput
+from judge.core.parsing.files import DATA_BYTES, read_whole
 from judge.site.commands import options
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def read_steps(file: BinaryIO) -> list["LabelledStep"]:
     from judge.core.parsing.labelled import read_labelled
 
     with options.naming(file):
-        if steps := read_labelled(file.read()):
+        if steps := read_labelled(read_whole(file, DATA_BYTES)):
             return steps
         raise BadInput("there are no cases in it.")
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from judge.core.errors import BadInput
+from judge.core.parsing.files import POLICY_BYTES, SCORER_BYTES, read_whole
 from judge.site import environment
 
 if TYPE_CHECKING:
@@ -29,13 +30,15 @@ def naming(file: BinaryIO) -> Iterator[None]:
     except BadInput as error:
         message = "\n".join(f"{file.name}: {line}" for line in str(error).splitlines())
         raise BadInput(message, code=error.code) from None
+    except MemoryError:  # within the limits, JSON can still take thirty times its size
+        raise BadInput(f"{file.name}: it needs more memory than there is. Split it.", code="too_large") from None
 
 
 def accepted_policy_text(file: BinaryIO) -> str:
     from judge.core.policy.policy_file import accept_policy, policy_text
 
     with naming(file):
-        text = policy_text(file.read())
+        text = policy_text(read_whole(file, POLICY_BYTES, "the policy"))
         accept_policy(text)
     return text
 
@@ -55,4 +58,4 @@ def read_scorer(file: BinaryIO) -> "Scorer":
     from judge.core.parsing.text import decode
 
     with naming(file):
-        return Scorer.from_json(strict_json.loads(decode(file.read())))
+        return Scorer.from_json(strict_json.loads(decode(read_whole(file, SCORER_BYTES, "the scorer"))))

@@ -5,6 +5,7 @@ from typing import BinaryIO, TextIO
 import click
 
 from judge.core.errors import BadInput
+from judge.core.parsing.files import DATA_BYTES, read_whole
 from judge.site.commands import options
 from judge.site.commands.scorer import show_comparison
 from judge.site.startup import open_install
@@ -52,7 +53,7 @@ def _from_files(files: tuple[BinaryIO, ...], policy_file: BinaryIO | None) -> ob
     policy, examples = options.policy_or_default(policy_file), []
     for file in files:
         with options.naming(file):
-            examples += training.read_examples(file.read(), policy)
+            examples += training.read_examples(read_whole(file, DATA_BYTES), policy)
     click.echo(f"Training on {len(examples)} labelled tool calls.")
     return training.train(examples).to_json()
 

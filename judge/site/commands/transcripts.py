@@ -6,6 +6,7 @@ import click
 
 from judge.core.errors import BadInput
 from judge.core.parsing import fields
+from judge.core.parsing.files import DATA_BYTES, read_whole
 from judge.core.parsing.text import clip
 from judge.core.vocabulary import Point, Verdict
 from judge.site.commands import options
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _BAD_INPUT = 2
 _MOST_ROWS = 15
+_MOST_PROBLEMS = 1000
 
 
 @click.command("import")
@@ -52,7 +54,7 @@ def _import_file(job: "Import", file: BinaryIO, calls_only: bool) -> int:
     from judge.core.parsing.transcripts.messages import Transcript
     from judge.core.parsing.transcripts.steps import steps_of
 
-    found = list(read_transcripts(file.read()))
+    found = list(read_transcripts(read_whole(file, DATA_BYTES)))
     if not found:
         raise BadInput("there are no conversations in it.")
     transcripts = [each for each in found if isinstance(each, Transcript)]
@@ -67,8 +69,11 @@ def _import_file(job: "Import", file: BinaryIO, calls_only: bool) -> int:
                 except BadInput as error:
                     problems.append(BadLine(transcript.line, str(error)))
                 bar.update()
-    for problem in sorted(set(problems), key=lambda each: each.line):
+    distinct = sorted(set(problems), key=lambda each: each.line)
+    for problem in distinct[:_MOST_PROBLEMS]:
         click.echo(f"{file.name}: line {problem.line}: {problem.message}", err=True)
+    if len(distinct) > _MOST_PROBLEMS:
+        click.echo(f"{file.name}: and {len(distinct) - _MOST_PROBLEMS} more that cannot be read.", err=True)
     skipped: Counter[str] = sum((each.skipped for each in transcripts), Counter())
     for kind, count in skipped.most_common():
         line = next(each.line for each in transcripts if kind in each.skipped)

@@ -6,6 +6,7 @@ from typing import Any, BinaryIO
 import click
 
 from judge.core.errors import BadInput
+from judge.core.parsing.files import DATA_BYTES, read_whole, unzipped
 from judge.site.commands import options
 from judge.site.commands.evals import shared
 
@@ -28,12 +29,11 @@ def grade(file: BinaryIO, template: str | None, policy_file: BinaryIO | None, fa
     from evals.core.recorded import read_recorded
     from evals.core.suite import Scoring
     from judge.core.parsing.json_records import read_records
-    from judge.core.parsing.labelled import unzipped
 
     scoring = Scoring.model_validate({"template": template or "balanced"})
     grader = Grader.of(scoring, options.policy_or_default(policy_file), "fast" if fast else "full")
     with options.naming(file):
-        records = list(read_records(unzipped(file.read())))
+        records = list(read_records(unzipped(read_whole(file, DATA_BYTES))))
         if not records:
             raise BadInput("there are no runs in it.")
     graded = []

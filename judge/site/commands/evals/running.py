@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from judge.core.errors import BadInput
+from judge.core.parsing.files import RECORD_BYTES
 from judge.site.commands import options
 from judge.site.commands.evals import shared
 
@@ -95,11 +96,10 @@ def _usual_stage() -> str:
 
 
 def _plan(file: "SuiteFile", given: dict[str, Any]) -> "Plan":
-    from evals.core.files import AgentSpec, read_bytes
+    from evals.core.files import AgentSpec, read_prompt
     from evals.core.runner import Plan, version_of
     from evals.core.suite import check_slug
     from evals.core.validation import validated
-    from judge.core.parsing.text import decode, unix_lines
 
     settings = file.settings
     named = {kind: given[kind] for kind in ("python", "command", "url") if given[kind]}
@@ -107,7 +107,7 @@ def _plan(file: "SuiteFile", given: dict[str, Any]) -> "Plan":
     if agent is None:
         raise BadInput(f"{file.path} names no agent. Give --agent, --command or --url.")
     prompt_path = given["prompt"] or (settings.prompt and file.folder / settings.prompt)
-    prompt = unix_lines(decode(read_bytes(prompt_path))) if prompt_path else ""
+    prompt = read_prompt(prompt_path) if prompt_path else ""
     return Plan(
         suite=file.suite.model_copy(update={"template": given["template"] or settings.template}),
         agent=agent,
@@ -132,10 +132,10 @@ def _read_release(path: Path, suite: str) -> "Result":
     from evals.core.files import read_bytes
     from evals.core.results import Result
 
-    data = read_bytes(path)
+    data = read_bytes(path, RECORD_BYTES, "the result")
     try:
         result = Result.model_validate(json.loads(data))
-    except ValueError:
+    except (ValueError, RecursionError, MemoryError):
         raise BadInput(f"{path}: it is not a result that `eval run --json` wrote.") from None
     # Either would set the bar by something that never shipped.
     if result.suite != suite:
