@@ -142,7 +142,7 @@ def _included(path: Path, settings: Settings, locate: Locate) -> Iterator[Path]:
 
 
 def _cases(documents: dict[Path, Document]) -> list[Case]:
-    cases = []
+    cases: list[Case] = []
     first_seen: dict[str, str] = {}
     for path, document in documents.items():
         entries = validated(Settings, document.value, _locator(path, document)).cases

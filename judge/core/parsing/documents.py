@@ -96,6 +96,8 @@ def read_yaml(text: str, loader: type[Loader] = Loader, *, most_entries: int = M
         mark = (error.context_mark if unclosed else None) or error.problem_mark
         line = mark.line + 1 if mark else 1
         problem = ", ".join(filter(None, [error.context, error.problem]))
+        if "nesting depth" in problem:  # libyaml looks ahead, and may meet its own limit first
+            raise BadInput(f"line {line}: {_TOO_DEEP}", code="too_large") from None
     except yaml.reader.ReaderError as error:
         line, problem = text.count("\n", 0, error.position) + 1, error.reason
     except BadInput:

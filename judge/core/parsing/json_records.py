@@ -195,6 +195,8 @@ def _array_items(window: _Window) -> Iterator[Record]:
         if window.next_character == ",":
             window.take(1)
             window.skip_gap()
+            if window.next_character == "]":
+                raise window.broken("Expecting value")
     window.take(1)
     window.skip_gap()
     if window.next_character:
