@@ -9,13 +9,14 @@ from rest_framework.views import APIView
 
 from judge.api import schema
 from judge.api.access import KeyedView
+from judge.api.errors import error_body
 from judge.core.errors import BadInput
 from judge.core.parsing import fields
 from judge.core.vocabulary import Mode
 from judge.gateway.access import roles
 from judge.gateway.config.configure import set_emergency, set_mode, unknown_agent_warning
 from judge.gateway.config.setup import current_setup
-from judge.gateway.storage.outages import check_writable
+from judge.gateway.storage.health import Health
 
 
 def _modes_json() -> dict[str, Any]:
@@ -75,6 +76,8 @@ class EmergencyView(KeyedView):
 
 
 class HealthView(APIView):
+    health = Health()
+
     @extend_schema(
         operation_id="health",
         summary="Whether holdshort is ready",
@@ -82,7 +85,8 @@ class HealthView(APIView):
         responses={200: schema.Health, 503: schema.Failure},
     )
     def get(self, request: Request) -> Response:
-        """200 once the database answers and the policy and scorer are loaded."""
+        """200 while a step can be stored, and the policy and scorer are loaded. Otherwise 503, with the cause."""
+        if problem := self.health.problem():
+            return Response(error_body("unavailable", problem), 503, headers={"Retry-After": "1"})
         current_setup()
-        check_writable()
         return Response({"status": "ok"})

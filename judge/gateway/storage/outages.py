@@ -2,8 +2,6 @@
 
 from django.db import InterfaceError, OperationalError, connection
 
-from judge.gateway.storage import prepared_sql
-
 _READ_ONLY = "25006"
 
 
@@ -13,12 +11,6 @@ def is_read_only(error: BaseException) -> bool:
 
 def is_outage(error: BaseException) -> bool:
     return isinstance(error, OperationalError | InterfaceError) or is_read_only(error)
-
-
-def check_writable() -> None:
-    """Raises what a write to a read-only PostgreSQL would, and writes nothing."""
-    if connection.vendor == "postgresql":
-        prepared_sql.fetch("DELETE FROM gateway_pulse WHERE false")
 
 
 def reconnect_if_read_only(error: BaseException) -> None:
