@@ -1,10 +1,12 @@
 """Deleting what agents sent: when it is old, or when a customer asks. The actions stay, and so do the totals."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -16,9 +18,9 @@ from judge.core.vocabulary import Tier
 from judge.gateway import audit
 from judge.gateway.config.setup import current_setup
 from judge.gateway.inbox.expiry import refreshed
-from judge.gateway.models import Payload, Review, Run, Signal, Tag, Term, TierVerdict
+from judge.gateway.models import Payload, Review, Run, Signal, Tag, TierVerdict
 from judge.gateway.models.inbox import Vote
-from judge.gateway.storage import prepared_sql
+from judge.gateway.storage import housekeeping, prepared_sql
 from judge.gateway.storage.secrets import new_masker
 from judge.gateway.storage.transcripts import drop_unused
 
@@ -26,37 +28,44 @@ from judge.gateway.storage.transcripts import drop_unused
 erasing = Hook()
 
 ERASED = "The request was erased, and its reasons with it."
-_BATCH = 200
-_BATCHES_PER_SWEEP = 25
+_BATCH = 100
+# Large bodies and long runs are slow to delete, so a batch of retention also ends after this long.
+_SECONDS_PER_BATCH = 0.02
 
 
 def delete_expired() -> int:
-    """Apply the policy's retention, a few short transactions at a time."""
+    """Apply the policy's retention, for one turn of short transactions."""
     days = current_setup().policy.retention.days
-    count = 0
-    for _ in range(_BATCHES_PER_SWEEP if days else 0):
+    if not days:
+        return 0
+    expired, count, start = _expired(timedelta(days=days)), 0, 0
+
+    def batch() -> bool:
+        nonlocal count, start
+        # The search passes over all that is kept, so it is done without the lock, and not from the start each time.
+        found = list(expired.filter(pk__gte=start).order_by("pk").values_list("pk", flat=True)[:_BATCH])
+        if not found:
+            return False
+        start = found[0]
+        unlabelled = Review.objects.filter(pk__in=found, label="").select_for_update().order_by("pk")
         with prepared_sql.writing():
-            ids = list(_expired(timedelta(days=days or 0)).select_for_update(of=["self"]).values_list("pk", flat=True))
-            _erase(ids)
-        count += len(ids)
-        if len(ids) < _BATCH:
-            break
+            erased = _erase(list(unlabelled.values_list("pk", flat=True)), seconds=_SECONDS_PER_BATCH)
+        count += erased
+        return len(found) == _BATCH or erased < len(found)
+
+    housekeeping.take_turn(batch)
     return count
 
 
-def _expired(age: timedelta) -> QuerySet[Review]:
+def _expired(age: timedelta) -> QuerySet[Payload]:
     now = timezone.now()
     old = Review.objects.filter(created_at__lt=now - age)
     newest = old.order_by("-created_at").values_list("pk", flat=True).first() or 0
     # A labelled step that came without context is read with its run's earlier steps.
-    relied_on = Review.objects.filter(run=OuterRef("review__run"), pk__gt=OuterRef("pk"), has_context=False).exclude(
-        label=""
-    )
-    payloads = Payload.objects.filter(
-        pk__lte=newest, review__created_at__lt=now - age, review__label="", review__waiting_on=""
-    )
-    unneeded = payloads.exclude(review__redeem_by__gt=now).exclude(Exists(relied_on)).order_by("pk")
-    return Review.objects.filter(pk__in=list(unneeded.values_list("pk", flat=True)[:_BATCH]))
+    relied_on = Review.objects.filter(run=OuterRef("run"), pk__gt=OuterRef("pk"), has_context=False).exclude(label="")
+    unneeded = old.filter(label="", waiting_on="").exclude(redeem_by__gt=now).exclude(Exists(relied_on))
+    # Given a join, SQLite would walk every step that was ever stored, and not only those that still have a payload.
+    return Payload.objects.filter(Exists(unneeded.filter(pk=OuterRef("pk"))), pk__lte=newest)
 
 
 def steps_of(key: str, value: str) -> QuerySet[Review]:
@@ -99,23 +108,42 @@ def _end_reviews(ids: Sequence[int]) -> None:
     steps.filter(redeem_by__gt=now).update(redeem_by=now)
 
 
-def _erase(ids: Sequence[int]) -> None:
+def _erase(wanted: Sequence[int], seconds: float = float("inf")) -> int:
+    """Returns how many it got to."""
+    ids = _delete_payloads(wanted, time.monotonic() + seconds)
     if not ids:
-        return
+        return 0
     steps = Review.objects.filter(pk__in=ids)
-    runs = Run.objects.filter(pk__in=steps.filter(payload__shared__isnull=False).values("run"))
-    sharing = list(runs.select_for_update().order_by("pk").values_list("pk", flat=True))
     erasing.send(Review, review_ids=ids)
-    Payload.objects.filter(review__in=ids).delete()
     Tag.objects.filter(review__in=ids).delete()
-    Term.objects.filter(review__in=ids).delete()
     Vote.objects.filter(review__in=ids).update(edits=None, note="")
     # Reasons quote the request.
     steps.update(grounds=ERASED, reason=ERASED, edits=None)
     _blank(Signal.objects.filter(review__in=ids))
     TierVerdict.objects.filter(review__in=ids).update(reason="")
-    for run_id in sharing:
-        drop_unused(run_id)
+    return len(ids)
+
+
+def _delete_payloads(wanted: Sequence[int], ends: float) -> list[int]:
+    """Run by run, and one step at least."""
+    steps = Review.objects.filter(pk__in=wanted).order_by("run", "pk").values_list("run", "pk")
+    deleted: list[int] = []
+    for run_id, own in groupby(list(steps), itemgetter(0)):
+        if deleted and time.monotonic() > ends:
+            break
+        if connection.features.has_select_for_update:
+            list(Run.objects.filter(pk=run_id).select_for_update().values_list("pk"))
+        has_shared = False
+        for _, review_id in own:
+            sql = "DELETE FROM gateway_payload WHERE action_id = %s RETURNING shared IS NOT NULL"
+            has_shared |= any(shared for (shared,) in prepared_sql.fetch(sql, [review_id]))
+            prepared_sql.fetch("DELETE FROM gateway_term WHERE action_id = %s", [review_id])
+            deleted.append(review_id)
+            if time.monotonic() > ends:
+                break
+        if has_shared and run_id:
+            drop_unused(run_id)
+    return deleted
 
 
 def _blank(signals: QuerySet[Signal]) -> None:

@@ -3,31 +3,33 @@
 No request waits for this. A worker indexes what was stored, which is masked, and a search first does the newest rest.
 """
 
-import hashlib
-import re
-from collections.abc import Iterator
+import json
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any
 
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from judge.core.errors import BadInput
-from judge.core.parsing.strict_json import leaves
-from judge.core.parsing.text import encodable
-from judge.core.policy.coercion import as_key
 from judge.gateway.models import Payload, Review, Term
 from judge.gateway.storage import prepared_sql
-from judge.gateway.storage.payloads import sent_request
+from judge.gateway.storage.search_terms import RunTerms, digest, spelling, words
 
-_BATCH, _BATCHES_PER_SEARCH = 250, 8
-_MOST_VALUES, _MOST_TURNS, _LONGEST = 300, 30, 4000
-# Ids are what people search for, so words with a digit have an allowance of their own.
-_MOST_WORDS, _MOST_IDS = 100, 300
+_BATCH = 250
+# Storing this many holds the write lock for about 10 ms.
+_TERMS_PER_BATCH = 2500
+_SECONDS_PER_BATCH, _SECONDS_PER_SEARCH = 0.5, 2
 # Past this many steps, walking back from the newest finds a page sooner than listing them all.
 _COMMON = 5000
-_MASK = re.compile(r"\[secret:\w+\]")
-_WORD = re.compile(r"[\u3400-\u9fff]+|[^\W\u3400-\u9fff]+(?:[.@+/-]+[^\W\u3400-\u9fff]+)*")
-_DIGIT, _DECIMAL = re.compile(r"\d"), re.compile(r"\d+\.\d+")
-_TOO_COMMON = frozenset(re.findall(r"\w+", "a an and are can for i in is it me my of on or that the this to was you"))
+# The terms go as one JSON array of [step, [digests]], which costs far less than a row of parameters for each.
+_INSERT = {
+    "sqlite": "INSERT INTO gateway_term (action_id, digest) SELECT json_extract(step.value, '$[0]'), term.value "
+    "FROM json_each(%s) AS step, json_each(step.value, '$[1]') AS term",
+    "postgresql": "INSERT INTO gateway_term (action_id, digest) SELECT (step ->> 0)::bigint, term::bigint "
+    "FROM json_array_elements(%s::json) AS step, json_array_elements_text(step -> 1) AS term",
+}
 
 
 def backlog() -> QuerySet[Payload]:
@@ -36,16 +38,31 @@ def backlog() -> QuerySet[Payload]:
 
 def index_batch() -> bool:
     """The newest first. False once nothing is left."""
-    ids = list(backlog().order_by("-pk").values_list("pk", flat=True)[:_BATCH])
-    steps = Review.objects.filter(pk__in=ids, payload__isnull=False).select_related("payload")
-    digests = {review.pk: _digests(set(_terms_of(review))) for review in steps.iterator(25)} if ids else {}
+    steps = list(backlog().order_by("-pk").values_list("review__run", "pk", "review__edits")[:_BATCH])
+    digests: dict[int, list[int]] = {}
+    terms, ends = 0, time.monotonic() + _SECONDS_PER_BATCH
+    for review_id, found in _terms_by_run(steps):
+        digests[review_id] = [digest(term) for term in found]
+        terms += len(found)
+        if terms >= _TERMS_PER_BATCH or time.monotonic() > ends:
+            break
     if digests:
+        unchanged = backlog().filter(pk__in=digests).select_for_update().values_list("pk", flat=True)
         with prepared_sql.writing():
-            # One may have been erased meanwhile, or indexed by someone else.
-            left = list(backlog().filter(pk__in=digests).select_for_update().values_list("pk", flat=True))
-            prepared_sql.insert(Term, *({"review_id": pk, "digest": each} for pk in left for each in digests[pk]))
+            left = list(unchanged)  # one may have been erased meanwhile, or indexed by someone else
+            prepared_sql.fetch(_INSERT[connection.vendor], [json.dumps([[pk, digests[pk]] for pk in left])])
             Payload.objects.filter(pk__in=left).update(is_searchable=True)
-    return len(ids) == _BATCH
+    return len(digests) < len(steps) or len(steps) == _BATCH
+
+
+def _terms_by_run(steps: Sequence[tuple[int | None, int, Any]]) -> Iterator[tuple[int, set[str]]]:
+    by_run = defaultdict(list)
+    for run_id, review_id, edits in steps:
+        by_run[run_id].append((review_id, edits))
+    for run_id, own in by_run.items():
+        run = RunTerms(run_id)
+        for review_id, edits in own:
+            yield review_id, run.of_step(review_id, edits)
 
 
 def index_again(review: Review) -> None:
@@ -71,50 +88,13 @@ def runs_mentioning(text: str) -> Q:
 
 
 def _ways_to_match(text: str) -> Iterator[tuple[QuerySet[Term], bool]]:
-    for _ in range(_BATCHES_PER_SEARCH):
-        if not index_batch():
-            break
-    whole, words = _spelling(text), set(islice(_words(text), 10))
-    for terms in [{whole}, words] if words and words != {whole} and "=" not in text else [{whole}]:
-        hits = [Term.objects.filter(digest=digest) for digest in _digests(terms)]
+    ends = time.monotonic() + _SECONDS_PER_SEARCH
+    while index_batch() and time.monotonic() < ends:
+        pass
+    whole, parts = spelling(text), set(islice(words(text), 10))
+    for terms in [{whole}, parts] if parts and parts != {whole} and "=" not in text else [{whole}]:
+        hits = [Term.objects.filter(digest=digest(term)) for term in terms]
         count, rarest = min(((each[:_COMMON].count(), each) for each in hits), key=lambda pair: pair[0])
         others = (Exists(each.filter(review=OuterRef("review"))) for each in hits if each is not rarest)
         if count:
             yield rarest.filter(*others), count < _COMMON
-
-
-def _terms_of(review: Review) -> Iterator[str]:
-    try:
-        request = sent_request(review)
-    except BadInput:  # a stored step that no longer reads must not hold up the others
-        return
-    given = islice(leaves([review.edits, request.params, request.metadata]), _MOST_VALUES)
-    values = [text for _, leaf in given if not isinstance(leaf, bool) and (text := as_key(leaf))]
-    yield from (_spelling(value) for value in values if not _MASK.search(value))
-    for texts in (values, [*request.user_texts[: -_MOST_TURNS - 1 : -1], *request.user_texts[:1]]):
-        words = dict.fromkeys(part for text in texts for word in _words(text) for part in _with_parts(word))
-        yield from islice(words, _MOST_WORDS)
-        yield from islice(filter(_DIGIT.search, words), _MOST_IDS)
-
-
-def _with_parts(word: str) -> list[str]:
-    """An id may be a part of an address or of a file's name."""
-    return [word] if _DECIMAL.fullmatch(word) else [word, *filter(None, re.split("[./@]", word))]
-
-
-def _words(text: str) -> Iterator[str]:
-    for word in _WORD.findall(_MASK.sub(" ", text[:_LONGEST])):
-        if "\u3400" <= word[0] <= "\u9fff":  # Chinese has no spaces, so each two characters count as a word
-            yield from (word[at : at + 2] for at in range(max(1, len(word) - 1)))
-        elif word.casefold() not in _TOO_COMMON:
-            yield _spelling(word)
-
-
-def _spelling(text: str) -> str:
-    text = text[:_LONGEST].strip().casefold()
-    return text.rstrip("0").rstrip(".") if _DECIMAL.fullmatch(text) else text
-
-
-def _digests(terms: set[str]) -> list[int]:
-    hashes = (hashlib.blake2b(encodable(term).encode(), digest_size=6) for term in terms)
-    return [int.from_bytes(each.digest()) for each in hashes]

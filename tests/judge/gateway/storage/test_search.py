@@ -63,3 +63,22 @@ def test_an_edited_call_is_found_by_what_was_asked_and_by_what_ran(gate):
     gate.decide(review, "edit", edits={"amount": 400.5})
 
     assert found(gate, "400.5") == found(gate, "800") == [review["id"]]
+
+
+@pytest.mark.parametrize("terms_per_batch", [1, 2500])
+def test_each_step_of_a_resent_conversation_is_found_by_what_had_been_said_by_then(gate, monkeypatch, terms_per_batch):
+    monkeypatch.setattr(search, "_TERMS_PER_BATCH", terms_per_batch)
+    messages, steps = [], []
+    for number in range(12):
+        messages += [
+            user([{"type": "text", "text": f"Order K-{number}"}]),
+            {"role": "assistant", "content": "A kettle"},
+        ]
+        steps.append(gate.ask(action="note", messages=messages, run_id="resent")["id"])
+    gate.ask(action="note", messages=[user("Order K-3"), user("Start again")], run_id="resent")
+
+    while search.index_batch():
+        pass
+
+    assert sorted(found(gate, "k-10")) == sorted(steps[10:])
+    assert (len(found(gate, "k-3")), found(gate, "kettle")) == (10, [])

@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 
 from judge.gateway.models import Passage, Payload, Review
-from judge.gateway.storage import erasure, payloads, transcripts
+from judge.gateway.storage import erasure, housekeeping, payloads, transcripts
 from judge.gateway.tasks import keep_house
 from tests.support.gate import error_of, refund, work
 from tests.support.steps import assistant, called, tool, user
@@ -153,15 +153,18 @@ def test_retention_is_off_until_set_and_keeps_labelled_cases_and_totals(gate, la
     assert (gate.misfires(), gate.read(old)["verdict"]) == (totals, "deny")
 
 
-def test_retention_works_in_batches(gate, later, monkeypatch):
+@pytest.mark.parametrize("seconds", [0, 60])
+def test_retention_works_through_a_backlog_in_batches(gate, later, monkeypatch, seconds):
     monkeypatch.setattr(erasure, "_BATCH", 2)
-    monkeypatch.setattr(erasure, "_BATCHES_PER_SWEEP", 2)
+    monkeypatch.setattr(erasure, "_SECONDS_PER_BATCH", seconds)
+    monkeypatch.setattr(housekeeping, "SECONDS_PER_TURN", 600)
     gate.set_policy(retention={"days": 1})
-    for _ in range(5):
-        gate.ask(action="get_order")
+    for number in range(5):
+        gate.ask(action="get_order", run_id=str(number % 2), messages=[user(f"Forgotten {number}")])
     later(days=2)
 
-    assert [erasure.delete_expired() for _ in range(3)] == [4, 1, 0]
+    assert [erasure.delete_expired() for _ in range(2)] == [5, 0]
+    assert "Forgotten" not in everything_stored()
 
 
 def test_erasing_a_runs_context_does_not_allow_what_it_forbade(gate):
