@@ -18,8 +18,8 @@ from judge.gateway.storage import prepared_sql
 from judge.gateway.storage.search_terms import RunTerms, digest, spelling, words
 
 _BATCH = 250
-# Storing this many holds the write lock for about 10 ms.
-_TERMS_PER_BATCH = 2500
+# Either holds the write lock for about 10 ms. To mark a step as indexed, SQLite writes its body again.
+_TERMS_PER_BATCH, _BYTES_PER_BATCH = 2500, 4_000_000
 _SECONDS_PER_BATCH, _SECONDS_PER_SEARCH = 0.5, 2
 # Past this many steps, walking back from the newest finds a page sooner than listing them all.
 _COMMON = 5000
@@ -40,11 +40,11 @@ def index_batch() -> bool:
     """The newest first. False once nothing is left."""
     steps = list(backlog().order_by("-pk").values_list("review__run", "pk", "review__edits")[:_BATCH])
     digests: dict[int, list[int]] = {}
-    terms, ends = 0, time.monotonic() + _SECONDS_PER_BATCH
-    for review_id, found in _terms_by_run(steps):
+    terms, size, ends = 0, 0, time.monotonic() + _SECONDS_PER_BATCH
+    for review_id, (found, body_size) in _terms_by_run(steps):
         digests[review_id] = [digest(term) for term in found]
-        terms += len(found)
-        if terms >= _TERMS_PER_BATCH or time.monotonic() > ends:
+        terms, size = terms + len(found), size + body_size
+        if terms >= _TERMS_PER_BATCH or size >= _BYTES_PER_BATCH or time.monotonic() > ends:
             break
     if digests:
         unchanged = backlog().filter(pk__in=digests).select_for_update().values_list("pk", flat=True)
@@ -55,7 +55,7 @@ def index_batch() -> bool:
     return len(digests) < len(steps) or len(steps) == _BATCH
 
 
-def _terms_by_run(steps: Sequence[tuple[int | None, int, Any]]) -> Iterator[tuple[int, set[str]]]:
+def _terms_by_run(steps: Sequence[tuple[int | None, int, Any]]) -> Iterator[tuple[int, tuple[set[str], int]]]:
     by_run = defaultdict(list)
     for run_id, review_id, edits in steps:
         by_run[run_id].append((review_id, edits))

@@ -35,16 +35,16 @@ class RunTerms:
         self._said: dict[int, str] | None = None
         self._split: dict[str, Words] = {}
 
-    def of_step(self, review_id: int, edits: Any) -> set[str]:
-        """It reads one body at a time, since each may be megabytes long."""
+    def of_step(self, review_id: int, edits: Any) -> tuple[set[str], int]:
+        """With the size of its body. One is read at a time, since each may be megabytes long."""
         rows = prepared_sql.fetch("SELECT body, shared FROM gateway_payload WHERE action_id = %s", [review_id])
         if not rows:
-            return set()
-        body, shared = json.loads(rows[0][0]), json.loads(rows[0][1] or "{}")
+            return set(), 0
+        written, shared = rows[0][0], json.loads(rows[0][1] or "{}")
         try:
-            request = read_request({**body, "tools": None})
+            request = read_request({**json.loads(written), "tools": None})
         except BadInput:  # a stored step that no longer reads must not hold up the others
-            return set()
+            return set(), len(written)
         given = islice(leaves([edits, request.params, request.metadata]), _MOST_VALUES)
         values = [text for _, leaf in given if not isinstance(leaf, bool) and (text := as_key(leaf))]
         said = self._said_within(shared.get("messages", [])) or request.user_texts
@@ -52,7 +52,7 @@ class RunTerms:
         terms = {spelling(value) for value in values if not _MASK.search(value)}
         terms.update(_allowed(map(_with_parts, values)))
         terms.update(_allowed(map(self._words_of, latest_and_first)))
-        return terms
+        return terms, len(written)
 
     def _words_of(self, text: str) -> Words:
         text = text[:_LONGEST]

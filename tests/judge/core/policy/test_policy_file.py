@@ -2,6 +2,7 @@ import pytest
 
 from judge.core.errors import BadInput
 from judge.core.policy import Policy
+from judge.core.policy.policy_edit import with_value
 from judge.core.policy.policy_file import accept_policy, policy_text
 
 RULE = "rules:\n  - name: big\n    when: params.amount > 500\n    verdict: review\n"
@@ -79,3 +80,11 @@ def test_anchors_and_merges_work():
     policy = accept_policy("actions:\n  a: &costly {risk: high}\n  b: {<<: *costly, effect: pay}")
 
     assert (policy.actions["b"].risk, policy.actions["b"].effect) == ("high", "pay")
+
+
+def test_a_policy_with_a_question_mark_in_a_list_can_be_edited():
+    text = "rules: [{name: a, when: 'true', verdict: deny, reason: Why so?}]\n"
+
+    policy = accept_policy(with_value(text, ("retention", "days"), 7))
+
+    assert (policy.rules[0].reason, policy.retention.days) == ("Why so?", 7)
