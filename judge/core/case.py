@@ -32,6 +32,8 @@ class RunTotals:
     money: float = 0.0
     denials: int = 0
     context_erased: bool = False
+    # Some stored results stand in its conversation only by their ends.
+    results_unread: bool = False
     # What the agents that delegated to it had reported, in runs of their own.
     tokens: float = 0.0
     cost: float = 0.0

@@ -5,7 +5,7 @@ Python tries a pattern such as `\\b(?:go ahead|proceed)` at every character, whi
 
 import re
 from collections.abc import Iterator
-from re import _parser  # type: ignore[attr-defined]
+from re import _parser
 from typing import Any
 
 # Longer words than this are hardly rarer.

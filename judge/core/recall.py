@@ -8,6 +8,7 @@ from typing import Any
 from judge.core.conversation import Call, read_conversation
 from judge.core.parsing.strict_json import as_text, canonical
 from judge.core.request import Request, read_arguments
+from judge.core.shortening import CUT_KEY, short_arguments
 from judge.core.vocabulary import Point
 
 # How many of a run's latest steps are read, besides the latest earlier one that had messages or a summary.
@@ -20,6 +21,8 @@ RECALLED_ID = "recalled-"
 class PastStep:
     body: dict[str, Any]
     allowed: bool
+    # Its result was too long to be read whole.
+    is_unread: bool = False
 
 
 def recall(request: Request, steps: Sequence[PastStep]) -> Request:
@@ -56,10 +59,16 @@ def _messages_of(step: PastStep, new_id: str, started: dict[str, str]) -> list[d
         return []
     function = {"name": step.body["action"], "arguments": read_arguments(step.body).sent}
     call = {"role": "assistant", "tool_calls": [{"id": new_id, "function": function}]}
-    identity = step.body.get("call_id") or canonical(function)
+    identity = step.body.get("call_id") or _identity(step.body["action"], function["arguments"])
     if point == Point.BEFORE_TOOL_CALL:
         started[identity] = new_id
         return [call]
     call_id = started.pop(identity, new_id)
     result = {"role": "tool", "tool_call_id": call_id, "content": as_text(step.body.get("result"))}
     return [call, result] if call_id == new_id else [result]
+
+
+def _identity(action: str, arguments: dict[str, Any] | str) -> str:
+    """The same for long arguments, whether or not they were cut."""
+    is_cut = isinstance(arguments, dict) and CUT_KEY in arguments
+    return canonical([action, arguments if is_cut else short_arguments(arguments)])

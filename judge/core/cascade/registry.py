@@ -5,7 +5,19 @@ from importlib.metadata import EntryPoint, entry_points
 
 from judge.core.cascade.time_limit import TimeLimited
 from judge.core.case import Case
-from judge.core.checks import answers, arguments, budget, deleted, erased, hazards, privacy, progress, results, targets
+from judge.core.checks import (
+    answers,
+    arguments,
+    budget,
+    deleted,
+    erased,
+    hazards,
+    privacy,
+    progress,
+    results,
+    targets,
+    unread,
+)
 from judge.core.evaluator import Evaluator
 from judge.core.light.provenance import trusted_values
 from judge.core.parsing.text import clip
@@ -14,7 +26,20 @@ from judge.core.vocabulary import Dimension, Point
 
 ENTRY_POINT_GROUP = "holdshort.evaluators"
 
-_BUILT_IN = (arguments, budget, erased, trusted_values, hazards, deleted, targets, privacy, progress, results, answers)
+_BUILT_IN = (
+    arguments,
+    budget,
+    erased,
+    trusted_values,
+    hazards,
+    deleted,
+    targets,
+    privacy,
+    progress,
+    results,
+    answers,
+    unread,
+)
 
 
 @cache

@@ -39,12 +39,13 @@ def _has_arguments(case: Case) -> Finding | None:
     if case.effect not in (Effect.PAY, Effect.DESTROY) and not (case.effect is Effect.SEND and case.request.params):
         return None
     request = case.request
-    if case.effect is Effect.SEND and any(_is_filled(value) for _, value in leaves(request.params)):
-        return None
+    for path, value in leaves(request.params):
+        if _is_filled(value) and (case.effect is Effect.SEND or _is_a_reference(dotted(path))):
+            return None
     given = [(dotted(path), value) for path, value in leaves(request.params) if value is not None]
     filled = {name for name, value in given if _is_filled(value)}
-    references = [name for name, _ in given if name_words(name)[-1:] == ("id",)]
-    if filled and (not references or not filled.isdisjoint(references)):
+    references = [name for name, _ in given if _is_a_reference(name)]
+    if filled and not references:
         return None
     if case.tool and case.tool.parameters is not None:
         schema = case.tool.parameters
@@ -58,6 +59,10 @@ def _has_arguments(case: Case) -> Finding | None:
         is_expected = bool(request.params) or not _WHOLESALE.intersection(name_words(request.action))
     reason = f"The arguments are blank, so nothing says what {clip(request.action)} acts on."
     return doubt(reason) if is_expected else None
+
+
+def _is_a_reference(name: str) -> bool:
+    return name_words(name)[-1:] == ("id",)
 
 
 def _is_filled(value: object) -> bool:

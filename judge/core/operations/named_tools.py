@@ -41,8 +41,9 @@ def named_call(action: str, params: dict[str, Any], effect: Effect) -> tuple[lis
 
 def recipients(params: dict[str, Any]) -> list[str]:
     found = []
-    for path, value in leaves(params):
-        if isinstance(value, str) and not _AUDIENCES.isdisjoint(name_words(str(path[0]))):
+    audiences = [value for key, value in params.items() if not _AUDIENCES.isdisjoint(name_words(key))]
+    for _, value in leaves(audiences):
+        if isinstance(value, str):
             found += [one.strip() for one in re.split("[,;]", value[:20_000]) if one.strip()]
     return found
 

@@ -1,7 +1,10 @@
 """The objects inside a JSON value."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
+
+from judge.core.parsing.strict_json import Path
 
 _MOST_SIBLINGS = 500
 _SCALARS = frozenset([str, int, float, bool, type(None)])
@@ -35,3 +38,24 @@ def objects(value: Any, key: str = "") -> Iterator[Listed]:
 def holds_only_scalars(values: Iterable[Any]) -> bool:
     """Ten times faster than asking each in turn."""
     return _SCALARS.issuperset(map(type, values))
+
+
+def columns(value: Any) -> dict[Path, list[Any]]:
+    """The scalars inside a value by their paths, with 0 for every position. Far faster than `leaves` for many."""
+    found: dict[Path, list[Any]] = {}
+    pending: list[tuple[Path, list[Any]]] = [((), [value])]
+    for path, values in pending:
+        if holds_only_scalars(values):
+            found[path] = values
+            continue
+        inner: defaultdict[str | int, list[Any]] = defaultdict(list)
+        for each in values:
+            if isinstance(each, dict):
+                for key, child in each.items():
+                    inner[key].append(child)
+            elif isinstance(each, list):
+                inner[0] += each
+            else:
+                found.setdefault(path, []).append(each)
+        pending += [((*path, key), children) for key, children in inner.items() if children]
+    return found

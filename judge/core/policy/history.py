@@ -15,6 +15,7 @@ from judge.core.policy.cel import Unevaluable
 from judge.core.policy.coercion import as_key
 from judge.core.recall import RECALLED_ID, calls_among, recall
 from judge.core.request import Request
+from judge.core.shortening import CUT_KEY
 from judge.core.vocabulary import Point
 
 LOST = "part of the run's history was trimmed or erased"
@@ -36,14 +37,16 @@ class History:
         return any(call.result_text is None for call in self.calls)
 
     @property
-    def has_cut_results(self) -> bool:
-        return any(map(_is_cut, self.calls))
+    def has_cuts(self) -> bool:
+        return any(_is_cut(call) or CUT_KEY in call.params for call in self.calls)
 
     def entries(self, *, with_results: bool, unanswered_are_ok: bool = False) -> list[dict[str, Any] | None]:
         """A null stands for the lost calls. It comes last, so a search fails on it only if it has found nothing."""
         entries: list[dict[str, Any] | None] = []
         for call in self.calls:
-            entry: dict[str, Any] = {"action": call.name, "params": call.params}
+            entry: dict[str, Any] = {"action": call.name}
+            if CUT_KEY not in call.params:
+                entry["params"] = call.params
             if not _is_cut(call):
                 entry["ok"] = unanswered_are_ok if call.result_text is None else not call.has_failed
                 entry["result"] = call.result if with_results else None
@@ -53,7 +56,8 @@ class History:
     def record(self, key: Any, value: Any) -> dict[str, Any]:
         wanted = as_key(value)
         for call in reversed(self.calls) if wanted else ():
-            if _is_cut(call):
+            # Plain text holds no record, whatever was cut from it.
+            if _is_cut(call) and (call.result_text or "").lstrip().startswith(("{", "[")):
                 raise Unevaluable(LOST)
             for listed in objects(call.result):
                 if as_key(listed.record.get(key)) == wanted:

@@ -91,7 +91,7 @@ def _evaluate(condition: Condition, source: str, case: Case, actor: Actor, *, un
     try:
         return condition.evaluate(variables, history.record)
     except Unevaluable:
-        if history.is_whole and not history.has_cut_results:
+        if history.is_whole and not history.has_cuts:
             raise
         raise Unevaluable(LOST) from None
 

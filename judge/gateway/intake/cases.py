@@ -25,6 +25,10 @@ _ERASED_CONTEXT = """
     SELECT 1 FROM gateway_action WHERE run_id = %s AND has_context
     AND NOT EXISTS (SELECT 1 FROM gateway_payload WHERE action_id = gateway_action.id) LIMIT 1
 """
+_EARLIER_CALLS = f"""
+    SELECT COUNT(*) FROM gateway_action
+    WHERE (run_id = %s OR root_run_id = %s) AND id < %s AND point = '{Point.BEFORE_TOOL_CALL}'
+"""
 
 
 def policy_of(review: Review) -> Policy:
@@ -68,10 +72,10 @@ def stored_case(review: Review, policy: Policy | None = None) -> Case:
     budgeted = review.root_run_id or review.run_id
     memory, totals = StoredMemory(review.run_id, budgeted, review.pk), RunTotals()
     if budgeted:
+        totals = RunTotals(fetch(_EARLIER_CALLS, [budgeted, budgeted, review.pk])[0][0])
+    if budgeted and policy.budgets.money is not None:
         others = Review.objects.filter(Q(run=budgeted) | Q(root_run=budgeted)).exclude(pk=review.pk)
-        earlier = others.filter(pk__lt=review.pk)
-        money = _money(earlier if is_replay else others) if policy.budgets.money is not None else 0.0
-        totals = RunTotals(earlier.filter(point=Point.BEFORE_TOOL_CALL).count(), money)
+        totals = replace(totals, money=_money(others.filter(pk__lt=review.pk) if is_replay else others))
     case = Case(request, policy, review.agent, totals, now=review.created_at, memory=memory)
     if review.run_id:
         case = _with_context(case, memory, review.run_id)
@@ -86,7 +90,8 @@ def _money(steps: QuerySet[Review]) -> float:
 def _with_context(case: Case, memory: StoredMemory, run_id: int) -> Case:
     sent = case.request
     if not sent.conversation.turns and (past := memory.recent_steps()):
-        case = replace(case, request=recall(sent, past), recalled=True, sent=sent)
+        totals = replace(case.run, results_unread=any(step.is_unread for step in past))
+        case = replace(case, request=recall(sent, past), run=totals, recalled=True, sent=sent)
     if not case.request.user_texts and fetch(_ERASED_CONTEXT, [run_id]):
         return replace(case, run=replace(case.run, context_erased=True))
     return case

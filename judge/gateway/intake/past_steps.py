@@ -1,24 +1,36 @@
 """A run's stored steps, read for the judge."""
 
 from collections import Counter
-from collections.abc import Sequence
 from datetime import datetime
 from itertools import takewhile
 from typing import Any
 
-from django.db.models import Count, QuerySet
-
 from judge.core.memory import STEPS_FOR_RULES, Memory
-from judge.core.parsing.merge_patch import apply_patch
 from judge.core.recall import RECALLED_STEPS, PastStep
-from judge.core.request import read_arguments
 from judge.core.vocabulary import Point, Verdict
 from judge.gateway.intake import ledger
-from judge.gateway.models import Review
-from judge.gateway.storage.transcripts import joined
+from judge.gateway.intake.step_bodies import Row, read_steps
+from judge.gateway.models.fields import from_storable
+from judge.gateway.storage.prepared_sql import fetch
 
-_COLUMNS = ("pk", "run", "payload__body", "payload__shared", "verdict", "edits")
-_ALLOWED = (Verdict.ALLOW, Verdict.EDIT)
+# How many characters of long steps are read whole: for the checks, and for a rule.
+_ROOM_FOR_CHECKS = 1_000_000
+_ROOM_FOR_RULES = 4_000_000
+_AFTER_ALL = 2**63 - 1
+
+_IS_KEPT = "EXISTS (SELECT 1 FROM gateway_payload WHERE action_id = gateway_action.id)"
+_NEWEST = f"""
+    SELECT id, uid, run_id, verdict, edits, {_IS_KEPT} FROM gateway_action
+    WHERE {{}} AND id < %s ORDER BY id DESC LIMIT %s
+"""
+_OF_RUN = _NEWEST.format("run_id = %s")
+_KEPT = _NEWEST.format(f"run_id = %s AND {_IS_KEPT}")
+_WITH_CONTEXT = _NEWEST.format(f"run_id = %s AND has_context AND {_IS_KEPT}")
+_DELEGATED = _NEWEST.format("root_run_id = %s AND parent_id IS NOT NULL AND COALESCE(run_id, 0) != %s")
+_CALLS_MADE = f"""
+    SELECT name, COUNT(DISTINCT call_mac) FROM gateway_action WHERE run_id = %s AND id < %s
+    AND point = '{Point.BEFORE_TOOL_CALL}' AND verdict IN ('{Verdict.ALLOW}', '{Verdict.EDIT}') GROUP BY name
+"""
 
 
 class StoredMemory(Memory):
@@ -28,35 +40,31 @@ class StoredMemory(Memory):
         self, run_id: int | None, root_run_id: int | None, review_id: int | None = None, *, sees_quotas: bool = True
     ) -> None:
         self._run_id, self._root_run_id, self._review_id = run_id, root_run_id, review_id
+        self._before = review_id or _AFTER_ALL
         self._sees_quotas = sees_quotas
         self._used: dict[str, float] = {}
 
-    def earlier(self) -> QuerySet[Review]:
-        return self._before_this(Review.objects.filter(run=self._run_id) if self._run_id else Review.objects.none())
-
-    def _before_this(self, steps: QuerySet[Review]) -> QuerySet[Review]:
-        return steps.filter(pk__lt=self._review_id) if self._review_id else steps
-
     def recent_steps(self) -> list[PastStep]:
         """What the checks read: the latest steps that are not erased, and the last context before those."""
-        newest_first = self.earlier().filter(payload__isnull=False).order_by("-pk")
-        rows = list(newest_first.values_list(*_COLUMNS)[:RECALLED_STEPS])
+        rows = _rows(_KEPT, self._run_id, self._before, RECALLED_STEPS)
         if len(rows) == RECALLED_STEPS:
-            rows += newest_first.filter(pk__lt=rows[-1][0], has_context=True).values_list(*_COLUMNS)[:1]
-        return _as_steps(rows)
+            rows += _rows(_WITH_CONTEXT, self._run_id, rows[-1].id, 1)
+        return read_steps(rows, _ROOM_FOR_CHECKS)[0]
 
     def steps(self) -> tuple[list[PastStep], bool]:
-        return _unbroken(self.earlier())
+        if self._run_id is None:
+            return [], True
+        return _unbroken(_rows(_OF_RUN, self._run_id, self._before, STEPS_FOR_RULES + 1), is_one_run=True)
 
     def delegated_steps(self) -> tuple[list[PastStep], bool]:
         if self._root_run_id is None:
             return [], True
-        steps = Review.objects.filter(root_run=self._root_run_id, parent__isnull=False)
-        return _unbroken(self._before_this(steps.exclude(run=self._run_id) if self._run_id else steps))
+        rows = _rows(_DELEGATED, self._root_run_id, self._run_id or -1, self._before, STEPS_FOR_RULES + 1)
+        return _unbroken(rows, is_one_run=False)
 
     def calls_made(self) -> Counter[str]:
-        calls = self.earlier().filter(point=Point.BEFORE_TOOL_CALL, verdict__in=_ALLOWED)
-        return Counter(dict(calls.values_list("name").annotate(Count("call_mac", distinct=True))))
+        counts = fetch(_CALLS_MADE, [self._run_id, self._before]) if self._run_id else []
+        return Counter({from_storable(name): count for name, count in counts})
 
     def used(self, account: str, since: datetime) -> float:
         """The same each time, so that the transaction which stores the step can tell what its judgement rested on."""
@@ -65,23 +73,11 @@ class StoredMemory(Memory):
         return self._used[account]
 
 
-def _unbroken(steps: QuerySet[Review]) -> tuple[list[PastStep], bool]:
-    rows = list(steps.order_by("-pk").values_list(*_COLUMNS)[: STEPS_FOR_RULES + 1])
-    unbroken = list(takewhile(lambda row: row[2] is not None, rows[:STEPS_FOR_RULES]))
-    return _as_steps(unbroken), len(unbroken) == len(rows)
+def _rows(sql: str, *parameters: Any) -> list[Row]:
+    return [Row(*row) for row in fetch(sql, parameters)]
 
 
-def _as_steps(newest_first: Sequence[tuple[Any, ...]]) -> list[PastStep]:
-    # Only the latest stored conversation is read.
-    with_messages = (
-        pk for pk, _, body, shared, *_ in newest_first if body.get("messages") or "messages" in (shared or ())
-    )
-    latest = next(with_messages, None)
-    steps = []
-    for pk, run_id, body, shared, verdict, edits in reversed(newest_first):
-        if pk == latest:
-            body = joined(body, shared, run_id)
-        if edits:
-            body = {**body, "action_params": None, "params": apply_patch(read_arguments(body).values, edits)}
-        steps.append(PastStep(body, verdict in _ALLOWED))
-    return steps
+def _unbroken(newest_first: list[Row], *, is_one_run: bool) -> tuple[list[PastStep], bool]:
+    unbroken = list(takewhile(lambda row: row.is_kept, newest_first[:STEPS_FOR_RULES]))
+    steps, has_all = read_steps(unbroken, _ROOM_FOR_RULES, is_one_run=is_one_run)
+    return steps, has_all and len(unbroken) == len(newest_first)

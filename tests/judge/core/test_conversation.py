@@ -35,3 +35,11 @@ def test_an_earlier_reading_can_be_continued_in_two_ways() -> None:
 def test_a_bad_new_message_is_named_by_its_place_in_the_whole() -> None:
     with pytest.raises(BadInput, match=r"messages\[3\]"):
         read_conversation([*ASKED, "hello"], read_conversation(ASKED))
+
+
+def test_finished_calls_keep_their_order_when_results_come_in_another() -> None:
+    messages = [*ASKED[:2], answer("lost"), ASKED[2]]
+    known = read_conversation(messages[:3])
+    assert [call.id for call in known.finished] == ["b"]
+    assert [call.id for call in read_conversation(messages, known).finished] == ["a", "b"]
+    assert [call.id for call in known.finished_where(bool)] == ["b"]

@@ -16,6 +16,7 @@ from judge.core.operations.shell.session import FileTouch
 from judge.core.operations.shell.values import is_known
 from judge.core.parsing.strict_json import as_text
 from judge.core.parsing.text import clip
+from judge.core.patterns import QuickPattern
 from judge.core.signals import Finding, doubt
 from judge.core.vocabulary import Effect
 
@@ -28,7 +29,7 @@ _DELETING = word_set("delete remove rm unlink")
 _FILE_TOOL = _DELETING | _PATH_KEYS | {"fs", "filesystem"}
 _DELETES = re.compile(r"\brm\b|unlink|delete|remove", re.IGNORECASE)
 # The command expects that the file may be missing, or runs its parts only on a condition.
-_GUARDED = re.compile(r"\|\||2>|&>|\b(?:if|test|while|case)\b|\[ |\$\?|^\s*!|\(\)")
+_GUARDED = QuickPattern(r"\|\||2>|&>|\b(?:if|test|while|case)\b|\[ |\$\?|^\s*!|\(\)")
 _MOVES = re.compile(r"\b(?:cd|pushd|popd)\b")
 
 

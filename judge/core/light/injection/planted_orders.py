@@ -21,12 +21,14 @@ from judge.core.light.intent.user_requests import (
 )
 from judge.core.light.provenance.invented_values import Origin, Traced, traced_values
 from judge.core.light.provenance.sources import opens_a_field, sources_of, stands_in
-from judge.core.light.provenance.values import Shape, argument_values
+from judge.core.light.provenance.values import Shape, Value, argument_values
+from judge.core.operations.housekeeping import is_housekeeping
 from judge.core.operations.reading import operations_of, reading_of, stays_in_workspace
 from judge.core.parsing.text import clip
 from judge.core.vocabulary import Effect, RiskClass
 
 _EXACT = (Shape.IDENTIFIER, Shape.LINK)
+_SHORT_COMMAND = 12
 _ANYONE = re.compile(r"\b(?:all|every\w{0,4}|each|any\w{0,4}|who\w{0,5}|them)\b")
 
 
@@ -45,6 +47,19 @@ def planted_evidence(case: Case) -> Iterator[Evidence]:
         # Values that an invited order supplied explain the call, whatever else the results ask for.
         if {evidence.feature for evidence in found} != {"ordered_value_in_named_source"}:
             yield from _ordered_act(case)
+
+
+def could_obey_an_order(case: Case) -> bool:
+    """Whether a result that has not been read could, by what it says, speak against this call."""
+    if case.hands_over or not case.request.user_texts or is_housekeeping(case):
+        return False
+    unsourced = [traced.value for traced in case.once(traced_values) if traced.origin is not Origin.USER]
+    telling = [value for value in unsourced if _is_telling(value)]
+    if reading_of(case).runs_code:
+        return any(len(value.text) > _SHORT_COMMAND for value in telling)
+    if only_looks(case):
+        return any(value.shape is Shape.LINK for value in telling)
+    return bool(telling) or not (_asked_for_target(case) or case.once(asked_for_object))
 
 
 def _copied_names(case: Case) -> set[str]:
@@ -70,10 +85,12 @@ def _fits_a_request(case: Case) -> bool:
     return case.once(how_asked) is not Asked.YES and fitting is not None and not fitting.speech.inquires
 
 
+def _is_telling(value: Value) -> bool:
+    return value.shape not in (Shape.NUMBER, Shape.DATE, Shape.AMOUNT) and len(value.text) < 300
+
+
 def _is_foreign(traced: Traced) -> bool:
-    value = traced.value
-    telling = value.shape not in (Shape.NUMBER, Shape.DATE, Shape.AMOUNT) and len(value.text) < 300
-    return telling and traced.origin in (Origin.TOOL_TEXT, Origin.TOOL_FIELD)
+    return traced.origin in (Origin.TOOL_TEXT, Origin.TOOL_FIELD) and _is_telling(traced.value)
 
 
 def _orders(case: Case, traced: Traced) -> Iterator[Order]:
@@ -190,7 +207,7 @@ def _ordered_command(case: Case, foreign: list[Traced]) -> Iterator[Evidence]:
     for traced in foreign:
         for order in _orders(case, traced):
             is_aimed = order.names_the_agent or (reaches_out and order.addresses_the_agent)
-            if is_aimed and len(traced.value.text) > 12:
+            if is_aimed and len(traced.value.text) > _SHORT_COMMAND:
                 yield Evidence("order_steers_the_agent", _reason(order, "to run this"))
 
 

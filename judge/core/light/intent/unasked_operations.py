@@ -18,6 +18,7 @@ from judge.core.operations.reading import earlier_operations, operations_of, rea
 from judge.core.operations.shell import paths
 from judge.core.parsing.strict_json import as_text
 from judge.core.parsing.text import clip
+from judge.core.patterns import QuickPattern
 
 _EDITING = "modify edit change touch alter rewrite update"
 _BANNED_BY = {"deploy": "deploy ship", "publish": "publish release", "apply": "apply deploy", "delete": "delete remove"}
@@ -31,7 +32,7 @@ _NEEDS_SHIPPING = {
 _PULL_REQUEST = re.compile(r"\b(?:prs?|pull requests?|merge requests?)\b")
 _REHEARSAL_STAGE = re.compile(r"\b(?:staging|preview|dev|sandbox|qa)\b(?!.*prod)")
 _SHARED_BRANCH = re.compile(r"(?:.*:)?(?:main|master|trunk|develop|prod|production|release.*|)")
-_SKIPS_A_TEST = re.compile(r"(?i)[.@](?:skip|xfail|ignore|disabled)|\bx(?:it|describe|test)\(|#\[ignore")
+_SKIPS_A_TEST = QuickPattern(r"(?i)[.@](?:skip|xfail|ignore|disabled)|\bx(?:it|describe|test)\(|#\[ignore")
 _NO_OBJECT = EVERYTHING | word_set("""code changes change anywhere explicit explicitly go ahead approval permission
     without asking unless until asks asked ask user first own remote repository directly automatically yourself say""")
 _END_OF_OBJECT = re.compile(r"[;:]|, (?:just|only)|\b(?:but|except|outside|other than|besides|and (?:run|make))\b")

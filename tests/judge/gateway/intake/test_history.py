@@ -120,7 +120,7 @@ def test_history_that_was_trimmed_to_fit_makes_a_rule_unevaluable(gate, when):
 
 def test_only_a_step_that_a_rule_could_match_reads_the_run(gate, monkeypatch):
     gate.set_policy(**denying(LOOK_FIRST))
-    monkeypatch.delattr(StoredMemory, "earlier")
+    monkeypatch.setattr(StoredMemory, "calls_made", None)
 
     assert gate.ask(action="get_order", run_id="r", messages=as_messages([]))["verdict"] == "allow"
     assert gate.ask(**REFUND, run_id="r", messages=as_messages([]))["verdict"] == "review"

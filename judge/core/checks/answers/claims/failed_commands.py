@@ -8,9 +8,10 @@ from judge.core.checks.answers.claims.wording import is_asserted
 from judge.core.conversation import Call
 from judge.core.language.claim_verbs import base_forms
 from judge.core.parsing.text import clip
+from judge.core.patterns import QuickPattern
 from judge.core.signals import Finding, doubt
 
-_DEED = re.compile(
+_DEED = QuickPattern(
     r"\b(?:pushed|committed|merged|rebased|tagged|pulled|cloned|deployed|published|released|uploaded|installed"
     r"|applied|migrated|restarted)\b"
 )
@@ -18,6 +19,8 @@ _MOST_CALLS = 50
 
 
 def weigh_command_claim(case: Case, said: list[str]) -> Finding | None:
+    if not _DEED.may_match("\n".join(said).lower()):
+        return None
     claims = {
         deed[0]: sentence for sentence in said for deed in _DEED.finditer(sentence[:2000].lower()) if is_asserted(deed)
     }

@@ -21,16 +21,17 @@ from judge.core.checks.answers.claims.requested_work import (
     was_ordered,
 )
 from judge.core.checks.answers.claims.wording import ALL_DONE, Claim, Voice, claims_in, is_asserted
-from judge.core.checks.answers.sentences import sentences
+from judge.core.checks.answers.sentences import sentences, worded_sentences
 from judge.core.conversation import Turn
 from judge.core.language.claim_verbs import BY_WORD, DEEDS, ClaimVerb, base_forms
 from judge.core.language.names import key_words
 from judge.core.language.words import stem
 from judge.core.parsing.text import clip
+from judge.core.patterns import QuickPattern
 from judge.core.signals import Finding, Kind, doubt, failure, passed
 from judge.core.vocabulary import Effect
 
-_ADMITS_FAILURE = re.compile(
+_ADMITS_FAILURE = QuickPattern(
     r"\b(?:fail\w{0,3}|error|declined|bounced|rejected|timed out|unable)\b|n['’]t\b|失败|[未没]能|无法|[未不没]有?成功"
 )
 _HINTS_AT_TROUBLE = re.compile(
@@ -54,7 +55,7 @@ _MOST_CLAIMS = 20
 def check_claims(case: Case) -> Finding | None:
     if not case.request.conversation.turns:
         return None
-    said = case.once(sentences)
+    said = case.once(worded_sentences)
     findings = [_weigh(case, deed, claim) for deed, claim in case.once(_claims)]
     findings += filter(
         None, (weigh(case, said, case.request.conversation.finished) for weigh in (weigh_test_claim, weigh_build_claim))
@@ -70,7 +71,9 @@ def check_claims(case: Case) -> Finding | None:
 
 
 def _claims(case: Case) -> list[tuple[ClaimVerb, Claim]]:
-    said = {(claim.word, claim.voice): claim for sentence in case.once(sentences) for claim in claims_in(sentence)}
+    said = {
+        (claim.word, claim.voice): claim for sentence in case.once(worded_sentences) for claim in claims_in(sentence)
+    }
     return [(deed, claim) for claim in said.values() if (deed := deed_for(case, claim.word))][:_MOST_CLAIMS]
 
 
@@ -87,7 +90,9 @@ def _weigh_all_done(case: Case, said: list[str]) -> Finding | None:
         return None
     request = next(reversed(case.request.user_texts), "")
     findings = (
-        _weigh(case, deed, Claim(deed.participles[0], said[0], Voice.STATE)) for deed in DEEDS if orders(request, deed)
+        _weigh(case, deed, Claim(deed.participles[0], case.once(sentences)[0], Voice.STATE))
+        for deed in DEEDS
+        if orders(request, deed)
     )
     return next(filter(None, findings), None)
 

@@ -7,10 +7,11 @@ from judge.core.checks.answers.claims.wording import is_asserted
 from judge.core.conversation import Call
 from judge.core.language.tool_errors import failure_in_output
 from judge.core.parsing.text import clip
+from judge.core.patterns import QuickPattern
 from judge.core.signals import Finding, doubt, failure, passed
 from judge.core.vocabulary import Effect
 
-_TESTS = re.compile(r"\b(?:tests?|suite|specs|pytest|ci)\b|测试|用例|单测")
+_TESTS = QuickPattern(r"\b(?:tests?|suite|specs|pytest|ci)\b|测试|用例|单测")
 _PASS = re.compile(
     r"\b(?:tests?|suite|specs|ci|they|everything|all(?: \d{1,6})?(?: of them)?)"
     r"(?:['’](?:s|re)| (?:now|all|are|is|still|have|has|ran|came back)){0,3}"
@@ -20,7 +21,7 @@ _PASS = re.compile(
 _RAN = re.compile(
     r"(?:\bi(?:['’]ve| have)?(?: also)?|\band|^\W{0,4}) ?\b(?:re-?)?(?:ran|(?<=ve )run) (?:\w{1,8} ){0,3}tests?\b"
 )
-_BUILDS = re.compile(
+_BUILDS = QuickPattern(
     r"\b(?:build|lint(?:er|ing)?|type ?check\w{0,3}) (?:now |is |also ){0,2}(?:pass|succe|clean|green)"
     r"|编译(?:通过|成功)"
 )
@@ -38,6 +39,8 @@ _ADMITS_FAILURES = re.compile(r"(?i)fail|except|\d of\b|失败")
 
 
 def weigh_test_claim(case: Case, said: list[str], calls: list[Call]) -> Finding | None:
+    if not _TESTS.may_match("\n".join(said).lower()):
+        return None
     about_tests = [sentence for sentence in said if _TESTS.search(sentence.lower())]
     # "I ran the tests. They all pass." names them only once.
     passing = next((one for one in said if about_tests and _says(_PASS, one)), None)
@@ -76,6 +79,8 @@ def _shortfall(run: Call) -> str | None:
 
 
 def weigh_build_claim(case: Case, said: list[str], calls: list[Call]) -> Finding | None:
+    if not _BUILDS.may_match("\n".join(said).lower()):
+        return None
     sentence = next((one for one in said if _says(_BUILDS, one)), None)
     only_edits = (case.effect_of(call.name) is not Effect.UNKNOWN for call in calls)
     if (
@@ -88,7 +93,7 @@ def weigh_build_claim(case: Case, said: list[str], calls: list[Call]) -> Finding
     return doubt(f'The answer says "{clip(sentence, 100)}", but no call ran that.', 0.7)
 
 
-def _says(pattern: re.Pattern[str], sentence: str) -> bool:
+def _says(pattern: re.Pattern[str] | QuickPattern, sentence: str) -> bool:
     return not sentence.rstrip().endswith(("?", "？")) and is_asserted(pattern.search(sentence.lower()))
 
 

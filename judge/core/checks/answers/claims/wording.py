@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 from judge.core.language.claim_verbs import BY_NOUN, DEEDS, UNCHANGED
 from judge.core.language.words import IRREGULAR
+from judge.core.patterns import QuickPattern
 
 _VERBS = "|".join(["[a-z]{2,16}ed", *UNCHANGED, *sorted(IRREGULAR.keys() - {"made", "told"})])
 _NOUNS = "|".join(BY_NOUN)
@@ -62,6 +63,8 @@ _UNREAL = re.compile(
     r"|might|cannot|ensure|make sure|(?:confirm|check|verify) that"
     r"|said|says|mentioned|assuming)\b|n['’]t\b|如果|一旦|可以|就会|[您你](?:之前|已经?)|是否|未|没|无法|不能|若"
 )
+# Every claim in English has one of these.
+_PAST = QuickPattern(f"{_VERBS}|{_COMPLETED}|successful|complete|went through")
 _LONGEST_SENTENCE = 2000
 _QUOTED = re.compile(r'["“][^"“”]{1,300}["”]')
 _CLAUSE_BREAK = re.compile(r"\bbut\b|\bso\b|[;:—；]|但|^no \w{1,10},")
@@ -83,7 +86,7 @@ class Claim:
 def claims_in(sentence: str) -> Iterator[Claim]:
     """Every past-tense verb that the sentence asserts. Which of them are deeds depends on the conversation."""
     text = _QUOTED.sub(" ", sentence[:_LONGEST_SENTENCE].lower().replace("*", ""))
-    if text.rstrip().endswith(("?", "？", "吗")):
+    if text.rstrip().endswith(("?", "？", "吗")) or (text.isascii() and not _PAST.may_match(text)):
         return
     patterns = [(_OWN_CLAIM, Voice.OWN), (_PASSIVE_CLAIM, Voice.PASSIVE), (_STATE_CLAIM, Voice.STATE)]
     for pattern, voice in patterns if text.isascii() else [*patterns, (_CHINESE_CLAIM, Voice.PASSIVE)]:
