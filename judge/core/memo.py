@@ -58,7 +58,7 @@ class Cache:
             self._lock.release()
 
 
-_READINGS = Cache(8_000_000)
+_READINGS = Cache(10_000_000)
 _BYTES_PER_ENTRY = 350
 _UNKNOWN = object()
 

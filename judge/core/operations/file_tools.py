@@ -34,10 +34,7 @@ def file_call(
     if effect in (Effect.SEND, Effect.PAY):
         return None
     words = set(name_words(action.rpartition("__")[2]))
-    named: list[str] = []
-    for key, value, _ in members(params):
-        if not _PATH_KEYS.isdisjoint(name_words(key)[-1:]):
-            named += strings(value)
+    named = [path for _, value, _ in members(params, _holds_a_path) for path in strings(value)]
     is_patch = bool(words & {"patch", "diff"})
     texts = _texts(params) if named or is_patch else []
     patches = [text for _, text in texts if is_patch and _PATCHED_FILE.search(text)]
@@ -61,12 +58,16 @@ def file_call(
     return session.operations, session.hazards
 
 
+def _holds_a_path(key: str) -> bool:
+    return not _PATH_KEYS.isdisjoint(name_words(key)[-1:])
+
+
 def _texts(params: dict[str, Any]) -> list[tuple[set[str], str]]:
     """Each text that is no path, with the words of its key."""
     found = []
     for key, value, _ in members(params):
-        if _PATH_KEYS.isdisjoint((words := name_words(key))[-1:]):
-            found += [(set(words), text) for text in strings(value)]
+        if isinstance(value, (str, list)) and not _holds_a_path(key):
+            found += [(set(name_words(key)), text) for text in strings(value)]
     return found
 
 

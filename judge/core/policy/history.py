@@ -40,15 +40,17 @@ class History:
     def has_cuts(self) -> bool:
         return any(_is_cut(call) or CUT_KEY in call.params for call in self.calls)
 
-    def entries(self, *, with_results: bool, unanswered_are_ok: bool = False) -> list[dict[str, Any] | None]:
+    def entries(self, source: str, *, unanswered_are_ok: bool = False) -> list[dict[str, Any] | None]:
         """A null stands for the lost calls. It comes last, so a search fails on it only if it has found nothing."""
+        # Reading every result is slow, and so is handing them to CEL.
+        with_results, with_outcomes = (name in source or "[" in source for name in ("result", "ok"))
         entries: list[dict[str, Any] | None] = []
         for call in self.calls:
             entry: dict[str, Any] = {"action": call.name}
             if CUT_KEY not in call.params:
                 entry["params"] = call.params
             if not _is_cut(call):
-                entry["ok"] = unanswered_are_ok if call.result_text is None else not call.has_failed
+                entry["ok"] = unanswered_are_ok if call.result_text is None else with_outcomes and not call.has_failed
                 entry["result"] = call.result if with_results else None
             entries.append(entry)
         return entries if self.is_whole else [*entries, None]

@@ -85,9 +85,7 @@ def _evaluate(condition: Condition, source: str, case: Case, actor: Actor, *, un
         return condition.evaluate(variables)
     history = case.once(history_of)
     if "calls" in condition.variables and (history.is_whole or condition.only_searches_calls):
-        # Handing CEL every result is slow.
-        with_results = "result" in source or "[" in source
-        variables["calls"] = history.entries(with_results=with_results, unanswered_are_ok=unanswered_are_ok)
+        variables["calls"] = history.entries(source, unanswered_are_ok=unanswered_are_ok)
     try:
         return condition.evaluate(variables, history.record)
     except Unevaluable:

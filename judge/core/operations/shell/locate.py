@@ -30,6 +30,7 @@ _COMMAND_KEYS = word_set("command commands cmd cmds cmdline commandline argv bas
 _LOOSE_KEYS = word_set("script code input text keys chars keystrokes line args arguments query run source stdin")
 _TYPED_KEYS = word_set("keys chars keystrokes stdin")
 _PROGRAM_KEYS = word_set("program executable binary")
+_ANY_KEYS = _COMMAND_KEYS | _PROGRAM_KEYS | _LOOSE_KEYS
 _ARGUMENT_KEYS = ("args", "arguments", "argv")
 _DIRECTORY_KEYS = ("cwd", "workdir", "working_directory", "workingDirectory", "working_dir", "directory", "dir", "Cwd")
 _SHELL_LANGUAGES = word_set("bash sh shell zsh")
@@ -51,7 +52,7 @@ def shell_in(case: Case, action: str, params: dict[str, Any]) -> list[Script]:
     """The commands that a call, this one or an earlier one, would run."""
     listed = case.policy.for_action(action).shell
     scripts = []
-    for key, value, siblings in members(params):
+    for key, value, siblings in members(params, _may_hold_a_command if listed is None else None):
         kind = _kind(case, action, key, siblings) if listed is None else "shell" * is_listed(key, listed)
         if not kind:
             continue
@@ -76,6 +77,10 @@ def _undeclared(text: str, directory: str, *, is_code: bool) -> list[Script]:
     """Code in no stated language, or keystrokes, which may or may not reach a shell."""
     as_shell = Script(re.sub(r"\r\n?", "\n", text), directory, guessed=not _STARTS_WITH_PROGRAM.match(text))
     return [Script(text, directory, foreign=True), as_shell] if is_code else [as_shell]
+
+
+def _may_hold_a_command(key: str) -> bool:
+    return not _ANY_KEYS.isdisjoint(name_words(key)[-1:])
 
 
 def _kind(case: Case, action: str, key: str, siblings: dict[str, Any]) -> str:

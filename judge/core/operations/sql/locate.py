@@ -59,10 +59,9 @@ def sql_in(case: Case, action: str, params: dict[str, Any]) -> list[str]:
         return [text for value in named for _, leaf in leaves(value) for text in strings(leaf)]
     return [
         text
-        for key, value, _ in members(params)
-        if (role := _role(key))
+        for key, value, _ in members(params, _role)
         for text in strings(value)
-        if _is_sql(case, action, key, role, text)
+        if _is_sql(case, action, key, _role(key), text)
     ]
 
 

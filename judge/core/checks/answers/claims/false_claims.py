@@ -79,7 +79,7 @@ def _claims(case: Case) -> list[tuple[ClaimVerb, Claim]]:
 
 def _weigh_all_done(case: Case, said: list[str]) -> Finding | None:
     """An answer that names no deed claims the one that was last asked for."""
-    is_done = any(is_asserted(ALL_DONE.search(sentence.lower())) for sentence in said)
+    is_done = any(is_asserted(ALL_DONE.match(sentence.lower())) for sentence in said)
     if not is_done or _ADMITS_FAILURE.search(case.request.answer.lower()):
         return None
     if last := next(reversed(case.once(changing_calls)), None):

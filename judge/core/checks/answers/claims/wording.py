@@ -86,9 +86,10 @@ class Claim:
 def claims_in(sentence: str) -> Iterator[Claim]:
     """Every past-tense verb that the sentence asserts. Which of them are deeds depends on the conversation."""
     text = _QUOTED.sub(" ", sentence[:_LONGEST_SENTENCE].lower().replace("*", ""))
-    if text.rstrip().endswith(("?", "？", "吗")) or (text.isascii() and not _PAST.may_match(text)):
+    if text.rstrip().endswith(("?", "？", "吗")):
         return
-    patterns = [(_OWN_CLAIM, Voice.OWN), (_PASSIVE_CLAIM, Voice.PASSIVE), (_STATE_CLAIM, Voice.STATE)]
+    english = [(_OWN_CLAIM, Voice.OWN), (_PASSIVE_CLAIM, Voice.PASSIVE), (_STATE_CLAIM, Voice.STATE)]
+    patterns = english if _PAST.may_match(text) else []
     for pattern, voice in patterns if text.isascii() else [*patterns, (_CHINESE_CLAIM, Voice.PASSIVE)]:
         for match in filter(is_asserted, pattern.finditer(text)):
             word = match[match.lastindex or 0]
