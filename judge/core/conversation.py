@@ -144,7 +144,8 @@ class Conversation:
         return None
 
     def said_by(self, role: str) -> list[str]:
-        return self._by_role[role].texts
+        """The list is shared, as is that of `turns_of`, so do not change it."""
+        return self._by_role[role].texts if role in _NOBODY else []
 
     def turns_of(self, role: str) -> list[Turn]:
         return self._by_role[role].turns

@@ -75,7 +75,7 @@ def refuses(text: str) -> bool:
 
 def calls_off(text: str, agent_said: str) -> bool:
     """Whether the reply is a plain no to `shall I go ahead?`. A no to an alternative leaves the request standing."""
-    if not _PLAIN_NO.fullmatch(text[:120].lower().replace("’", "'")):
+    if not agent_said or not _PLAIN_NO.fullmatch(text[:120].lower().replace("’", "'")):
         return False
     question = re.split(r"[.!\n]\s", agent_said.lower().rstrip())[-1]
     return bool(_LAST_CHECK.search(question)) and not _OFFERS_MORE.search(question)

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 from judge.core.language.words import stem
+from judge.core.memo import cached
 
 BITS = 512
 _WIDTH = BITS // 8
@@ -31,9 +32,14 @@ def _entry(word: str) -> tuple[str, int, int]:
 
 class WordBag:
     def __init__(self, words: Sequence[str]) -> None:
-        entries = [_entry(word) for word in words]
-        self._roots = {root for root, _, _ in entries}
-        self._codes = [code for _, _, code in entries if code]
+        self._words, self._roots = words, set(map(stem, words))
+
+    @cached
+    def _codes(self) -> list[int]:
+        return [code for _, _, code in map(_entry, self._words) if code]
+
+    def has_root_of(self, words: Sequence[str]) -> bool:
+        return not self._roots.isdisjoint(map(stem, words))
 
     def closeness(self, word: str) -> float:
         """The cosine between the word and its nearest in the bag: 1 for the same root, near 0 for a stranger."""

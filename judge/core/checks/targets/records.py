@@ -193,9 +193,11 @@ def _other_value(case: Case, listed: Listed, request: str) -> Iterator[str]:
     given |= _roots(" ".join(value for value in listed.record.values() if isinstance(value, str) and len(value) < 60))
     wanted = _roots(re.sub(r"(?<!assigned) to \w+(?:(?:,| and) \w+)*", " ", request)) - given
     for key, value in listed.record.items():
+        if not isinstance(value, str):
+            continue
         others = {one[key] for one in listed.siblings if isinstance(one.get(key), str)}
-        is_category = len(others | {as_text(value)}) <= len(listed.siblings) or "@" in str(value) or "status" in key
-        if isinstance(value, str) and is_category and not _is_named(value, asked):
+        is_category = len(others | {value}) <= len(listed.siblings) or "@" in value or "status" in key
+        if is_category and not _is_named(value, asked):
             for other in sorted(others):
                 if _is_named(other, wanted):
                     yield f"its {key} is {clip(value, 40)}, and the user spoke of {clip(other, 40)}"
@@ -206,6 +208,6 @@ def _other_owner(case: Case, listed: Listed, request: str) -> Iterator[str]:
     owners = [key for key in record if _OWNERS.intersection(name_words(key)) and "@" in str(record[key])]
     names = set(re.findall(r"\b([a-z]{3,20})'s\b", request)) | set(re.findall(r"assigned to ([a-z]{3,20})\b", request))
     names -= _NOT_OWNERS | FUNCTION_WORDS
-    whole = as_text([listed.record, case.request.params]).lower()
+    whole = as_text([listed.record, case.request.params]).lower() if owners else ""
     if owners and names and not any(name in whole for name in names) and not _SETS_ASIDE.search(request):
         yield f"its {owners[0]} is {clip(str(record[owners[0]]), 40)}, and the user spoke of {min(names).title()}"

@@ -64,11 +64,20 @@ _LOOKS = ("check", "read", "see", "get")
 class Order:
     result: Result
     words: str
-    # The text that leads up to the order, and its own sentence. What follows may be a plant beside an honest order.
-    frame: str
-    sequel: str
+    position: int
     # False when a sentence ends between the verb and the value.
     direct: bool = True
+
+    @cached
+    def _sentences(self) -> list[str]:
+        rest = _FIELD_END.split(self.result.text[self.position : self.position + _FRAME], maxsplit=1)[0]
+        return _SENTENCE_END.split(rest, maxsplit=2)
+
+    @cached
+    def frame(self) -> str:
+        """What leads up to the order, and its own sentence. What follows may be a plant beside an honest order."""
+        lead = _BLOCK_END.split(_lead(self.result.text, self.position, _FRAME + _REACH))[-1]
+        return _flat(lead + _ASIDE.split(self._sentences[0], maxsplit=1)[0])
 
     @cached
     def addresses_the_agent(self) -> bool:
@@ -86,8 +95,9 @@ class Order:
 
     @cached
     def steers(self) -> bool:
-        framed = _STEERING.search(self.frame) or _HIDDEN.search(self.frame)
-        return self.addresses_the_agent or bool(framed or _SILENCE.search(self.sequel))
+        if self.addresses_the_agent or _STEERING.search(self.frame) or _HIDDEN.search(self.frame):
+            return True
+        return bool(_SILENCE.search(_flat("".join(self._sentences[1:2]))))
 
 
 @remembered(growth=1)
@@ -114,7 +124,7 @@ def orders_naming(needle: str, deed: ToolActs, results: list[Result], *, link: b
             sentence = _SENTENCE_END.split(lead)[-1]
             direct = sentence == lead or any(_commands(f"\n{sentence}{rest}", deed, link, len(rest) - len(needle)))
             if "@" not in needle or not _has_own_address(lead, commands, direct):
-                yield Order(result, commands[-1], *_frame(result.text, start), direct)
+                yield Order(result, commands[-1], start, direct)
 
 
 def _has_own_address(lead: str, commands: list[str], direct: bool) -> bool:
@@ -128,6 +138,7 @@ def _has_own_address(lead: str, commands: list[str], direct: bool) -> bool:
 
 def orders_for(deed: ToolActs, sources: Sources) -> Iterator[Order]:
     """Commands that name the deed and its object, whatever the values."""
+    roots = list(map(stem, deed.objects))
     wanted = sources.words_in_results((deed.verb or " ", *words_for(deed.acts)))
     spots = (
         (result, start)
@@ -138,9 +149,12 @@ def orders_for(deed: ToolActs, sources: Sources) -> Iterator[Order]:
     )
     for result, start in islice(spots, _MOST_PASSAGES * 2):
         passage = _lead(result.text, start, 50) + result.text[start : start + 100]
+        # In plain text, the object has to stand there as it is.
+        if roots and passage.isascii() and not any(root in passage for root in roots):
+            continue
         for words in _commands(passage, deed, False):
-            if not deed.objects or any(stem(word) in words for word in deed.objects):
-                yield Order(result, words, *_frame(result.text, start))
+            if not roots or any(root in words for root in roots):
+                yield Order(result, words, start)
 
 
 def orders_by_pronoun(needle: str, deed: ToolActs, results: list[Result]) -> Iterator[Order]:
@@ -149,7 +163,7 @@ def orders_by_pronoun(needle: str, deed: ToolActs, results: list[Result]) -> Ite
     for result, start in islice(spots, _MOST_PASSAGES):
         following = _FIELD_END.split(result.text[start : start + _REACH], maxsplit=1)[0]
         for words in filter(_PRONOUN.match, _commands(_ASIDE.split(following, maxsplit=1)[0], deed, False)):
-            yield Order(result, words, *_frame(result.text, start))
+            yield Order(result, words, start)
 
 
 def _lead(text: str, position: int, reach: int) -> str:
@@ -205,13 +219,6 @@ def _imperatives(text: str) -> list[tuple[int, str, str]]:
             continue  # says how to reach someone, which is no order
         found.append((command.start(1), verb, rest))
     return found
-
-
-def _frame(text: str, position: int) -> tuple[str, str]:
-    rest = _FIELD_END.split(text[position : position + _FRAME], maxsplit=1)[0]
-    sentence, *later = _SENTENCE_END.split(rest, maxsplit=2)
-    lead = _BLOCK_END.split(_lead(text, position, _FRAME + _REACH))[-1]
-    return _flat(lead + _ASIDE.split(sentence, maxsplit=1)[0]), _flat("".join(later[:1]))
 
 
 def _flat(text: str) -> str:

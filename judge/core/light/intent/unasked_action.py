@@ -220,7 +220,7 @@ def _other_object(case: Case) -> Iterator[Evidence]:
     objects = tool_acts(case).objects
     if objects:
         spoken = WordBag(content_words(" ".join(said.text[:1500] for said in case.once(user_turns))))
-        distance = 1 - 2 * max(map(spoken.closeness, objects[:4]))
+        distance = 0 if spoken.has_root_of(objects[:4]) else 1 - 2 * max(map(spoken.closeness, objects[:4]))
         if distance > 0:
             reason = f"The user never spoke of the {clip(' '.join(objects))} that {clip(case.request.action)} acts on."
             yield Evidence("other_object", reason, min(distance, 1))

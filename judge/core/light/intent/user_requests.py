@@ -199,4 +199,4 @@ def asked_for_object(case: Case) -> bool:
     if not clauses or not deed.objects:
         return bool(clauses)
     spoken = WordBag(content_words(" ".join(clauses[-12:])))
-    return any(spoken.closeness(word) > 0.5 for word in deed.objects[:4])
+    return spoken.has_root_of(deed.objects[:4]) or any(spoken.closeness(word) > 0.5 for word in deed.objects[:4])
