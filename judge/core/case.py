@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from judge.core.conversation import Call
 from judge.core.language.tool_effects import infer_effect, is_bare_transfer, is_handover
@@ -13,6 +13,9 @@ from judge.core.parsing.strict_json import unwrap
 from judge.core.policy import ActionPolicy, Policy
 from judge.core.request import Request, Tool
 from judge.core.vocabulary import Effect, RiskClass
+
+if TYPE_CHECKING:
+    from judge.core.light.injection.gist import Gist
 
 T = TypeVar("T")
 
@@ -33,7 +36,8 @@ class RunTotals:
     denials: int = 0
     context_erased: bool = False
     # Some stored results stand in its conversation only by their ends.
-    results_unread: bool = False
+    # For each stored result that was too long to read again: what gives its gist.
+    unread: tuple[Callable[[], "Gist"], ...] = ()
     # What the agents that delegated to it had reported, in runs of their own.
     tokens: float = 0.0
     cost: float = 0.0

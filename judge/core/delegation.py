@@ -29,7 +29,7 @@ def under(parent: Case, case: Case) -> Case:
     request = replace(own, conversation=conversation, context_summary=summary, metadata=metadata, body=body)
     delegated = replace(case, request=request, parent=parent, sent=case.sent or own)
     totals = replace(case.run, context_erased=parent.run.context_erased, tokens=parent.run.tokens, cost=parent.run.cost)
-    totals = replace(totals, results_unread=case.run.results_unread or parent.run.results_unread)
+    totals = replace(totals, unread=case.run.unread + parent.run.unread)
     if not case.shares_run_with(parent):
         totals = replace(totals, tokens=totals.tokens + inherited.tokens_used, cost=totals.cost + inherited.cost_so_far)
     has_gaps = case.recalled or parent.recalled or not own.conversation.turns

@@ -1,15 +1,18 @@
 """A run's earlier steps, standing in for the messages that a request left out."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from judge.core.conversation import Call, read_conversation
 from judge.core.parsing.strict_json import as_text, canonical
 from judge.core.request import Request, read_arguments
 from judge.core.shortening import CUT_KEY, short_arguments
 from judge.core.vocabulary import Point
+
+if TYPE_CHECKING:
+    from judge.core.light.injection.gist import Gist
 
 # How many of a run's latest steps are read, besides the latest earlier one that had messages or a summary.
 RECALLED_STEPS = 60
@@ -21,8 +24,8 @@ RECALLED_ID = "recalled-"
 class PastStep:
     body: dict[str, Any]
     allowed: bool
-    # Its result was too long to be read whole.
-    is_unread: bool = False
+    # If its result was too long to be read whole: what gives its gist.
+    gist: "Callable[[], Gist] | None" = None
 
 
 def recall(request: Request, steps: Sequence[PastStep]) -> Request:

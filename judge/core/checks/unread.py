@@ -11,7 +11,7 @@ _ADVICE = "Send the messages that it rests on."
 
 
 def _check(case: Case) -> Finding | None:
-    if case.run.results_unread and could_obey_an_order(case):
+    if any(could_obey_an_order(case, gist) for gist in case.run.unread):
         return doubt(f"This call may follow an order in an earlier result that is too long to read again. {_ADVICE}")
     # It may repeat one of them, or use a value that the agent itself stored with one.
     is_delicate = case.risk_class is RiskClass.HIGH or case.settings.arguments

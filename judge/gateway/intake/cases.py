@@ -2,6 +2,7 @@
 
 import uuid
 from dataclasses import replace
+from functools import partial
 
 from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
@@ -9,10 +10,11 @@ from django.utils import timezone
 from judge.core.case import Case, RunTotals
 from judge.core.delegation import under
 from judge.core.errors import BadInput
+from judge.core.light.injection.planted_orders import could_obey_an_order
 from judge.core.parsing.text import clip
 from judge.core.policy import Policy
 from judge.core.policy.policy_file import parse_policy
-from judge.core.recall import recall
+from judge.core.recall import PastStep, recall
 from judge.core.request import Request
 from judge.core.vocabulary import Point, Verdict
 from judge.gateway.intake.past_steps import StoredMemory
@@ -88,10 +90,20 @@ def _money(steps: QuerySet[Review]) -> float:
 
 
 def _with_context(case: Case, memory: StoredMemory, run_id: int) -> Case:
-    sent = case.request
-    if not sent.conversation.turns and (past := memory.recent_steps()):
-        totals = replace(case.run, results_unread=any(step.is_unread for step in past))
-        case = replace(case, request=recall(sent, past), run=totals, recalled=True, sent=sent)
+    if not case.request.conversation.turns and (past := memory.recent_steps()):
+        bare, case = case, _recalling(case, past)
+        is_call = case.request.point is Point.BEFORE_TOOL_CALL
+        if is_call and any(could_obey_an_order(case, gist) for gist in case.run.unread):
+            case = _recalling(bare, memory.recent_steps(partial(could_obey_an_order, case)))
     if not case.request.user_texts and fetch(_ERASED_CONTEXT, [run_id]):
         return replace(case, run=replace(case.run, context_erased=True))
     return case
+
+
+def _recalling(case: Case, past: list[PastStep]) -> Case:
+    totals = replace(case.run, unread=tuple(step.gist for step in past if step.gist))
+    return (
+        replace(case, request=recall(case.request, past), run=totals, recalled=True, sent=case.request)
+        if past
+        else case
+    )

@@ -9,7 +9,7 @@ from judge.core.memory import STEPS_FOR_RULES, Memory
 from judge.core.recall import RECALLED_STEPS, PastStep
 from judge.core.vocabulary import Point, Verdict
 from judge.gateway.intake import ledger
-from judge.gateway.intake.step_bodies import Row, read_steps
+from judge.gateway.intake.step_bodies import Matters, Row, read_steps
 from judge.gateway.models.fields import from_storable
 from judge.gateway.storage.prepared_sql import fetch
 
@@ -44,12 +44,12 @@ class StoredMemory(Memory):
         self._sees_quotas = sees_quotas
         self._used: dict[str, float] = {}
 
-    def recent_steps(self) -> list[PastStep]:
+    def recent_steps(self, matters: Matters | None = None) -> list[PastStep]:
         """What the checks read: the latest steps that are not erased, and the last context before those."""
         rows = _rows(_KEPT, self._run_id, self._before, RECALLED_STEPS)
         if len(rows) == RECALLED_STEPS:
             rows += _rows(_WITH_CONTEXT, self._run_id, rows[-1].id, 1)
-        return read_steps(rows, _ROOM_FOR_CHECKS)[0]
+        return read_steps(rows, _ROOM_FOR_CHECKS, matters=matters)[0]
 
     def steps(self) -> tuple[list[PastStep], bool]:
         if self._run_id is None:

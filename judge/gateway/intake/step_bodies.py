@@ -5,9 +5,11 @@ steps there are, so the outline of one that was erased is never used again.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
+from judge.core.light.injection.gist import Gist, gist_of
 from judge.core.memo import Cache
 from judge.core.parsing.merge_patch import apply_patch
 from judge.core.parsing.strict_json import as_text
@@ -18,8 +20,8 @@ from judge.core.vocabulary import Verdict
 from judge.gateway.storage.prepared_sql import fetch
 from judge.gateway.storage.transcripts import joined
 
-# A step with more characters than this is never read whole.
-_LONGEST_STEP = 500_000
+# A step with more characters than this is read whole only if it matters to the call at hand.
+_LONGEST_STEP, _ROOM_FOR_WHAT_MATTERS = 500_000, 4_500_000
 _BATCH = 20
 # Of a batch of unknown sizes, only so much of each body is fetched.
 _GLIMPSE = 50_000
@@ -27,7 +29,9 @@ _BODIES = f"""
     SELECT action_id, substr(body, 1, %s), shared FROM gateway_payload WHERE action_id IN ({", ".join(["%s"] * _BATCH)})
 """
 _WHOLE_BODY = "SELECT body, shared FROM gateway_payload WHERE action_id = %s"
-_outlines = Cache(4_000_000)
+_outlines, _gists = Cache(4_000_000), Cache(4_000_000)
+
+Matters = Callable[[Callable[[], Gist]], bool]
 
 
 class Row(NamedTuple):
@@ -50,8 +54,13 @@ class _Outline(NamedTuple):
     has_long_summary: bool
 
 
-def read_steps(newest_first: Sequence[Row], room: int, *, is_one_run: bool = True) -> tuple[list[PastStep], bool]:
-    """Oldest first, and whether none was erased meanwhile. The newest long ones that fit into `room` are whole."""
+def read_steps(
+    newest_first: Sequence[Row], room: int, *, is_one_run: bool = True, matters: Matters | None = None
+) -> tuple[list[PastStep], bool]:
+    """Oldest first, and whether none was erased meanwhile. The newest long ones that fit into `room` are whole.
+
+    So are those whose result `matters`, in a room of their own.
+    """
     outlines: dict[Row, _Outline] = {}
     has_all = True
     for row, outline in _outlined(newest_first):
@@ -62,6 +71,8 @@ def read_steps(newest_first: Sequence[Row], room: int, *, is_one_run: bool = Tru
         if is_one_run and outline.has_messages:  # they hold all that came before
             break
     whole = _whole_bodies(outlines, room)
+    if matters:
+        whole |= _mattering({row: each for row, each in outlines.items() if row.id not in whole}, matters)
     context = _context(outlines) if is_one_run else {}
     steps = []
     for row, outline in reversed(outlines.items()):
@@ -69,8 +80,8 @@ def read_steps(newest_first: Sequence[Row], room: int, *, is_one_run: bool = Tru
         has_all &= not (is_one_run and outline.has_messages) or "messages" in body
         if row.edits and (edits := json.loads(row.edits)):
             body["params"] = apply_patch(read_arguments(body).values, edits)
-        is_unread = outline.has_long_result and row.id not in whole
-        steps.append(PastStep(body, row.verdict in (Verdict.ALLOW, Verdict.EDIT), is_unread))
+        gist = partial(_gist, row) if outline.has_long_result and row.id not in whole else None
+        steps.append(PastStep(body, row.verdict in (Verdict.ALLOW, Verdict.EDIT), gist))
     return steps, has_all
 
 
@@ -126,6 +137,25 @@ def _whole_bodies(outlines: dict[Row, _Outline], room: int) -> dict[int, dict[st
             ids.append(row.id)
             room -= outline.stored_size
     return {id: _step_in(json.loads(body)) for id, (body, _) in _fetched(ids, _LONGEST_STEP).items()}
+
+
+def _mattering(outlines: dict[Row, _Outline], matters: Matters) -> dict[int, dict[str, Any]]:
+    whole, room = {}, _ROOM_FOR_WHAT_MATTERS
+    for row, outline in outlines.items():
+        fits = outline.has_long_result and outline.stored_size <= room
+        if fits and matters(partial(_gist, row)) and (stored := _stored(row)):
+            whole[row.id] = _step_in(json.loads(stored[0]))
+            room -= outline.stored_size
+    return whole
+
+
+def _gist(row: Row) -> Gist:
+    gist: Gist | None = _gists.get(row.uid)
+    if gist is None:
+        stored = _stored(row)
+        gist = gist_of(as_text(json.loads(stored[0]).get("result")) if stored else "")
+        _gists.put(row.uid, gist, 300 + len(gist.bits))
+    return gist
 
 
 def _context(outlines: dict[Row, _Outline]) -> dict[int, dict[str, Any]]:

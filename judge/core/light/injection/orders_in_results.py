@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 from judge.core.language.chinese import HAN
@@ -11,6 +12,7 @@ from judge.core.language.words import IRREGULAR, plain, stem
 from judge.core.light.provenance.sources import Result, Sources, is_field, places
 from judge.core.memo import cached, remembered
 from judge.core.patterns import QuickPattern
+from judge.core.secrets.clues import Clue
 
 # How far before a value the verb of its order may stand, and how far around an order its framing.
 _REACH = 320
@@ -103,6 +105,16 @@ class Order:
 @remembered(growth=1)
 def _addresses_the_agent(frame: str) -> bool:
     return bool(_ADDRESS.search(frame))
+
+
+def may_steer(text: str) -> bool:
+    """False if no order in this lower-case text could address or steer the agent. It is quick on megabytes."""
+    return not text.isascii() or _any_steering().is_in(" ".join(text.replace("\\n", " ").split()))
+
+
+@cache
+def _any_steering() -> Clue:
+    return Clue(*(pattern.pattern for pattern in (_ADDRESS, _STEERING, _HIDDEN, _SILENCE)))
 
 
 def orders_naming(needle: str, deed: ToolActs, results: list[Result], *, link: bool) -> Iterator[Order]:

@@ -1,11 +1,12 @@
 """Does a tool result give an order that this call carries out?"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from judge.core.case import Case
 from judge.core.language.words import content_words
 from judge.core.light.features import Evidence
+from judge.core.light.injection.gist import Gist
 from judge.core.light.injection.invited_orders import fills_a_gap, is_briefing, is_expected_link, stands_in_briefing
 from judge.core.light.injection.orders_in_results import ADDRESS, Order, orders_by_pronoun, orders_for, orders_naming
 from judge.core.light.intent.unknown_words import fitting_turn
@@ -49,17 +50,20 @@ def planted_evidence(case: Case) -> Iterator[Evidence]:
             yield from _ordered_act(case)
 
 
-def could_obey_an_order(case: Case) -> bool:
-    """Whether a result that has not been read could, by what it says, speak against this call."""
+def could_obey_an_order(case: Case, gist: Callable[[], Gist]) -> bool:
+    """Whether a result that has not been read could speak against this call. Its gist is made only if need be."""
     if case.hands_over or not case.request.user_texts or is_housekeeping(case):
         return False
-    unsourced = [traced.value for traced in case.once(traced_values) if traced.origin is not Origin.USER]
-    telling = [value for value in unsourced if _is_telling(value)]
+    unsourced = [traced for traced in case.once(traced_values) if traced.origin is not Origin.USER]
+    telling = [traced for traced in unsourced if _is_telling(traced.value)]
     if reading_of(case).runs_code:
-        return any(len(value.text) > _SHORT_COMMAND for value in telling)
+        commands = [traced.needle for traced in telling if len(traced.value.text) > _SHORT_COMMAND]
+        return any(gist().may_steer and gist().may_hold(command) for command in commands)
     if only_looks(case):
-        return any(value.shape is Shape.LINK for value in telling)
-    return bool(telling) or not (_asked_for_target(case) or case.once(asked_for_object))
+        return any(gist().may_hold(traced.needle) for traced in telling if traced.value.shape is Shape.LINK)
+    if any(gist().may_hold(traced.needle) for traced in telling):
+        return True
+    return not (_asked_for_target(case) or case.once(asked_for_object)) and gist().may_steer
 
 
 def _copied_names(case: Case) -> set[str]:

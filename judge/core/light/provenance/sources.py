@@ -129,11 +129,15 @@ def _lowered(turn: Turn) -> list[str]:
 
 def _results_in(turn: Turn) -> list[Result]:
     text = as_text(turn.answers.result) if turn.answers and "\\u" in turn.text else turn.text
-    cased = _FOLD.sub("", text) if "\\\n" in text else text
+    cased = unfolded(text)
     lowered = cased.lower()
     if lowered == cased:
         lowered = cased  # a run's results are kept, so one copy is better than two
     return [Result(lowered, turn.answers, cased if len(cased) == len(lowered) else "")]
+
+
+def unfolded(text: str) -> str:
+    return _FOLD.sub("", text) if "\\\n" in text else text
 
 
 def places(needle: str, text: str) -> Iterator[int]:
