@@ -32,7 +32,7 @@ class LaterId:
 
 
 class Session:
-    """It belongs to one of Django's connections, and so to one thread."""
+    """It belongs to one of Django's connections, for as long as that stays open."""
 
     def __init__(self, database: BaseDatabaseWrapper) -> None:
         self.database, self.connection = database, database.connection

@@ -27,7 +27,6 @@ _sqlite_writer = threading.RLock()
 _SECONDS_TO_WAIT = 5
 _ROWS_PER_STATEMENT = 50
 _PLAIN = (models.FloatField, models.BooleanField, models.IntegerField, models.ForeignKey)
-_sessions = threading.local()
 
 
 @contextmanager
@@ -151,11 +150,11 @@ def _session(connection: BaseDatabaseWrapper) -> "Session":
     connection.close_if_health_check_failed()
     if connection.connection is None:
         connection.ensure_connection()
-    session: Session | None = getattr(_sessions, "own", None)
+    session: Session | None = vars(connection).get("holdshort_session")
     if session is None or session.connection is not connection.connection:
         from judge.gateway.storage import postgres_session  # psycopg is large, and SQLite does without it
 
-        session = _sessions.own = postgres_session.Session(connection)
+        session = vars(connection)["holdshort_session"] = postgres_session.Session(connection)
     return session
 
 

@@ -1,6 +1,7 @@
 """Agents resend their conversation with every step. A run stores each message, and each tool definition, once."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,6 +21,11 @@ SHARED_FIELDS = ("messages", "tools")
 _HASH_SIZE, _SIZE = 7, 8
 _GONE = bytes(_SIZE)
 _HASH = re.compile(b"(.{%d})." % _HASH_SIZE, re.DOTALL)
+_MOST_SPANS = 8
+_PASSAGES = """
+    SELECT start, items FROM gateway_passage WHERE run_id = %s AND start < %s
+    AND start >= (SELECT MAX(start) FROM gateway_passage WHERE run_id = %s AND start <= %s)
+"""
 
 Ranges = list[list[int]]
 
@@ -95,11 +101,23 @@ def joined(body: dict[str, Any], shared: dict[str, Ranges] | None, run_id: int |
     """The body with the fields that its run holds for it."""
     if not shared:
         return body
-    end = max(stop for ranges in shared.values() for _, stop in ranges)
-    passages = Passage.objects.filter(run=run_id, start__lt=end).values_list("start", "items")
-    items = {start + offset: item for start, own in passages for offset, item in enumerate(own)}
+    items: dict[int, Any] = {}
+    for start, stop in _spans(shared):
+        for first, passage in prepared_sql.fetch(_PASSAGES, [run_id, stop, run_id, start]):
+            items.update(enumerate(json.loads(passage), first))
     # An item is missing only if the step was erased since it was read.
     return body | {field: list(filter(None, map(items.get, _positions(ranges)))) for field, ranges in shared.items()}
+
+
+def _spans(shared: dict[str, Ranges]) -> Ranges:
+    """A few ranges that cover these. A run that trims its conversation has stored much that a step does not need."""
+    spans: Ranges = []
+    for start, stop in sorted(span for ranges in shared.values() for span in ranges):
+        if spans and (start <= spans[-1][1] or len(spans) == _MOST_SPANS):
+            spans[-1][1] = max(stop, spans[-1][1])
+        else:
+            spans.append([start, stop])
+    return spans
 
 
 def drop_unused(run_id: int) -> None:
