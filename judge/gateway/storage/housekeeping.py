@@ -13,11 +13,16 @@ SECONDS_PER_TURN = 8
 _SECONDS_BETWEEN_BATCHES = 0.03
 # A thread that holds the write lock must not have to share the interpreter with another that is busy.
 _one_batch = threading.Lock()
+_libc = ctypes.CDLL(None)
+_IS_GLIBC = hasattr(_libc, "malloc_trim")
+_M_MMAP_THRESHOLD, _LARGE_BLOCK = -3, 256 * 1024
 
 
 def take_turn(batch: Callable[[], bool]) -> None:
     """Call `batch` until it says that nothing is left, or the turn is over."""
     turn_ends, is_more = time.monotonic() + SECONDS_PER_TURN, True
+    if _IS_GLIBC:  # left to itself, it raises this after one large body, and keeps such blocks from then on
+        _libc.mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
     try:
         while is_more and time.monotonic() < turn_ends:
             with _one_batch:
@@ -36,5 +41,5 @@ def _give_back_memory() -> None:
     """
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         connection.close()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
+    if _IS_GLIBC:
+        _libc.malloc_trim(0)
