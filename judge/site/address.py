@@ -4,6 +4,7 @@ import socket
 import time
 import urllib.request
 from http.client import HTTPException
+from urllib.error import HTTPError
 from urllib.parse import urlsplit
 
 from judge.core.errors import BadInput
@@ -40,11 +41,14 @@ def local_url(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def answers(url: str, timeout: float) -> bool:
+def answers(url: str, timeout: float, *, even_unhealthy: bool = False) -> bool:
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
         with direct.open(f"{url}/healthz", timeout=timeout):
             return True
+    except HTTPError as error:
+        error.close()
+        return even_unhealthy
     except (OSError, HTTPException):
         return False
 

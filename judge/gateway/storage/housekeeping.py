@@ -1,11 +1,12 @@
 """Working off a backlog beside the agents: in short batches, one at a time, and keeping no memory afterwards."""
 
-import ctypes
 import threading
 import time
 from collections.abc import Callable
 
 from django.db import connection
+
+from judge.gateway import allocator
 
 # A backlog is worked off over several turns, so that the queue's other tasks get theirs.
 SECONDS_PER_TURN = 8
@@ -13,16 +14,12 @@ SECONDS_PER_TURN = 8
 _SECONDS_BETWEEN_BATCHES = 0.03
 # A thread that holds the write lock must not have to share the interpreter with another that is busy.
 _one_batch = threading.Lock()
-_libc = ctypes.CDLL(None)
-_IS_GLIBC = hasattr(_libc, "malloc_trim")
-_M_MMAP_THRESHOLD, _LARGE_BLOCK = -3, 256 * 1024
 
 
 def take_turn(batch: Callable[[], bool]) -> None:
     """Call `batch` until it says that nothing is left, or the turn is over."""
     turn_ends, is_more = time.monotonic() + SECONDS_PER_TURN, True
-    if _IS_GLIBC:  # left to itself, it raises this after one large body, and keeps such blocks from then on
-        _libc.mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
+    allocator.keep_no_blocks_over(2**18)
     try:
         while is_more and time.monotonic() < turn_ends:
             with _one_batch:
@@ -41,5 +38,4 @@ def _give_back_memory() -> None:
     """
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         connection.close()
-    if _IS_GLIBC:
-        _libc.malloc_trim(0)
+    allocator.give_back()

@@ -51,7 +51,7 @@ def serve(
             prepare = partial(_prepare, mode, policy_text, url, demo=demo)
             # The demo's agent runs in this process, and needs Django anyway.
             banner = prepare() if demo else in_passing_process(prepare)
-        while not stopping.wait(_TICK) and not answers(here, timeout=1):
+        while not stopping.wait(_TICK) and not answers(here, timeout=3, even_unhealthy=True):
             if not web.alive:
                 raise click.ClickException("The web process could not start. Its error is above.")
         # Started second, so that they do not compete with the web process for the CPU while it loads.

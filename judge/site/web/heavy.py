@@ -16,6 +16,7 @@ from functools import partial
 
 from django.db import Error
 
+from judge.gateway import allocator
 from judge.gateway.storage import prepared_sql
 from judge.site.web.bridge import Reply, Scope
 from judge.site.web.lanes import Lane
@@ -100,6 +101,7 @@ class HeavyLane:
         process, self._process, self._spent_here = self._process, None, 0.0
         if process:
             process.communicate()  # it ends when its input does
+        allocator.give_back()
 
 
 def timed(handler: Handler, scope: Scope, body: bytes) -> tuple[Reply, float]:

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from judge.gateway import allocator
 from judge.site.startup import start_django
 
 
@@ -24,3 +25,4 @@ def loading() -> Iterator[None]:
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
+    allocator.keep_no_blocks_over(2**20)
