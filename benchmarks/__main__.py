@@ -1,4 +1,4 @@
-"""Every benchmark that needs no model, one after another. Without a corpus, those that need one are left out."""
+"""The benchmarks in turn, but for the soak and those that need a model, PostgreSQL or a corpus that is not given."""
 
 import argparse
 import subprocess
@@ -10,7 +10,9 @@ corpus = parser.parse_args().corpus
 on_corpus = ("server_speed", "model_tiers", "judge_speed", "accuracy", "learning") if corpus else ("server_speed",)
 for name, *arguments in (
     *([name, *corpus] for name in on_corpus),
-    ["backlog"],
+    ["load.isolation"],
+    ["load.long_runs"],
+    ["load.backlog"],
     ["quota_speed"],
     ["console_speed"],
     ["client_speed"],

@@ -14,7 +14,7 @@ from judge.gateway.models.inbox import Approval, Claim, Vote
 from judge.gateway.notifications.events import note_ending
 from judge.gateway.telemetry import announce
 
-_NOT_WAITING = {"waiting_on": "", "leased_until": None, "resend_at": None, "decides_at": None}
+_NOT_WAITING = {"waiting_on": "", "leased_until": None, "decides_at": None}
 
 
 def close(

@@ -30,7 +30,7 @@ from judge.gateway.storage import payloads, prepared_sql
 from judge.gateway.storage.secrets import masked_judgement, masked_signal, new_masker
 from judge.gateway.storage.transcripts import TranscriptMoved
 from judge.gateway.telemetry import announce
-from judge.gateway.workers.model_queue import RESEND_AFTER, wake_worker
+from judge.gateway.workers.model_queue import wake_worker
 
 
 class _Overtaken(Exception):
@@ -164,7 +164,6 @@ def _insert(review: Review, case: Case, judgement: Judgement) -> Judgement:
     vars(review).update(state_after(judgement, mode), created_at=case.now)
     review.keyboard = keyboard.state_after(judgement)
     review.deadline = now + timedelta(seconds=policy.reviews.timeout) if review.waiting_on else None
-    review.resend_at = None if judgement.final else now + RESEND_AFTER
     prepared_sql.save_new(review)
     return judgement
 

@@ -71,7 +71,7 @@ class Review(models.Model):
     deadline = models.DateTimeField(null=True)
     leased_until = models.DateTimeField(null=True)
     attempts = models.PositiveSmallIntegerField(default=0)
-    resend_at = models.DateTimeField(null=True)
+    resend_at = models.DateTimeField(null=True)  # unused, but dropping it would rewrite the largest table
     # When a person's decision takes effect, unless they undo it first. Until then the review cannot expire.
     decides_at = models.DateTimeField(null=True)
 

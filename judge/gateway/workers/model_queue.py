@@ -1,7 +1,6 @@
 """Cases that wait on a model. The row is the queue entry; Celery only wakes a worker."""
 
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
@@ -29,8 +28,6 @@ from judge.gateway.workers.leases import LEASE, renewed
 from judge.gateway.workers.send_task import Message, send_soon
 
 JUDGE_TASK = "holdshort.judge"
-# Only a worker of an earlier release reads `resend_at`.
-RESEND_AFTER = timedelta(seconds=5)
 MODEL_TIERS = (Tier.LIGHT, Tier.DEEP)
 _MOST_ATTEMPTS = 3
 _CLAIM = """
@@ -38,7 +35,7 @@ _CLAIM = """
     WHERE id = %s AND waiting_on = %s AND deadline > %s AND (leased_until IS NULL OR leased_until < %s) RETURNING id
 """
 _LEAVE_QUEUE = """
-    UPDATE gateway_action SET waiting_on = '', leased_until = NULL, resend_at = NULL
+    UPDATE gateway_action SET waiting_on = '', leased_until = NULL
     WHERE id = %s AND waiting_on = %s AND deadline > %s AND decides_at IS NULL RETURNING mode
 """
 

@@ -200,7 +200,7 @@ def silent_redis() -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.backlog", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.load.backlog", description=__doc__)
     parser.add_argument("--seconds", type=float, default=20, help="how long each flood lasts")
     seconds = parser.parse_args().seconds
     has_redis = shutil.which("redis-server")

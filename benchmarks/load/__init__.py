@@ -1,0 +1,1 @@
+"""A real install under load of an uneven kind."""
