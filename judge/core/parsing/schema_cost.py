@@ -5,7 +5,7 @@ import math
 import re
 from typing import Any
 
-from judge.core.parsing.text_cache import cached_by_text
+from judge.core.memo import remembered
 
 _LONGEST = 64_000
 _MOST_PATTERNS, _MOST_REPEATS = 50, 4
@@ -14,7 +14,7 @@ _UNBOUNDED = re.compile(r'\(\?<?[=!]|\\\\[1-9k]|"(?:\$dynamicRef|\$recursiveRef|
 _LONG_REPEAT = re.compile(r"\{\d*,?\d\d+,?\}")
 
 
-@cached_by_text
+@remembered(growth=1)
 def weight(schema: str) -> float:
     """An upper bound on the steps per byte of value: the schema's nodes with every reference written out."""
     crowded = schema.count('"pattern') > _MOST_PATTERNS or len(_LONG_REPEAT.findall(schema)) > _MOST_REPEATS

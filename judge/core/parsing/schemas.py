@@ -5,10 +5,10 @@ from typing import Any
 
 import jsonschema_rs
 
+from judge.core.memo import remembered
 from judge.core.parsing.schema_cost import is_cheap
 from judge.core.parsing.strict_json import dotted, for_native_code
 from judge.core.parsing.text import clip
-from judge.core.parsing.text_cache import cached_by_text
 from judge.core.sandbox import confined
 from judge.core.signals import Finding, doubt, failure, passed
 
@@ -16,7 +16,7 @@ _PYTHON_TYPES = {"float": "number", "int": "integer", "str": "string", "bool": "
 _PYTHON_TYPES |= {"list": "array", "tuple": "array"}
 
 
-@cached_by_text
+@remembered(growth=10)
 def _validator(schema: str) -> jsonschema_rs.Validator:
     return jsonschema_rs.validator_for(for_native_code(json.loads(schema, object_hook=_modern)), offline=True)
 

@@ -1,5 +1,7 @@
 """Judgements written as rows, and read back."""
 
+import json
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,9 +12,15 @@ from judge.core import signals as core
 from judge.core.cascade.judgement import Judgement, TierReport
 from judge.core.vocabulary import Decision, Dimension, Mode, Outcome, Tier, Verdict
 from judge.gateway.models import Review, Signal, TierVerdict
-from judge.gateway.storage.prepared_sql import insert
+from judge.gateway.models.fields import from_storable
+from judge.gateway.storage.prepared_sql import fetch, insert
 
 _FLAGS = (core.Kind.DOUBT, core.Kind.FAIL, core.Kind.RULE_REVIEW, core.Kind.ERROR)
+_TIERS = "SELECT tier, ms FROM gateway_tierverdict WHERE action_id = %s ORDER BY id"
+_SIGNALS = """
+    SELECT tier, evaluator, dimension, kind, risk, reason, meta FROM gateway_signal
+    WHERE action_id = %s AND NOT shadowed ORDER BY id
+"""
 
 
 def state_after(judgement: Judgement, mode: Mode) -> dict[str, Any]:
@@ -56,11 +64,11 @@ def store_reports(
 
 
 def stored_reports(review: Review) -> list[TierReport]:
-    rows = list(review.signals.filter(shadowed=False))
-    return [
-        TierReport(Tier(verdict.tier), tuple(as_signal(row) for row in rows if row.tier == verdict.tier), verdict.ms)
-        for verdict in review.verdicts.all()
-    ]
+    signals = defaultdict(list)
+    for tier, evaluator, dimension, kind, risk, reason, meta in fetch(_SIGNALS, [review.pk]):
+        found = core.Kind(kind), risk, from_storable(reason), json.loads(meta)
+        signals[tier].append(core.Signal(from_storable(evaluator), Dimension(dimension), *found))
+    return [TierReport(Tier(tier), tuple(signals[tier]), ms) for tier, ms in fetch(_TIERS, [review.pk])]
 
 
 def signals_of(review: Review) -> list[core.Signal]:

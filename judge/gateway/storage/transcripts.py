@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from django.conf import settings
@@ -132,11 +133,16 @@ def drop_unused(run_id: int) -> None:
         passages.delete()
         Transcript.objects.filter(run=run_id).delete()
         return
-    for passage in passages:
-        kept = [item if passage.start + offset in used else None for offset, item in enumerate(passage.items)]
-        if kept != passage.items:
-            passages.filter(pk=passage.pk).update(items=kept)
     old = _digests(run_id)
+    # A passage may be megabytes long, so only one that changes is read.
+    starts = sorted(passages.values_list("start", flat=True))
+    for start, stop in pairwise([*starts, len(old) // _SIZE]):
+        held = {place for place in range(start, stop) if old[place * _SIZE : (place + 1) * _SIZE] != _GONE}
+        if held.isdisjoint(used):
+            passages.filter(start=start).delete()
+        elif not held <= used:
+            items = enumerate(passages.get(start=start).items, start)
+            passages.filter(start=start).update(items=[item if place in used else None for place, item in items])
     digests = (old[at : at + _SIZE] if at // _SIZE in used else _GONE for at in range(0, len(old), _SIZE))
     Transcript.objects.filter(run=run_id).update(digests=b"".join(digests))
 

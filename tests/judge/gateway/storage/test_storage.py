@@ -1,6 +1,7 @@
 """What is kept of a request: each message once, no secret, and nothing past its time."""
 
 import json
+import random
 
 import pytest
 from django.apps import apps
@@ -220,6 +221,24 @@ def test_erasing_a_customer_takes_labelled_held_and_untagged_steps_and_nobody_el
     for customer in ("43", "44"):
         erasure.erase_customer("customer", customer, author="test")
     assert (Payload.objects.count(), Passage.objects.count()) == (1, 0)
+
+
+def test_erasing_one_step_after_another_leaves_just_the_messages_that_the_rest_sent(gate):
+    chance, sent = random.Random(0), {}
+    turns = [user(f"Turn {number}.") for number in range(40)]
+    gate.ask(action="get_order", run_id="r", metadata={"customer": "first"})
+    for number in range(12):
+        messages = chance.sample(turns, chance.choice([1, 3, 14]))
+        review = gate.ask(action="get_order", messages=messages, run_id="r", metadata={"customer": str(number)})
+        sent[str(number)] = review, messages
+
+    for customer in chance.sample(list(sent), len(sent)):
+        erasure.erase_customer("customer", customer, author="admin")
+        del sent[customer]
+
+        assert all(stored(review)["messages"] == messages for review, messages in sent.values())
+        kept = {item["content"] for passage in Passage.objects.all() for item in passage.items if item}
+        assert kept == {message["content"] for _, messages in sent.values() for message in messages}
 
 
 def test_a_customer_is_found_even_if_their_name_is_their_password(gate):
