@@ -22,7 +22,7 @@ _SHORTEST = 20_000
 _MOST_BYTES = 24 * 2**20
 # About what a conversation takes in memory once it is read.
 _BYTES_PER_CHARACTER, _BYTES_PER_MESSAGE = 4, 1200
-_SECONDS_KEPT = 600
+_SECONDS_KEPT = 120
 _MESSAGES = re.compile(r'"messages"\s*:\s*\[(?=\s*\{)')
 # It takes the place of the known messages while the rest is parsed. No agent can guess it.
 _STAND_IN = secrets.token_hex(16)

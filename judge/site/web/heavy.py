@@ -16,6 +16,7 @@ from functools import partial
 
 from django.db import Error
 
+from judge.core.memo import Cache
 from judge.gateway import allocator
 from judge.gateway.storage import prepared_sql
 from judge.site.web.bridge import Reply, Scope
@@ -25,9 +26,11 @@ logger = logging.getLogger(__name__)
 
 Handler = Callable[[Scope, bytes], Reply]
 
-# A body below the first size is never heavy, and one above the second always. Between, the caller's last two decide.
-_SMALL, _LARGE = 16 * 2**10, 2**20
-_SLOW_SECONDS = 0.1
+_LARGE = 2**20
+# A smaller body is heavy while its caller's recent ones of that class of size have taken this long on average.
+_SLOW_SECONDS, _SMALL = 0.06, 16 * 2**10
+# So one slow request alone does not make its caller heavy, and two do.
+_WEIGHT_OF_THE_LATEST, _MOST_SECONDS_COUNTED = 0.3, 0.18
 # An attachment now and then is quicker to read here than the process is to start.
 _SECONDS_SPENT_HERE, _PARTS_OF_AN_ATTACHMENT = 0.5, 5000
 _IDLE_SECONDS = 60
@@ -41,13 +44,14 @@ class ProcessLost(Exception):
 class HeavyLane:
     def __init__(self, handler: Handler) -> None:
         self._handler, self._lane = handler, Lane("heavy", threads=1)
-        self._slow_in_a_row: dict[Hashable, int] = {}
+        self._usual_seconds = Cache(_MOST_CALLERS)
         self._process: subprocess.Popen[bytes] | None = None
         self._spent_here = 0.0
         self._resting: asyncio.TimerHandle | None = None
 
     def takes(self, body: bytes, caller: Hashable) -> bool:
-        return len(body) > _LARGE or (len(body) > _SMALL and self._slow_in_a_row.get(caller, 0) >= 2)
+        usual: float = self._usual_seconds.get((caller, len(body) > _SMALL), 0.0)
+        return len(body) > _LARGE or (bool(body) and usual > _SLOW_SECONDS)
 
     def timed(self, scope: Scope, body: bytes, caller: Hashable) -> Reply:
         """Answers on the calling thread, and notes whether the caller's next body should come to this lane."""
@@ -73,12 +77,10 @@ class HeavyLane:
         return reply
 
     def _note(self, body: bytes, caller: Hashable, seconds: float) -> None:
-        if len(body) <= _SMALL:
-            return
-        if seconds < _SLOW_SECONDS:
-            self._slow_in_a_row.pop(caller, None)
-        elif caller in self._slow_in_a_row or len(self._slow_in_a_row) < _MOST_CALLERS:
-            self._slow_in_a_row[caller] = self._slow_in_a_row.get(caller, 0) + 1
+        if body:
+            usual = self._usual_seconds.get(key := (caller, len(body) > _SMALL), 0.0)
+            usual += _WEIGHT_OF_THE_LATEST * (min(seconds, _MOST_SECONDS_COUNTED) - usual)
+            self._usual_seconds.put(key, usual, 1)
 
     def _answer_apart(self, scope: Scope, body: bytes) -> tuple[Reply, float]:
         if self._process is None or self._process.poll() is not None:

@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from judge.site.web import heavy
 from judge.site.web.lanes import Lane, NarrowLane
 
 
@@ -81,3 +82,17 @@ def test_an_error_reaches_its_caller_and_work_that_nobody_waits_for_is_dropped()
     with pytest.raises(ZeroDivisionError):
         asyncio.run(run())
     assert ran == []
+
+
+def test_a_caller_is_heavy_while_its_requests_of_that_size_are_slow(monkeypatch):
+    lane, small, medium = heavy.HeavyLane(None), b"{}", b" " * 100_000
+
+    def send(body, seconds):
+        monkeypatch.setattr(heavy, "timed", lambda *request: (None, seconds))
+        lane.timed({}, body, "a")
+        return lane.takes(body, "a")
+
+    assert [send(medium, seconds) for seconds in (5, 0.2, 0.003, 0.2)] == [False, True, True, True]
+    assert (lane.takes(small, "a"), lane.takes(medium, "b"), lane.takes(medium * 11, "b")) == (False, False, True)
+    assert [send(medium, 0.003) for _ in range(3)][-1] is False
+    assert [send(small, 0.3) for _ in range(2)] == [False, True]
