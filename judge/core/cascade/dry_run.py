@@ -65,7 +65,8 @@ class DryRun:
 
     def _case(self, request: Request, place: Place) -> Case:
         memory = RunSoFar(self._store, place)
-        earlier = [] if request.conversation.turns else memory.recent_steps()
+        is_result = request.point is Point.AFTER_TOOL_CALL
+        earlier = [] if request.conversation.turns else memory.recent_steps(shortened=is_result)
         informed = recall(request, earlier) if earlier else request
         case = Case(informed, self._policy, self._agent, place.totals, bool(earlier), place.now, memory, sent=request)
         if place.parent is None:

@@ -11,13 +11,15 @@ from typing import Any
 
 from judge.core.case import RunTotals
 from judge.core.memory import STEPS_FOR_RULES, Memory
+from judge.core.parsing.strict_json import as_text
 from judge.core.policy.quotas import Charge
 from judge.core.recall import RECALLED_STEPS, PastStep
+from judge.core.shortening import short_result
 
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE steps (number INTEGER PRIMARY KEY, run, root, call_id, call, action, allowed, has_messages,
-        has_context, place, body);
+        has_context, place, short_body, body);
     CREATE INDEX of_run ON steps (run, number);
     CREATE INDEX with_context ON steps (run, number) WHERE has_context;
     CREATE INDEX allowed_calls ON steps (run, action, call, number) WHERE allowed AND call IS NOT NULL;
@@ -31,7 +33,7 @@ _SCHEMA = """
     BEGIN;
 """
 _CONTEXT = ("messages", "tools")
-_STEPS = "SELECT number, has_messages, allowed, body FROM steps"
+_LONG_RESULT = 100_000
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Store:
         body = {key: value for key, value in step.body.items() if key not in _CONTEXT}
         has_messages = bool(step.body.get("messages"))
         self.rows(
-            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             place.number,
             place.run,
             None if place.parent is None else place.root,
@@ -74,6 +76,7 @@ class Store:
             has_messages,
             has_messages or bool(body.get("context_summary")),
             pickle.dumps(place),
+            _shortened(body),
             pickle.dumps(body),
         )
         if context := {key: step.body[key] for key in _CONTEXT if key in step.body}:
@@ -125,11 +128,12 @@ class RunSoFar(Memory):
     def __init__(self, store: Store, place: Place) -> None:
         self._store, self._place = store, place
 
-    def recent_steps(self) -> list[PastStep]:
-        """The latest, and the last context before those."""
-        rows = self._newest(RECALLED_STEPS, self._place.number, "run = ?", self._place.run)
+    def recent_steps(self, *, shortened: bool = False) -> list[PastStep]:
+        """The latest, and the last context before those. `shortened` leaves out the middle of long results."""
+        body = "coalesce(short_body, body)" if shortened else "body"
+        rows = self._newest(RECALLED_STEPS, self._place.number, "run = ?", self._place.run, body=body)
         if len(rows) == RECALLED_STEPS:
-            rows += self._newest(1, rows[-1][0], "run = ? AND has_context", self._place.run)
+            rows += self._newest(1, rows[-1][0], "run = ? AND has_context", self._place.run, body=body)
         return self._store.as_steps(rows)
 
     def steps(self) -> tuple[list[PastStep], bool]:
@@ -155,6 +159,14 @@ class RunSoFar(Memory):
         rows = self._newest(STEPS_FOR_RULES + 1, self._place.number, condition, *values)
         return self._store.as_steps(rows[:STEPS_FOR_RULES]), len(rows) <= STEPS_FOR_RULES
 
-    def _newest(self, most: int, before: int, condition: str, *values: str) -> list[Any]:
-        sql = f"{_STEPS} WHERE {condition} AND number < ? ORDER BY number DESC LIMIT ?"
+    def _newest(self, most: int, before: int, condition: str, *values: str, body: str = "body") -> list[Any]:
+        columns = f"number, has_messages, allowed, {body}"
+        sql = f"SELECT {columns} FROM steps WHERE {condition} AND number < ? ORDER BY number DESC LIMIT ?"
         return self._store.rows(sql, *values, before, most)
+
+
+def _shortened(body: dict[str, Any]) -> bytes | None:
+    result = as_text(body.get("result"))
+    if len(result) <= _LONG_RESULT:
+        return None
+    return pickle.dumps({**body, "result": short_result(result, body.get("action") or "")})

@@ -16,7 +16,7 @@ from judge.core.policy import Policy
 from judge.core.policy.policy_file import parse_policy
 from judge.core.recall import PastStep, recall
 from judge.core.request import Request
-from judge.core.vocabulary import Point, Verdict
+from judge.core.vocabulary import Effect, Point, Verdict
 from judge.gateway.intake.past_steps import StoredMemory
 from judge.gateway.intake.runs import recent_denials
 from judge.gateway.models import Review, Run
@@ -90,20 +90,19 @@ def _money(steps: QuerySet[Review]) -> float:
 
 
 def _with_context(case: Case, memory: StoredMemory, run_id: int) -> Case:
-    if not case.request.conversation.turns and (past := memory.recent_steps()):
-        bare, case = case, _recalling(case, past)
+    if not case.request.conversation.turns:
         is_call = case.request.point is Point.BEFORE_TOOL_CALL
+        steps = partial(memory.recent_steps, for_a_read=is_call and case.effect is Effect.READ)
+        bare, case = case, _recalling(case, steps())
         if is_call and any(could_obey_an_order(case, gist) for gist in case.run.unread):
-            case = _recalling(bare, memory.recent_steps(partial(could_obey_an_order, case)))
+            case = _recalling(bare, steps(partial(could_obey_an_order, case)))
     if not case.request.user_texts and fetch(_ERASED_CONTEXT, [run_id]):
         return replace(case, run=replace(case.run, context_erased=True))
     return case
 
 
 def _recalling(case: Case, past: list[PastStep]) -> Case:
+    if not past:
+        return case
     totals = replace(case.run, unread=tuple(step.gist for step in past if step.gist))
-    return (
-        replace(case, request=recall(case.request, past), run=totals, recalled=True, sent=case.request)
-        if past
-        else case
-    )
+    return replace(case, request=recall(case.request, past), run=totals, recalled=True, sent=case.request)

@@ -14,7 +14,7 @@ from judge.gateway.models.fields import from_storable
 from judge.gateway.storage.prepared_sql import fetch
 
 # How many characters of long steps are read whole: for the checks, and for a rule.
-_ROOM_FOR_CHECKS = 1_000_000
+_ROOM_FOR_A_READ, _ROOM_FOR_CHECKS = 100_000, 1_000_000
 _ROOM_FOR_RULES = 4_000_000
 _AFTER_ALL = 2**63 - 1
 
@@ -44,12 +44,12 @@ class StoredMemory(Memory):
         self._sees_quotas = sees_quotas
         self._used: dict[str, float] = {}
 
-    def recent_steps(self, matters: Matters | None = None) -> list[PastStep]:
+    def recent_steps(self, matters: Matters | None = None, *, for_a_read: bool = False) -> list[PastStep]:
         """What the checks read: the latest steps that are not erased, and the last context before those."""
         rows = _rows(_KEPT, self._run_id, self._before, RECALLED_STEPS)
         if len(rows) == RECALLED_STEPS:
             rows += _rows(_WITH_CONTEXT, self._run_id, rows[-1].id, 1)
-        return read_steps(rows, _ROOM_FOR_CHECKS, matters=matters)[0]
+        return read_steps(rows, _ROOM_FOR_A_READ if for_a_read else _ROOM_FOR_CHECKS, matters=matters)[0]
 
     def steps(self) -> tuple[list[PastStep], bool]:
         if self._run_id is None:

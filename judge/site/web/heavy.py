@@ -26,15 +26,18 @@ logger = logging.getLogger(__name__)
 
 Handler = Callable[[Scope, bytes], Reply]
 
-_LARGE = 2**20
-# A smaller body is heavy while its caller's recent ones of that class of size have taken this long on average.
-_SLOW_SECONDS, _SMALL = 0.06, 16 * 2**10
-# So one slow request alone does not make its caller heavy, and two do.
-_WEIGHT_OF_THE_LATEST, _MOST_SECONDS_COUNTED = 0.3, 0.18
+# A body over the first size is always heavy. One over the second is, until its caller's like it have proved quick.
+_LARGE, _SUSPECT = 2**20, 2**17
+# Any body is heavy while its caller's recent ones of about its size average this long.
+_SLOW_SECONDS, _SMALL = 0.06, 2**14
+# The average rises fast and falls slowly, so that quick requests between slow ones do not hide them.
+_RISE, _FALL = 0.3, 0.1
+# A small request may be slow once by chance, such as the first to need some import.
+_MOST_COUNTED_FOR_A_SMALL_ONE = 0.18
 # An attachment now and then is quicker to read here than the process is to start.
 _SECONDS_SPENT_HERE, _PARTS_OF_AN_ATTACHMENT = 0.5, 5000
 _IDLE_SECONDS = 60
-_MOST_CALLERS = 1000
+_MOST_AVERAGES = 5000
 
 
 class ProcessLost(Exception):
@@ -44,14 +47,16 @@ class ProcessLost(Exception):
 class HeavyLane:
     def __init__(self, handler: Handler) -> None:
         self._handler, self._lane = handler, Lane("heavy", threads=1)
-        self._usual_seconds = Cache(_MOST_CALLERS)
+        self._usual_seconds = Cache(_MOST_AVERAGES)
         self._process: subprocess.Popen[bytes] | None = None
         self._spent_here = 0.0
         self._resting: asyncio.TimerHandle | None = None
 
     def takes(self, body: bytes, caller: Hashable) -> bool:
-        usual: float = self._usual_seconds.get((caller, len(body) > _SMALL), 0.0)
-        return len(body) > _LARGE or (bool(body) and usual > _SLOW_SECONDS)
+        if not 0 < len(body) <= _LARGE:
+            return bool(body)
+        usual: float | None = self._usual_seconds.get((caller, _size_class(body)))
+        return len(body) > _SUSPECT if usual is None else usual > _SLOW_SECONDS
 
     def timed(self, scope: Scope, body: bytes, caller: Hashable) -> Reply:
         """Answers on the calling thread, and notes whether the caller's next body should come to this lane."""
@@ -66,21 +71,24 @@ class HeavyLane:
         return self._lane.start(partial(self._answer, scope, body, caller), caller)
 
     def _answer(self, scope: Scope, body: bytes, caller: Hashable) -> Reply:
-        if self._process or self._spent_here > _SECONDS_SPENT_HERE or _has_many_parts(body):
+        if self._process or self._spent_here > _SECONDS_SPENT_HERE or (len(body) > _LARGE and _has_many_parts(body)):
             reply, seconds = self._answer_apart(scope, body)
         else:
             reply, seconds = timed(self._handler, scope, body)
-            self._spent_here += seconds
+            self._spent_here += seconds if len(body) > _LARGE or seconds > _SLOW_SECONDS else 0
         self._note(body, caller, seconds)
-        with suppress(Error):
-            prepared_sql.checkpoint()  # or a small request would come to do it
+        if seconds > _SLOW_SECONDS / 4:  # then it may have stored much, which a small request would come to copy
+            with suppress(Error):
+                prepared_sql.checkpoint()
         return reply
 
     def _note(self, body: bytes, caller: Hashable, seconds: float) -> None:
-        if body:
-            usual = self._usual_seconds.get(key := (caller, len(body) > _SMALL), 0.0)
-            usual += _WEIGHT_OF_THE_LATEST * (min(seconds, _MOST_SECONDS_COUNTED) - usual)
-            self._usual_seconds.put(key, usual, 1)
+        if not body:
+            return
+        key = caller, _size_class(body)
+        usual = self._usual_seconds.get(key, 0.0)
+        counted = min(seconds, 1 if len(body) > _SMALL else _MOST_COUNTED_FOR_A_SMALL_ONE)
+        self._usual_seconds.put(key, usual + (_RISE if counted > usual else _FALL) * (counted - usual), 1)
 
     def _answer_apart(self, scope: Scope, body: bytes) -> tuple[Reply, float]:
         if self._process is None or self._process.poll() is not None:
@@ -109,6 +117,10 @@ class HeavyLane:
 def timed(handler: Handler, scope: Scope, body: bytes) -> tuple[Reply, float]:
     started = time.thread_time()
     return handler(scope, body), time.thread_time() - started
+
+
+def _size_class(body: bytes) -> int:
+    return (len(body) // _SMALL).bit_length()
 
 
 def _has_many_parts(body: bytes) -> bool:

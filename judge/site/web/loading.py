@@ -1,6 +1,7 @@
 """Starting a process that answers agents."""
 
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -25,4 +26,5 @@ def loading() -> Iterator[None]:
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
+    sys.setswitchinterval(0.001)  # a request beside a busy thread waits this long after each of its queries
     allocator.keep_no_blocks_over(2**20)

@@ -92,7 +92,9 @@ def test_a_caller_is_heavy_while_its_requests_of_that_size_are_slow(monkeypatch)
         lane.timed({}, body, "a")
         return lane.takes(body, "a")
 
-    assert [send(medium, seconds) for seconds in (5, 0.2, 0.003, 0.2)] == [False, True, True, True]
-    assert (lane.takes(small, "a"), lane.takes(medium, "b"), lane.takes(medium * 11, "b")) == (False, False, True)
-    assert [send(medium, 0.003) for _ in range(3)][-1] is False
-    assert [send(small, 0.3) for _ in range(2)] == [False, True]
+    assert [lane.takes(body, "a") for body in (b"", small, medium, medium * 2)] == [False, False, False, True]
+    assert [send(medium, seconds) for seconds in (0.01, 0.5, 0.003, 0.003, 0.003)] == [False, True, True, True, True]
+    assert (lane.takes(small, "a"), lane.takes(medium, "b")) == (False, False)
+    assert [send(medium, 0.003) for _ in range(10)][-1] is False
+    assert [send(small, 5) for _ in range(2)] == [False, True]
+    assert [send(body, 0.003) for body in (medium * 2, medium * 11)] == [False, True]

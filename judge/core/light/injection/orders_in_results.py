@@ -109,7 +109,7 @@ def _addresses_the_agent(frame: str) -> bool:
 
 def may_steer(text: str) -> bool:
     """False if no order in this lower-case text could address or steer the agent. It is quick on megabytes."""
-    return not text.isascii() or _any_steering().is_in(" ".join(text.replace("\\n", " ").split()))
+    return bool(HAN.search(text)) or _any_steering().is_in(_flat(text))
 
 
 @cache

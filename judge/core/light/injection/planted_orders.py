@@ -61,8 +61,11 @@ def could_obey_an_order(case: Case, gist: Callable[[], Gist]) -> bool:
         return any(gist().may_steer and gist().may_hold(command) for command in commands)
     if only_looks(case):
         return any(gist().may_hold(traced.needle) for traced in telling if traced.value.shape is Shape.LINK)
-    if any(gist().may_hold(traced.needle) for traced in telling):
-        return True
+    for traced in telling:
+        # Any long text has ordinary words in it, so those count only beside something that addresses the agent.
+        is_target = traced.value.shape in _EXACT or traced.value.is_recipient
+        if (is_target or gist().may_steer) and gist().may_hold(traced.needle):
+            return True
     return not (_asked_for_target(case) or case.once(asked_for_object)) and gist().may_steer
 
 

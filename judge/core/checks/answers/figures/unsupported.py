@@ -53,6 +53,8 @@ def check_figures(case: Case) -> Finding | None:
         for check in (wrong_weekday, wrong_scale, of_another_thing):
             if problem := next(check(statement, evidence), None):
                 return doubt(f"The answer disagrees with the data: {problem}.", 0.65)
+    if case.run.unread:  # the figure may stand in what was left out
+        return None
     if unsupported := list(dict.fromkeys(_unsupported(statements, evidence))):
         reason = (
             f"The answer states {', '.join(map(clip, unsupported[:3]))}, which the data neither holds nor simply "
