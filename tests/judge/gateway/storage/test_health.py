@@ -21,9 +21,8 @@ def test_a_recent_answer_is_given_again_without_the_database(db, monkeypatch):
 
 
 @pytest.mark.parametrize(("total", "free", "problem"), [(2**30, 4096, health.DISK_FULL), (0, 0, "")])
-def test_a_full_disk_is_reported_while_sqlites_log_still_has_room(db, monkeypatch, total, free, problem):
-    if connection.vendor != "sqlite":
-        pytest.skip("PostgreSQL's disk is not this one")
+def test_a_full_disk_is_reported_while_sqlites_log_still_has_room(db, settings, monkeypatch, total, free, problem):
+    (settings.DATA_DIR / "broker").mkdir(exist_ok=True)  # for its sake, this disk counts with PostgreSQL too
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(total=total, free=free))
 
     assert health.Health().problem() == problem
