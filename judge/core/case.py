@@ -35,7 +35,6 @@ class RunTotals:
     money: float = 0.0
     denials: int = 0
     context_erased: bool = False
-    # Some stored results stand in its conversation only by their ends.
     # For each stored result that was too long to read again: what gives its gist.
     unread: tuple[Callable[[], "Gist"], ...] = ()
     # What the agents that delegated to it had reported, in runs of their own.

@@ -11,6 +11,8 @@ from judge.core.parsing.text import clip, encodable
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 100
 _MOST_DIGITS = 4000  # Python refuses to read an integer much longer
+# The spelling that is stored, and that the clues to secrets are written for.
+compact = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 _sorted_json = json.JSONEncoder(check_circular=False, sort_keys=True, separators=(",", ":")).encode
 
 Path = tuple[str | int, ...]

@@ -1,7 +1,6 @@
 """Replacing secrets with marks such as [secret:ab12cd]. Equal secrets get equal marks, so they can still be traced."""
 
 import hmac
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -23,7 +22,6 @@ _TOKENS = (re.compile(r"""[^\s"'`]{8,200}"""), re.compile(r"""[^\s"'`=:,;@/&?()<
 _QUOTED_START = 8
 _MOST_TRACED = 100
 _PASSING_SALT = os.urandom(32)
-_as_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
 class Masker:
@@ -51,7 +49,7 @@ class Masker:
     def learn(self, *values: Any) -> None:
         """Only the values that have a clue are read, so a long list is quicker given item by item."""
         for value in values:
-            for name, text in _strings(value) if clues.ANY_SECRET.is_in(_as_json(value)) else ():
+            for name, text in _strings(value) if clues.ANY_SECRET.is_in(strict_json.compact(value)) else ():
                 self._found.update(dict.fromkeys(text[start:end] for start, end in places(name, text)))
         vars(self).pop("_traced", None)
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import models
 
+from judge.core.parsing.strict_json import compact
+
 if TYPE_CHECKING:
     _Text = models.TextField[Any, Any]
 else:
@@ -13,7 +15,6 @@ else:
 
 # U+FDD0 is a noncharacter, which Unicode sets aside for this kind of internal use.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufdd0]")
-_encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 _ESCAPE = re.compile("\ufdd0([0-9a-f]{4})")
 
 
@@ -40,11 +41,11 @@ class Written(str):
 
     @classmethod
     def of(cls, value: Any) -> "Written":
-        return value if isinstance(value, cls) else cls(_encode(value))
+        return value if isinstance(value, cls) else cls(compact(value))
 
 
 def json_text(value: Any) -> str:
-    return str(value) if isinstance(value, Written) else _encode(value)
+    return str(value) if isinstance(value, Written) else compact(value)
 
 
 class AnyJson(_Text):
