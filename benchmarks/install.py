@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from judge.site.address import answers
 
@@ -29,6 +29,23 @@ def wait_until_ready(process: "subprocess.Popen[bytes]", port: int) -> None:
         if process.poll() is not None:
             raise SystemExit("The server did not start.")
         time.sleep(0.02)
+
+
+class Process(NamedTuple):
+    pid: int
+    command: str
+    # Resident, so pages that processes share count once for each.
+    megabytes: float
+
+
+def family_of(pid: int) -> list[Process]:
+    """The process, and all that it started."""
+    listing = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,rss=,args="], text=True)
+    rows = [line.split(maxsplit=3) for line in listing.splitlines()]
+    family = {str(pid)}
+    for _generation in range(3):
+        family |= {child for child, parent, _, _ in rows if parent in family}
+    return [Process(int(child), command, int(size) / 1024) for child, _, size, command in rows if child in family]
 
 
 class Client:

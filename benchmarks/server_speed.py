@@ -19,7 +19,7 @@ from typing import Any
 
 from benchmarks.corpus import TRAINING_SETS, load, print_table
 from benchmarks.floor import running_floor
-from benchmarks.install import Client, Install, new_install
+from benchmarks.install import Client, Install, family_of, new_install
 from judge.backends.exam.shipped import shipped_cases
 
 ROUNDS, PER_ROUND, CLIENTS = 4, 200, 8
@@ -112,13 +112,7 @@ def stored_figure(install: Install, query: str) -> int:
 
 
 def resident_megabytes(pid: int) -> float:
-    """Summed over the process and all it started, so pages that they share count more than once."""
-    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
-    rows = [tuple(map(int, line.split())) for line in listing.splitlines()]
-    family = {pid}
-    for _generation in range(3):
-        family |= {child for child, parent, _ in rows if parent in family}
-    return sum(size for child, _, size in rows if child in family) / 1024
+    return sum(process.megabytes for process in family_of(pid))
 
 
 def restart_seconds(install: Install) -> float:

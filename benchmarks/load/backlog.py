@@ -20,7 +20,7 @@ from typing import Any
 import redis
 
 from benchmarks.corpus import print_table
-from benchmarks.install import Client, Install, free_port, new_install
+from benchmarks.install import Client, Install, family_of, free_port, new_install
 from benchmarks.model_tiers import InstantJudge
 
 DOUBT = {"action": "send_email", "context_summary": "List my emails and send one."}
@@ -79,11 +79,9 @@ class Rig:
 
     def live_worker(self) -> tuple[int, int]:
         """Its process id, and its resident megabytes."""
-        listing = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,rss=,args="], text=True)
-        for line in listing.splitlines():
-            pid, parent, kilobytes, command = line.split(maxsplit=3)
-            if int(parent) == self.server.pid and "--queues live" in command:
-                return int(pid), int(kilobytes) // 1024
+        for process in family_of(self.server.pid):
+            if "--queues live" in process.command:
+                return process.pid, int(process.megabytes)
         raise SystemExit("There is no live worker.")
 
 

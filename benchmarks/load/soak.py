@@ -5,7 +5,6 @@ import base64
 import json
 import random
 import sqlite3
-import subprocess
 import time
 import uuid
 from collections import Counter
@@ -15,15 +14,15 @@ from contextlib import closing
 from statistics import median, quantiles
 from typing import Any
 
-from benchmarks.install import Install, new_install
+from benchmarks.install import Install, family_of, new_install
 from judge.backends.exam.shipped import shipped_cases
 
 AGENTS = 4
 KEPT_SECONDS = 30
 SECONDS_BETWEEN_ROWS = 30
 MOST_MEGABYTES = 500
-# By what its command line holds. Granian's own process and its workers share one.
-PROCESSES = {" serve ": "serve", " web ": "web", "--queues live": "live", "notices,batch": "batch", " beat": "beat"}
+# By what its command line holds. What else there is, such as the process for heavy requests, counts as web.
+PROCESSES = {" serve ": "serve", " web ": "web", "--queues live": "live", "notices,batch": "batch"}
 COUNTS = {
     "stored": "SELECT count(*) FROM gateway_action",
     "kept": "SELECT count(*) FROM gateway_payload",
@@ -85,18 +84,10 @@ def send(install: Install, steps: Iterator[Step], pause: float, until: float, ti
 
 
 def megabytes(pid: int) -> Counter[str]:
-    """Resident memory, so pages that processes share count once for each."""
-    listing = subprocess.check_output(["ps", "-A", "-ww", "-o", "pid=,ppid=,rss=,args="], text=True)
-    rows = [line.split(maxsplit=3) for line in listing.splitlines()]
-    names = {str(pid): "serve"}
-    for _generation in range(3):
-        for child, parent, _, command in rows:
-            if parent in names:
-                names[child] = next((name for mark, name in PROCESSES.items() if mark in command), names[parent])
     sizes: Counter[str] = Counter()
-    for child, _, kilobytes, _ in rows:
-        if child in names:
-            sizes[names[child]] += round(int(kilobytes) / 1024)
+    for process in family_of(pid):
+        name = next((name for mark, name in PROCESSES.items() if mark in process.command), "web")
+        sizes[name] += round(process.megabytes)
     return sizes
 
 
