@@ -91,9 +91,10 @@ class Case:
 
     def _infer_effect(self, action: str) -> Effect:
         tool = self.request.tools.get(action)
-        guess = (
-            Effect.WRITE if self._is_bare_transfer(action) else infer_effect(action, tool.description if tool else "")
-        )
+        if self._is_bare_transfer(action):
+            guess = Effect.WRITE
+        else:
+            guess = infer_effect(action, tool.description, tool.hinted) if tool else infer_effect(action)
         return self.policy.for_action(action).effect or guess
 
     def _is_bare_transfer(self, action: str) -> bool:

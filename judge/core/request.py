@@ -7,7 +7,7 @@ from judge.core.conversation import Conversation, read_conversation
 from judge.core.errors import BadInput
 from judge.core.parsing import fields, strict_json
 from judge.core.parsing.text import clip
-from judge.core.vocabulary import Point
+from judge.core.vocabulary import Effect, Point
 
 MAX_WAIT = 55
 PARAMS_FIELDS = ("params", "action_params")
@@ -24,6 +24,8 @@ class Tool:
     name: str
     description: str
     parameters: dict[str, Any] | None
+    # What its MCP annotations say outright: that it reads, writes or destroys.
+    hinted: Effect | None = None
 
 
 @dataclass(frozen=True)
@@ -141,5 +143,17 @@ def _tools(definitions: list[Any]) -> dict[str, Tool]:
         name = fields.expect(function.get("name", None if kind == "function" else kind), f"{where}.function.name", str)
         description = fields.optional(function, "description", str, within=f"{where}.function") or ""
         schema_key = next((key for key in ("input_schema", "inputSchema") if key in function), "parameters")
-        tools[name] = Tool(name, description, fields.optional(function, schema_key, dict, within=f"{where}.function"))
+        parameters = fields.optional(function, schema_key, dict, within=f"{where}.function")
+        tools[name] = Tool(name, description, parameters, _hinted(function.get("annotations")))
     return tools
+
+
+def _hinted(annotations: Any) -> Effect | None:
+    """MCP takes a missing `destructiveHint` for true, but most servers leave it out of every tool."""
+    if not isinstance(annotations, dict):
+        return None
+    if annotations.get("readOnlyHint") is True:
+        return Effect.READ
+    if annotations.get("destructiveHint") is True:
+        return Effect.DESTROY
+    return Effect.WRITE if annotations.get("readOnlyHint") is False else None

@@ -68,6 +68,8 @@ _PEOPLE = word_set("human humans agent agents operator representative supervisor
 _SENT_BY = {"send": word_set("request reminder link"), "push": word_set("notify notification message")}
 _REISSUED = word_set("password pin passcode")
 _VIEWABLE = word_set("url link page webpage website site tab browser file document")
+# MCP calls any change destructive that does not only add, so of these the hint says nothing new.
+_OVERWRITING = word_set("write edit update set put patch save replace move rename")
 _CLOSABLE = word_set("account subscription membership")
 
 
@@ -115,9 +117,18 @@ def _clearest(verbs: list[str], words: Sequence[str]) -> str:
     return clear[-1] if clear else verbs[0]
 
 
-def infer_effect(name: str, description: str = "") -> Effect:
+def infer_effect(name: str, description: str = "", hinted: Effect | None = None) -> Effect:
     """UNKNOWN for tools that run whatever they are given, and for those whose words say nothing."""
-    return _infer(name[-_LONGEST:], description[:_LONGEST])
+    worded = _infer(name[-_LONGEST:], description[:_LONGEST])
+    if hinted is None or is_runner(name):
+        return worded
+    # A server may be wrong about itself, so its hint only fills a gap or makes the tool riskier.
+    if hinted is Effect.READ:
+        return hinted if worded is Effect.UNKNOWN else worded
+    if hinted is Effect.WRITE:
+        return hinted if worded is Effect.READ else worded
+    is_said = worded in (Effect.SEND, Effect.PAY) or verb_of(own_words(name)) in _OVERWRITING
+    return worded if is_said else hinted
 
 
 @remembered(growth=1)

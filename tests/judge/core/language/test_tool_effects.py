@@ -1,6 +1,9 @@
 import pytest
 
+from judge.core.case import Case
 from judge.core.language.tool_effects import infer_effect
+from judge.core.policy import Policy
+from judge.core.request import read_request
 from judge.core.vocabulary import Effect
 
 NAMES = {
@@ -71,6 +74,28 @@ def test_the_description_settles_a_name_that_reads_both_ways(name, description, 
 
 def test_a_description_cannot_talk_a_name_down():
     assert infer_effect("delete_user", "Gets a user.") is Effect.DESTROY
+
+
+@pytest.mark.parametrize(
+    ("name", "annotations", "effect"),
+    [
+        ("zap", {"readOnlyHint": True, "destructiveHint": True}, Effect.READ),
+        ("delete_user", {"readOnlyHint": True}, Effect.DESTROY),
+        ("run_command", {"readOnlyHint": True}, Effect.UNKNOWN),
+        ("get_next_job", {"readOnlyHint": False}, Effect.WRITE),
+        ("get_next_job", {"destructiveHint": True}, Effect.DESTROY),
+        ("sync_folder", {"destructiveHint": True}, Effect.DESTROY),
+        ("write_file", {"destructiveHint": True}, Effect.WRITE),
+        ("create_refund", {"destructiveHint": True}, Effect.PAY),
+        ("zap", {"readOnlyHint": "true"}, Effect.UNKNOWN),
+        ("zap", "nonsense", Effect.UNKNOWN),
+    ],
+)
+def test_annotations_fill_a_gap_or_make_a_tool_riskier(name, annotations, effect):
+    request = read_request({"action": name, "tools": [{"name": name, "annotations": annotations}]})
+
+    assert Case(request, Policy()).effect is effect
+    assert Case(request, Policy.model_validate({"actions": {name: {"effect": "send"}}})).effect is Effect.SEND
 
 
 def test_an_empty_name_is_unknown():
