@@ -6,27 +6,25 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from holdshort_client.mcp.results import add_note, to_judge
+from holdshort_client.mcp.progress import PROGRESS_EVERY, Progress
+from holdshort_client.mcp.results import add_note, is_tool_result, to_judge
 from holdshort_client.mcp.session import Session
+from holdshort_client.mcp.tools import definitions
 from holdshort_client.mcp.wire import blocked, key_of, member
 from holdshort_client.review import Json, Review
 from holdshort_client.threads import Cancellation, cancellation
-
-PROGRESS_EVERY = 5.0
-_DEFINITION = ("name", "description", "inputSchema", "annotations")
 
 
 class ToolCall:
     def __init__(self, session: Session, request: Json, on_end: Callable[[], object]) -> None:
         self._session, self._gate, self._request, self._on_end = session, session.gate, request, on_end
         self._params = member(request, "params")
-        self.token = member(self._params, "_meta").get("progressToken")
+        self.progress = Progress(request)
         self.is_held = self.is_forwarded = False
         # Set once it is known whether the call goes straight through.
         self.sorted = threading.Event()
         self._cancelled, self._lock = Cancellation(), threading.Lock()
         self._responses: queue.SimpleQueue[Json | None] = queue.SimpleQueue()
-        self._progress = self._offset = 0.0
 
     def handle(self) -> None:
         cancellation.set(self._cancelled)
@@ -50,16 +48,6 @@ class ToolCall:
     def deliver(self, response: Json) -> None:
         self._responses.put(response)
 
-    def continued(self, progress: Json) -> Json:
-        """The server's progress, moved past what was reported while waiting, since progress must keep rising."""
-        moved = {
-            name: progress[name] + self._offset
-            for name in ("progress", "total")
-            if isinstance(progress.get(name), int | float)
-        }
-        self._progress = moved.get("progress", self._progress)
-        return {**progress, **moved}
-
     def _answer(self) -> Json | None:
         name, arguments = self._params["name"], self._params.get("arguments") or {}
         identity = key_of([name, arguments])
@@ -72,7 +60,7 @@ class ToolCall:
         result = member(response, "result")
         if result.get("resultType") == "input_required":
             self._session.unfinished[identity] = review
-        if "content" not in result and "structuredContent" not in result:
+        if not is_tool_result(result):
             return response
         checked = self._wait(self._gate.check_result(review, to_judge(result), wait=0))
         if not checked.allowed:
@@ -82,10 +70,8 @@ class ToolCall:
         return response
 
     def _ask(self, name: str, arguments: Any) -> Review:
-        session = self._session
-        tools = [{key: tool.get(key) for key in _DEFINITION} for tool in session.tools.values()]
-        options: Json = {"low_risk": name in session.low_risk, "tools": tools if name in session.tools else None}
-        return self._wait(self._gate.ask(name, arguments, wait=0, **options))
+        tools, low_risk = definitions(self._session.tools, name), name in self._session.low_risk
+        return self._wait(self._gate.ask(name, arguments, wait=0, tools=tools, low_risk=low_risk))
 
     def _wait(self, review: Review) -> Review:
         if review.pending:
@@ -93,16 +79,10 @@ class ToolCall:
         while review.pending and not self._cancelled.is_set:
             self.is_held = True
             self.sorted.set()
-            self._report(f"Waiting for a decision at {review.url}")
-            review = self._gate.follow(review, math.inf if self.token is None else PROGRESS_EVERY)
+            if self.progress.token is not None:
+                self._session.client.send(self.progress.waiting_for(review))
+            review = self._gate.follow(review, math.inf if self.progress.token is None else PROGRESS_EVERY)
         return self._gate.redeem(review)
-
-    def _report(self, message: str) -> None:
-        if self.token is not None:
-            self._progress += 1
-            self._offset = self._progress + 1  # the server may start from 0
-            params = {"progressToken": self.token, "progress": self._progress, "message": message}
-            self._session.client.send({"jsonrpc": "2.0", "method": "notifications/progress", "params": params})
 
     def _forward(self, params: Json) -> Json | None:
         with self._lock:

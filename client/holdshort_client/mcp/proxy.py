@@ -10,10 +10,10 @@ from typing import IO, Any
 from holdshort_client.gate import Holdshort
 from holdshort_client.mcp.call import ToolCall
 from holdshort_client.mcp.session import Session
-from holdshort_client.mcp.wire import Writer, fault, key_of, member
+from holdshort_client.mcp.tools import listed_in, refusal_of
+from holdshort_client.mcp.wire import INTERNAL_ERROR, INVALID_REQUEST, PARSE_ERROR, Writer, fault, key_of, member
 from holdshort_client.review import Json
 
-_PARSE_ERROR, _INVALID_REQUEST, _INVALID_PARAMS = -32700, -32600, -32602
 _SHUTDOWN = 5.0
 
 
@@ -28,7 +28,7 @@ class Proxy:
         try:
             message = json.loads(line)
         except (ValueError, RecursionError) as error:
-            self.client.send(fault(None, _PARSE_ERROR, f"This line is not JSON: {error}"))
+            self.client.send(fault(None, PARSE_ERROR, f"This line is not JSON: {error}"))
             return
         # What is sent on is what was read here, never the raw line: two parsers may differ over duplicate keys.
         if isinstance(message, list) and any(
@@ -36,8 +36,10 @@ class Proxy:
         ):
             asked = [each["id"] for each in message if _method(each) and "id" in each]
             self.client.send(
-                [fault(each, _INVALID_REQUEST, "Send tools/call outside a batch.") for each in asked or [None]]
+                [fault(each, INVALID_REQUEST, "Send tools/call outside a batch.") for each in asked or [None]]
             )
+        elif refusal := refusal_of(member(message)):
+            self.client.send(refusal)
         elif _method(message) == "tools/call":
             self._start(message)
         elif _method(message) == "notifications/cancelled":
@@ -72,20 +74,16 @@ class Proxy:
     def server_left(self) -> None:
         for key, call in list(self._calls.items()):
             if call.is_forwarded:
-                call.deliver(fault(json.loads(key), -32603, "The server ended before it answered."))
+                call.deliver(fault(json.loads(key), INTERNAL_ERROR, "The server ended before it answered."))
             else:
                 call.cancel()
         for worker in self._workers:
             worker.join(_SHUTDOWN)
 
     def _start(self, request: Json) -> None:
-        params, key = member(request, "params"), key_of(request.get("id"))
-        if request.get("id") is None or key in self._calls:
-            self.client.send(fault(None, _INVALID_REQUEST, "tools/call needs an id that is not in use."))
-        elif not isinstance(params.get("name"), str) or not isinstance(params.get("arguments"), dict | None):
-            self.client.send(
-                fault(request["id"], _INVALID_PARAMS, "tools/call needs a name, and arguments as an object.")
-            )
+        key = key_of(request["id"])
+        if key in self._calls:
+            self.client.send(fault(None, INVALID_REQUEST, "tools/call needs an id that is not in use."))
         else:
             self._calls[key] = call = ToolCall(self._session, request, on_end=lambda: self._calls.pop(key, None))
             worker = threading.Thread(target=call.handle, daemon=True)
@@ -93,19 +91,16 @@ class Proxy:
             self._workers = [*(each for each in self._workers if each.is_alive()), worker]
 
     def _intercepted(self, message: Json) -> bool:
-        if _method(message) == "notifications/progress":
-            progress = member(message, "params")
-            for call in list(self._calls.values()):
-                if call.token is not None and call.token == progress.get("progressToken"):
-                    self.client.send({**message, "params": call.continued(progress)})
-                    return True
+        for call in list(self._calls.values()):
+            if call.progress.is_about_this_call(message):
+                self.client.send(call.progress.continued(message))
+                return True
         if "method" in message:
             return False
         key = key_of(message.get("id"))
         if key in self._listings:
             self._listings.discard(key)
-            for tool in map(member, member(message, "result").get("tools") or []):
-                self._session.tools[str(tool.get("name"))] = tool
+            self._session.tools.update(listed_in(message))
         if (answered := self._calls.get(key)) and answered.is_forwarded:
             answered.deliver(message)
             return True

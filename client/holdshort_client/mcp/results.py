@@ -8,6 +8,10 @@ from holdshort_client.mcp.wire import member
 from holdshort_client.review import NOTE_KEY, Json
 
 
+def is_tool_result(result: Json) -> bool:
+    return "content" in result or "structuredContent" in result
+
+
 def to_judge(result: Json) -> Any:
     """All that the model may read, once."""
     blocks = [member(block, "resource") or block for block in result.get("content") or []]

@@ -7,7 +7,9 @@ from typing import IO, Any
 
 from holdshort_client.review import Json
 
-_VERSION = "io.modelcontextprotocol/protocolVersion"
+PARSE_ERROR, INVALID_REQUEST, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32602, -32603
+# In the `_meta` of every request, from the protocol's version 2026-07-28 on.
+VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 
 
 class Writer:
@@ -47,6 +49,6 @@ def fault(request_id: Any, code: int, message: str) -> Json:
 def blocked(request: Json, text: str) -> Json:
     """A result and not a protocol error, so that the model reads it."""
     result = {"content": [{"type": "text", "text": text}], "isError": True}
-    if _VERSION in member(request, "params", "_meta"):
+    if VERSION_KEY in member(request, "params", "_meta"):
         result["resultType"] = "complete"
     return {"jsonrpc": "2.0", "id": request["id"], "result": result}
