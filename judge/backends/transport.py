@@ -2,17 +2,14 @@
 
 import asyncio
 import json
-import os
-import ssl
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from judge.backends.connections import Clients, cause_of, key_in
 from judge.backends.provider import Down, JudgeFailure, TimedOut
 from judge.core.parsing.retry_after import asked_pause
 from judge.core.parsing.text import clip
@@ -31,7 +28,7 @@ _KEY_REFUSED = "check the key, in the variable that api_key_env names"
 _LONGEST_LOAD = 300
 _starting = threading.Lock()
 _left_open: dict[str, "asyncio.Task[Reply]"] = {}
-_idle_clients: list["httpx.AsyncClient"] = []
+_clients = Clients()
 
 
 @dataclass(frozen=True)
@@ -89,39 +86,15 @@ def _started() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="model-servers", daemon=True).start()
     asyncio.run_coroutine_threadsafe(anyio.sleep(0), loop).result()  # which loads its back end
-    _idle_clients.append(_new_client())
+    with _clients.lend():  # which loads httpx
+        pass
     return loop
-
-
-def _new_client() -> "httpx.AsyncClient":
-    import httpx  # only workers need it
-
-    return httpx.AsyncClient(timeout=None, verify=_trusted_certificates())
-
-
-@cache
-def _trusted_certificates() -> ssl.SSLContext:
-    import httpx
-
-    return httpx.create_ssl_context()
-
-
-@contextmanager
-def _own_client() -> Iterator["httpx.AsyncClient"]:
-    """A client for each call under way. A shared one polls all its connections at every call, and stops at 100."""
-    client = _idle_clients.pop() if _idle_clients else _new_client()
-    try:
-        yield client
-    finally:
-        _idle_clients.append(client)
 
 
 def _headers(settings: LanguageModel) -> dict[str, str]:
     headers = {"Content-Type": "application/json"}
     if variable := settings.api_key_env:
-        key = os.environ.get(variable, "").strip()
-        if not key or not (key.isascii() and key.isprintable()):
-            raise Down(f"the environment variable {variable} {'is no valid key' if key else 'is not set'}")
+        key = key_in(variable)
         headers["Authorization"] = f"Bearer {key}"
         if _is_azure(settings.url or ""):
             headers["api-key"] = key
@@ -150,7 +123,7 @@ async def _send(url: str, body: bytes, headers: dict[str, str], deadline: float)
         async with asyncio.timeout(deadline - time.monotonic()):
             reply = await asyncio.shield(attempt)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise Down(f"it could not be reached ({_cause_of(error)})") from None
+        raise Down(f"it could not be reached ({cause_of(error)})") from None
     except TimeoutError:
         # A host that drops packets is down, not slow, so the fallback that may allow does not apply.
         if not reached:
@@ -178,25 +151,13 @@ def _give_up(attempt: "asyncio.Task[Reply]", url: str) -> None:
     attempt.add_done_callback(forget)
 
 
-def _cause_of(error: BaseException) -> str:
-    """httpx calls a refused connection, an unknown host and a bad certificate by one name."""
-    deepest = error
-    while inner := (
-        deepest.exceptions[0] if isinstance(deepest, ExceptionGroup) else deepest.__cause__ or deepest.__context__
-    ):
-        deepest = inner
-    if isinstance(deepest, ConnectionError) and deepest.errno:
-        return os.strerror(deepest.errno).lower()
-    return clip(str(deepest), 160) if isinstance(deepest, OSError) and str(deepest) else type(error).__name__
-
-
 async def _with_retries(url: str, request: dict[str, Any], deadline: float) -> Reply:
     import httpx
 
     tries = 1
     while True:
         try:
-            with _own_client() as client:
+            with _clients.lend() as client:
                 async with client.stream("POST", url, **request) as response:
                     reply = Reply(response.status_code, await _read(response))
         except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):  # the connection was dropped

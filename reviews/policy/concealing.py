@@ -83,8 +83,8 @@ def _secrets(text: str) -> Iterator[_Secret]:
 def _holds_a_credential(value: str, places: set[Place]) -> bool:
     if any(place[:1] == ("notifications",) for place in places):
         return "://" in value
-    is_a_judges = any(place[:1] == ("judges",) and place[-1] == "url" for place in places)
-    return is_a_judges and not _PLAIN_ADDRESS.fullmatch(value)
+    is_a_servers = any(place[:1] in (("judges",), ("mcp_servers",)) and place[-1] == "url" for place in places)
+    return is_a_servers and not _PLAIN_ADDRESS.fullmatch(value)
 
 
 def _content(text: str, start: int, end: int) -> tuple[int, int]:

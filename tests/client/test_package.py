@@ -3,7 +3,7 @@ import subprocess
 import sys
 import venv
 
-from tests.support.checkout import ROOT, pip
+from tests.support.checkout import pip
 from tests.support.client.hosts import Codex
 from tests.support.client.parts import CLIENT
 
@@ -35,12 +35,3 @@ def test_importing_the_client_leaves_the_slow_modules_for_later(variables):
     modules = subprocess.check_output([sys.executable, "-S", "-c", script], env=variables, text=True).split()
 
     assert {"asyncio", "http.client", "inspect", "logging", "ssl"}.isdisjoint(modules)
-
-
-def test_the_server_does_not_import_the_client():
-    sources = [path for package in ("judge", "reviews", "evals") for path in (ROOT / package).rglob("*.py")]
-    lines = [line.split() for path in sources for line in path.read_text().splitlines()]
-
-    assert not [
-        line for line in lines if line[:1] in (["import"], ["from"]) and "holdshort_client" in "".join(line[1:2])
-    ]

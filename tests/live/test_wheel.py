@@ -28,5 +28,6 @@ def test_the_installed_wheel_judges_and_serves_the_console_with_its_styles(tmp_p
         assets = re.findall(r'"(/static/[^"]+)"', inbox.text + browser.get("/docs").text)
 
         assert "Misfires" in inbox.text
+        assert browser.post("/mcp/shop").status_code == 401
         assert {browser.get(asset).status_code for asset in assets} == {200}
         assert browser.get("/static/base.css").content == (packages / "judge/site/static/base.css").read_bytes()

@@ -8,6 +8,7 @@ from pydantic import field_validator, model_validator
 
 from judge.core.policy.judges import Judges, LightJudge
 from judge.core.policy.limits import Limits, Retention
+from judge.core.policy.mcp_servers import McpServer, ServerName
 from judge.core.policy.notifications import Notifications
 from judge.core.policy.reviews import Approvers, Reviews
 from judge.core.policy.section import Amount, Count, Name, Seconds, Section, Share
@@ -124,6 +125,7 @@ class Policy(Section):
     retries: Retries = Retries()
     reviews: Reviews = Reviews()
     notifications: Notifications = Notifications()
+    mcp_servers: dict[ServerName, McpServer] = {}
     limits: Limits = Limits()
     retention: Retention = Retention()
 

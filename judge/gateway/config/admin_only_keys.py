@@ -5,7 +5,7 @@ from judge.gateway.access.roles import Forbidden, Role
 
 
 def _admin_only(policy: Policy) -> dict[str, object]:
-    found: dict[str, object] = {}
+    found: dict[str, object] = {f"mcp_servers.{name}": server for name, server in policy.mcp_servers.items()}
     for tier, judge in (("light", policy.judges.light), ("deep", policy.judges.deep)):
         if judge:
             # A local judge's model is a file. A server's is only a name in the request.

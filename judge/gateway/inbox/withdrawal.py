@@ -1,5 +1,7 @@
 """An agent gives up a pending review, or an approval that it has not spent."""
 
+from contextlib import suppress
+
 from django.db import transaction
 from django.utils import timezone
 
@@ -32,3 +34,13 @@ def withdraw(review: Review) -> Review:
         state = f"its approval is {review.approval}" if review.approval else f"it ended in {review.verdict}"
         raise Conflict(f"There is nothing to withdraw: {state}.", code="already_decided")
     return review
+
+
+def withdraw_calls(agent: str, call_id_start: str) -> bool:
+    """Whether any of the agent's pending reviews had such a call id."""
+    waiting = Review.objects.filter(waiting_on__in=(Tier.LIGHT, Tier.DEEP, Tier.HUMAN), verdict=Verdict.REVIEW)
+    found = list(waiting.filter(agent=agent, call_id__startswith=call_id_start))
+    for review in found:
+        with suppress(Conflict):  # it was decided a moment ago
+            withdraw(review)
+    return bool(found)

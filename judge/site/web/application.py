@@ -1,6 +1,6 @@
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,14 +11,11 @@ from judge.api.errors import INTERRUPTED, TOO_LARGE, UNAVAILABLE
 from judge.api.replies import REREAD, WAIT_HEADER
 from judge.core.parsing.strict_json import MAX_BYTES
 from judge.site.web.api_handler import ApiHandler
-from judge.site.web.bridge import SCOPE_KEYS, Reply, Scope, call_wsgi
+from judge.site.web.bridge import SCOPE_KEYS, Receive, Reply, Scope, Send, call_wsgi
 from judge.site.web.heavy import HeavyLane, ProcessLost
 from judge.site.web.lanes import Lane, NarrowLane
 from judge.site.web.waiting import WaitingRoom
-from judge.site.web.watchdog import DatabaseSilent, Watchdog
-
-Receive = Callable[[], Awaitable[dict[str, Any]]]
-Send = Callable[[dict[str, Any]], Awaitable[None]]
+from judge.site.web.watchdog import DatabaseSilent, Watchdog, noticing_outages
 
 # Most clients send their whole body before they read. Up to this size it is discarded, so that they see the refusal.
 _MOST_DISCARDED = 16 * MAX_BYTES
@@ -39,15 +36,33 @@ class Application:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             body = await _read_body(scope, receive)
-            if body is None:
-                return
-            reply = await self._answer(scope, body)
         except _TooLarge:
-            reply = _error(413, TOO_LARGE, {"connection": ["close"]})
+            await self._send(_error(413, TOO_LARGE, {"connection": ["close"]}), receive, send)
+            return
+        if body is None:
+            return
+        if scope["path"].startswith("/mcp/"):
+            from judge.site.mcp.gateway import Gateway  # imports httpx
+
+            await Gateway(scope, receive, send, self._reply_to, partial(self._on_thread, scope)).serve(body)
+        else:
+            await self._send(await self._reply_to(scope, body), receive, send)
+
+    async def _reply_to(self, scope: Scope, body: bytes) -> Reply:
+        try:
+            return await self._answer(scope, body)
         except DatabaseSilent:
-            reply = _error(503, UNAVAILABLE, {"retry-after": ["1"]})
+            return _error(503, UNAVAILABLE, {"retry-after": ["1"]})
         except ProcessLost:
-            reply = _error(503, INTERRUPTED, {"retry-after": ["1"]})
+            return _error(503, INTERRUPTED, {"retry-after": ["1"]})
+
+    async def _on_thread(self, scope: Scope, work: Callable[[], Any]) -> Any:
+        """Database work that is a part of an agent's request."""
+        self._watchdog.check()
+        caller = dict(scope["headers"]).get(b"authorization")
+        return await self._watchdog.result_of(self._agents.start(partial(noticing_outages, work), caller))
+
+    async def _send(self, reply: Reply, receive: Receive, send: Send) -> None:
         if not reply.more:
             reply.headers.setdefault("content-length", [str(len(reply.body))])
         lines = [(name.encode(), value.encode("latin-1")) for name, values in reply.headers.items() for value in values]

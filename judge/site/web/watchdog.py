@@ -2,12 +2,13 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from django.db import Error, connection
 
-from judge.gateway.storage import prepared_sql
+from judge.gateway.storage import outages, prepared_sql
 
 T = TypeVar("T")
 
@@ -56,6 +57,17 @@ class Watchdog:
             for work in self._began if self._is_silent() else ():
                 if not work.done():
                     work.set_exception(DatabaseSilent())
+
+
+def noticing_outages(work: Callable[[], T]) -> T:
+    """For work outside a view, where nothing else would replace a broken connection."""
+    try:
+        return work()
+    except Error as error:
+        connection.close()
+        if outages.is_outage(error):
+            raise DatabaseSilent from error
+        raise
 
 
 def _ask_database() -> None:

@@ -15,6 +15,8 @@ WIRED = f"""\
 # was slack://old/{SECRET}
 judges:
   deep: {{type: openai, url: "http://judge:{SECRET}@127.0.0.1:9/v1", model: big}}
+mcp_servers:
+  shop: {{url: "http://127.0.0.1:9/mcp?key={SECRET}"}}
 notifications:
   apprise:
     - json://127.0.0.1:9/{SECRET}  # the team's channel
@@ -79,6 +81,7 @@ def test_a_version_saved_meanwhile_is_overwritten_only_on_purpose(gate, signed_i
     [
         {"judges": {"deep": {"type": "openai", "url": "http://127.0.0.1:9/v1", "model": "big"}}},
         {"judges": {"light": {"type": "llama", "model": "/models/small.gguf", "enabled": False}}},
+        {"mcp_servers": {"shop": {"url": "http://127.0.0.1:9/mcp"}}},
         {"notifications": {"apprise": ["json://127.0.0.1:9"]}},
         {"notifications": {"webhooks": [{"url_env": "HOOK", "secret_env": "HOOK_SECRET"}]}},
     ],

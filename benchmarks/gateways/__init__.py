@@ -1,0 +1,1 @@
+"""What each way in adds to a verdict."""
