@@ -25,15 +25,16 @@ class ToolCall(Exchange):
             response = await self._answer_call()
         finally:
             keeping_alive.cancel()
-        await self._client.end({**response, "id": self._request["id"]})
+        await self._client.end(response and {**response, "id": self._request["id"]}, 200 if response else 202)
 
-    async def _answer_call(self) -> Json:
+    async def _answer_call(self) -> Json | None:
+        """A call that was cancelled gets no response."""
         name, params = self._params["name"], dict(self._params)
         tools = await tools_including(name, self._visit, self._headers, self._request)
         step = self._step(action=name, params=params.get("arguments") or {}, tools=definitions(tools, name))
         review = await self._earlier_round(step, params) or await self._check(step)
         if not review.allowed:
-            return blocked(self._request, review.feedback)
+            return self._stopped_by(review)
         if review.edits:
             params["arguments"] = review.params
         response = await self._forward(params, member(tools, name, "inputSchema"))
@@ -45,10 +46,13 @@ class ToolCall(Exchange):
             checked = await self._check({**ran, "point": "after_tool_call", "result": to_judge(result)})
             # In shadow nothing is stopped, not even for want of a verdict.
             if not checked.allowed and (checked.id or review.reply["mode"] != "shadow"):
-                return blocked(self._request, checked.feedback)
+                return self._stopped_by(checked)
             if review.edits:
                 add_note(result, review.feedback, member(tools, name, "outputSchema"))
         return response
+
+    def _stopped_by(self, review: Review) -> Json | None:
+        return None if review.reply.get("withdrawn") else blocked(self._request, review.feedback)
 
     async def _forward(self, params: Json, schema: Json) -> Json:
         """Streams what the server says meanwhile, and returns its response."""

@@ -205,9 +205,8 @@ def test_ending_a_session_withdraws_its_calls_and_no_others(http, remote, sessio
     ):
         assert (ended.headers["content-type"], ended.headers["x-accel-buffering"]) == ("text/event-stream", "no")
         http.delete("scripted", headers=session)
-        ended.read()
 
-        assert last_message(ended)["result"]["isError"]
+        assert b"data:" not in ended.read()
         assert [each["params"] for each in desk.pending()] == [{"n": 2}]
     assert remote.ledger == [{}]
 
@@ -217,7 +216,8 @@ def test_a_cancellation_that_overtakes_its_call_still_withdraws_it(http, remote,
     cancellation = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 7}}
 
     assert http.post("scripted", json=cancellation, headers=session).status_code == 202
-    assert "withdrew" in http.post("scripted", json=call("held"), headers=session).text
+    assert "data:" not in http.post("scripted", json=call("held"), headers=session).text
+    assert [each["withdrawn"] for each in desk.seen()] == [True]
     assert remote.ledger == [cancellation]
 
 
