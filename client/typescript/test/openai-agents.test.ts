@@ -1,0 +1,184 @@
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Agent, type MCPServer, RunState, run, shellTool, tool, toolNamespace, webSearchTool } from "@openai/agents";
+import type { ScriptedModel } from "@openai/agents/testing";
+import { z } from "zod";
+import { guardAgent, prepareResume } from "../src/adapters/openai-agents.js";
+import { HandoffRejectedError } from "../src/index.js";
+import { INSTRUCTIONS, keepsThePromises, type Outcome, type Setup } from "./adapter-promises.js";
+import { agentsModel, type Turns } from "./models.js";
+import { REQUEST, recorder, refund, scenario } from "./support.js";
+
+const parameters = z.object({ order_id: z.string(), amount: z.number() });
+
+function refundTool(execute: Setup["execute"], more = {}) {
+  return tool({ name: "create_refund", description: "Refunds.", parameters, execute, ...more });
+}
+
+function shop(execute: (input: unknown) => Promise<unknown>): MCPServer {
+  return {
+    name: "shop",
+    cacheToolsList: false,
+    listTools: async () => [{ name: "create_refund", inputSchema: z.toJSONSchema(parameters) }],
+    callTool: async (_: string, input: unknown) => [{ type: "text", text: await execute(input) }],
+  } as unknown as MCPServer;
+}
+
+function refunds(...amounts: number[]): Turns {
+  return amounts.map((amount) => [[`call-${amount}`, "create_refund", refund(amount)]]);
+}
+
+function readBy(model: ScriptedModel): Outcome["read"] {
+  const input = model.lastCall?.request.input ?? [];
+  const results = typeof input === "string" ? [] : input.filter((item) => item.type === "function_call_result");
+  return Object.fromEntries(results.map((item) => [item.callId, JSON.stringify(item.output)]));
+}
+
+async function restoreRun(agent: Agent, saved: string) {
+  const state = await RunState.fromString(agent, saved);
+  await prepareResume(state);
+  return state;
+}
+
+async function runAgent(streamed: boolean, setup: Setup): Promise<Outcome> {
+  const { gate, name, execute, turns, signal, saved, forged, ...options } = setup;
+  const model = agentsModel(turns.map((turn) => turn.map((amount) => [`call-${amount}`, name, refund(amount)])));
+  const tools = [refundTool(execute, { name })];
+  const agent = guardAgent(gate, new Agent({ name: "support", instructions: INSTRUCTIONS, model, tools }), options);
+  const state = saved ? await restoreRun(agent, saved) : undefined;
+  if (forged) for (const item of state?.getInterruptions() ?? []) state?.approve(item);
+
+  const input = state ?? REQUEST;
+  const result = await (streamed ? run(agent, input, { signal, stream: true }) : run(agent, input, { signal }));
+  if ("completed" in result) await result.completed;
+  return { read: readBy(model), saved: result.interruptions.length ? result.state.toString() : undefined };
+}
+
+keepsThePromises("run", (setup) => runAgent(false, setup));
+keepsThePromises("streamed run", (setup) => runAgent(true, setup));
+
+scenario("clones, later tools and MCP tools are guarded, and guarding twice asks once", async (desk) => {
+  const { ran, execute } = recorder<unknown>();
+  const agent = guardAgent(desk.gate(), guardAgent(desk.gate({ key: "replaced" }), new Agent({ name: "support" })));
+
+  await run(agent.clone({ model: agentsModel(refunds(20000, 40)), mcpServers: [shop(execute)] }), REQUEST);
+  agent.tools.push(refundTool(execute));
+  await run(Object.assign(agent, { model: agentsModel(refunds(20000, 41)) }), REQUEST);
+
+  assert.deepEqual([ran, desk.asked().length], [[refund(40), refund(41)], 4]);
+});
+
+scenario("an MCP tool and one in a namespace resume, also without prepareResume", async (desk) => {
+  const { ran, execute } = recorder<unknown>();
+  const gate = desk.gate();
+  const tools = [...toolNamespace({ name: "billing", description: "Billing.", tools: [refundTool(execute)] })];
+  const model = agentsModel([
+    [
+      ["a", "create_refund", refund(901)],
+      ["b", "billing.create_refund", refund(902)],
+    ],
+  ]);
+  const agent = guardAgent(gate, new Agent({ name: "support", model, tools, mcpServers: [shop(execute)] }), {
+    durable: true,
+  });
+
+  await gate.run({ runId: desk.runId }, async () => {
+    const { state } = await run(agent, REQUEST);
+    await desk.decide("allow");
+    await desk.decide("allow");
+    await run(agent, await RunState.fromString(agent, state.toString()));
+  });
+
+  assert.deepEqual(new Set(ran), new Set([refund(901), refund(902)]));
+});
+
+scenario("tools that cannot be gated are refused, unless they are listed", async (desk) => {
+  const shell = shellTool({ shell: { run: async () => ({ output: [] }) } });
+  const helper = new Agent({ name: "helper" }).asTool({ toolName: "helper" });
+
+  for (const each of [webSearchTool(), shell, helper]) {
+    const refusal = new RegExp(`cannot guard ${each.name}`);
+    const target = new Agent({ name: "target", tools: [each] });
+    assert.throws(() => guardAgent(desk.gate(), new Agent({ name: "first", handoffs: [target] })), refusal);
+    const late = guardAgent(desk.gate(), new Agent({ name: "late", model: agentsModel([]) }));
+    late.tools.push(each);
+    await assert.rejects(run(late, REQUEST), refusal);
+    assert.equal((await run(guardAgent(desk.gate(), late, { unguarded: [each.name] }), REQUEST)).finalOutput, "Done.");
+  }
+});
+
+scenario("a handoff is judged, and is the parent of its target's calls", async (desk) => {
+  const { ran, execute } = recorder();
+  const billing = new Agent({ name: "billing", model: agentsModel(refunds(20000, 40)), tools: [refundTool(execute)] });
+  const legal = new Agent({ name: "legal", model: agentsModel([]) });
+  const handingTo = (name: string) => {
+    const model = agentsModel([[["h", `transfer_to_${name}`, {}]]]);
+    return guardAgent(desk.gate(), new Agent({ name: "triage", model, handoffs: [billing, legal] }));
+  };
+
+  await run(handingTo("billing"), REQUEST);
+  await assert.rejects(run(handingTo("legal"), REQUEST), HandoffRejectedError);
+
+  const [handoff] = desk.asked("handoff");
+  assert.deepEqual([handoff?.body.action, handoff?.body.params, ran], ["triage", { to: "billing" }, [refund(40)]]);
+  assert.deepEqual(
+    desk.asked().map(({ body }) => body.parent),
+    [handoff?.reply?.id, handoff?.reply?.id],
+  );
+});
+
+scenario("an agent used as a tool pauses and resumes, under its caller", async (desk) => {
+  const { ran, execute } = recorder();
+  const start = (outer: Turns, inner: Turns, saved?: string) => {
+    const gate = desk.gate();
+    const billing = new Agent({ name: "billing", model: agentsModel(inner), tools: [refundTool(execute)] });
+    const tools = [guardAgent(gate, billing, { durable: true }).asTool({ toolName: "held_billing" })];
+    const agent = guardAgent(gate, new Agent({ name: "triage", model: agentsModel(outer), tools }), { durable: true });
+    return gate.run({ runId: desk.runId }, async () => run(agent, saved ? await restoreRun(agent, saved) : REQUEST));
+  };
+
+  const atOuter = await start([[["a", "held_billing", { input: "Refund R-7." }]]], []);
+  const outer = await desk.decide("allow");
+  const atInner = await start([], refunds(900), atOuter.state.toString());
+  await desk.decide("allow");
+  const finished = await start([], [], atInner.state.toString());
+
+  assert.deepEqual([finished.finalOutput, ran, (await desk.held()).length], ["Done.", [refund(900)], 2]);
+  assert.equal(desk.asked().at(-1)?.body.parent, outer.id);
+});
+
+scenario("a tool's own approval is left to the application, and unreadable arguments do not stick", async (desk) => {
+  const { ran, execute } = recorder();
+  const gate = desk.gate();
+  const model = agentsModel([
+    [
+      ["a", "create_refund", refund(40)],
+      ["b", "create_refund", "{oops"],
+    ],
+  ]);
+  const tools = [refundTool(execute, { needsApproval: true })];
+  const agent = guardAgent(gate, new Agent({ name: "support", model, tools }), { durable: true });
+
+  await gate.run({ runId: desk.runId }, async () => {
+    const first = await run(agent, REQUEST);
+    const { state, interruptions } = await run(agent, await restoreRun(agent, first.state.toString()));
+    assert.deepEqual([ran, interruptions.map((item) => item.arguments)], [[], [JSON.stringify(refund(40))]]);
+    for (const item of interruptions) state.approve(item);
+    await run(agent, state);
+  });
+
+  assert.deepEqual(ran, [refund(40)]);
+});
+
+scenario("a tool's time limit holds, and leaves out the waiting", async (desk) => {
+  const execute = async ({ amount }: { amount: number }) => (amount === 40 ? new Promise(() => {}) : "Paid.");
+  const model = agentsModel(refunds(900, 40));
+  const agent = new Agent({ name: "support", model, tools: [refundTool(execute, { timeoutMs: 100 })] });
+
+  const running = run(guardAgent(desk.gate(), agent), REQUEST);
+  await desk.pending();
+  await sleep(200);
+  await Promise.all([running, desk.decide("allow")]);
+
+  assert.match(JSON.stringify(readBy(model)), /call-900.*Paid.*call-40.*timed out/);
+});
