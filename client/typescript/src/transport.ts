@@ -6,6 +6,8 @@ import { isRecord } from "./values.js";
 
 const PAUSES = [0.1, 0.4];
 const LONGEST_PAUSE = 2;
+// A large step takes longer to judge. If that passed for an outage, a long result would go on unjudged.
+const SECONDS_PER_MEGABYTE = 2;
 
 interface Sending {
   /** Seconds that the server was asked to hold the connection. */
@@ -69,7 +71,8 @@ export class Transport {
     signal?.throwIfAborted();
     const attempt = new AbortController();
     const stop = () => attempt.abort();
-    const timer = setTimeout(stop, 1000 * (hold + this.#grace));
+    const judging = (SECONDS_PER_MEGABYTE * Buffer.byteLength(body ?? "")) / 1e6;
+    const timer = setTimeout(stop, 1000 * (hold + judging + this.#grace));
     signal?.addEventListener("abort", stop);
     let response: Response;
     let text: string;

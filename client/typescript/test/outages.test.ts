@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, HoldshortError, ToolRejected } from "../src/index.js";
 import { admin, answer, eventually, REQUEST, recorder, refund, scenario } from "./support.js";
 
@@ -72,29 +73,41 @@ scenario("a 429 and a 503 are tried again under one call id", async (desk) => {
   );
 });
 
-for (const name of ["a dropped connection", "silence"] as const) {
+for (const [name, grace] of [
+  ["a dropped connection", 60],
+  ["silence", 2],
+] as const) {
   scenario(`a redemption whose reply is lost to ${name} is repeated under its attempt id`, async (desk) => {
-    const { ran, execute } = recorder();
-    const redemptions = () => desk.requests.filter(({ path }) => path.endsWith("/redeem"));
+    const asking = desk.gate().ask({ action: "create_refund", params: refund(900) });
+    const [review] = await Promise.all([asking, desk.decide("allow")]);
     desk.fault = async (path, response, forward) => {
-      if (!path.endsWith("/redeem") || redemptions().length > 1) return false;
+      desk.fault = undefined;
       await forward();
       return OUTAGES[name](path, response, forward);
     };
 
-    await Promise.all([
-      desk.gate({ grace: 4 }).guardedTool("create_refund", execute)(refund(900)),
-      desk.decide("allow"),
-    ]);
+    assert.equal((await desk.gate({ grace }).redeem(review)).allowed, true);
 
-    const [first, second] = redemptions();
-    assert.deepEqual([first?.reply?.approval, first?.body.attempt_id], ["spent", second?.body.attempt_id]);
-    assert.deepEqual(ran, [refund(900)]);
+    const [first, second] = desk.requests.filter(({ path }) => path.endsWith("/redeem"));
+    assert(first?.body.attempt_id && first.body.attempt_id === second?.body.attempt_id);
+    assert.match((await desk.gate().redeem(review)).reason, /already been spent/);
   });
 }
 
-for (const fault of [answer(503), answer(200, {}), answer(200, ALLOW)]) {
-  scenario("an approval that is not confirmed as redeemed runs nothing", async (desk) => {
+scenario("a large step has longer than `grace` to be judged", async (desk) => {
+  desk.fault = async (...request) => {
+    await sleep(100);
+    return answer(200, { ...ALLOW, verdict: "deny" })(...request);
+  };
+  const step = { point: "after_tool_call", action: "get_page", result: "x".repeat(3_500_000) } as const;
+
+  assert.equal((await desk.gate({ grace: 0.01 }).check(step)).allowed, false);
+});
+
+const UNCONFIRMED = { "a 503": answer(503), "no review": answer(200, {}), "another review": answer(200, ALLOW) };
+
+for (const [name, fault] of Object.entries(UNCONFIRMED)) {
+  scenario(`a redemption that is answered with ${name} runs nothing`, async (desk) => {
     const { ran, execute } = recorder();
     desk.fault = (path, ...rest) => path.endsWith("/redeem") && fault(path, ...rest);
 

@@ -40,7 +40,7 @@ export function guardTools<Tools extends ToolSet>(
   return Object.fromEntries(guarded);
 }
 
-/** For `stopWhen`, since a tool cannot end a run: true after the decision `terminate`, or a fault such as a wrong key. */
+/** For `stopWhen`, since a tool cannot end a run: true after `terminate`, or a fault such as a wrong key. */
 export function isTerminated({ steps }: { steps: { content: { type: string; error?: unknown }[] }[] }): boolean {
   const errors = steps.at(-1)?.content.map((part) => part.error) ?? [];
   return errors.some((error) =>
@@ -91,9 +91,12 @@ class ToolGuard {
     const guarded = { ...this.tool, execute: this.#execute.bind(this) } as Tool;
     if (this.tool.toModelOutput) guarded.toModelOutput = this.#explaining(this.tool.toModelOutput);
     if (this.calls.options.durable && !this.tool.needsApproval) {
-      const isHeld: IsHeld = async (input, options) => this.calls.isHeld(await this.#call(input, options));
-      guarded.needsApproval = isHeld;
-      pausing.set(guarded, isHeld);
+      guarded.needsApproval = async (input, options) => {
+        const call = await this.#call(input, options);
+        // Version 6 denies a woken call that no longer needs approval.
+        return call.resumed || this.calls.isHeld(call);
+      };
+      pausing.set(guarded, async (input, options) => this.calls.isHeld(await this.#call(input, options)));
     }
     return guarded;
   }

@@ -1,6 +1,6 @@
 /**
- * OpenAI Agents JS: function tools, MCP tools and handoffs. The gate sits inside each tool's `invoke`, since a guardrail
- * can neither edit a call nor see it aborted. The SDK's own approvals only pause a durable run.
+ * OpenAI Agents JS: function tools, MCP tools and handoffs. The gate sits inside each tool's `invoke`, since a
+ * guardrail can neither edit a call nor see it aborted. The SDK's own approvals only pause a durable run.
  */
 
 import {
