@@ -16,6 +16,7 @@ FIELDS = (
     *("sensitive_flags", "metadata", "usage", "branch_depth", "run_id", "call_id", "wait", "cwd", "truncated"),
     "parent",
 )
+_SHORT_ANSWER = 60
 _NEED_ACTION = (Point.BEFORE_TOOL_CALL, Point.AFTER_TOOL_CALL, Point.HANDOFF)
 
 
@@ -75,6 +76,14 @@ class Request:
     def user_texts(self) -> list[str]:
         """What the user said, oldest first. The summary stands in when the messages hold none of it."""
         return self.conversation.said_by("user") or ([self.context_summary] if self.context_summary.strip() else [])
+
+    @property
+    def question(self) -> str:
+        """What the agent had said, when the user's latest message is a short answer to it."""
+        turns = [turn for turn in self.conversation.turns if turn.text and turn.role in ("user", "assistant")]
+        latest = max((index for index, turn in enumerate(turns) if turn.role == "user"), default=0)
+        is_answer = latest and turns[latest - 1].role == "assistant" and len(turns[latest].text) <= _SHORT_ANSWER
+        return turns[latest - 1].text if is_answer else ""
 
 
 def read_request(body: Any, known: Conversation | None = None) -> Request:

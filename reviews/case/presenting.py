@@ -19,7 +19,7 @@ from judge.gateway.intake.records import as_signal
 from judge.gateway.models import Review, Signal, TierVerdict
 from judge.gateway.models.inbox import Approval, Vote
 from judge.gateway.storage.payloads import is_erased, sent_request, sent_step
-from reviews.case.arguments import ONE_LINE, Argument, arguments_of, pretty
+from reviews.case.arguments import Argument, arguments_of, pretty
 from reviews.case.origins import Badge, Line, Tracing
 from reviews.case.passages import BothEnds
 from reviews.case.precedents import Precedents, precedents
@@ -116,11 +116,7 @@ class CaseView:
 
     @property
     def question(self) -> str:
-        """What the agent had said, when the user's latest message is a short answer to it."""
-        turns = [turn for turn in self.request.conversation.turns if turn.text and turn.role in ("user", "assistant")]
-        latest = max((index for index, turn in enumerate(turns) if turn.role == "user"), default=0)
-        is_answer = latest and turns[latest - 1].role == "assistant" and len(turns[latest].text) <= ONE_LINE
-        return turns[latest - 1].text if is_answer else ""
+        return self.request.question
 
     @property
     def asked_between(self) -> int:

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterable
 from datetime import datetime
 from urllib.parse import urlencode
@@ -10,23 +9,17 @@ from django.utils import timezone
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from judge.core.parsing.text import HIDDEN, clip, escaped
+from judge.core.parsing.text import UNSEEN, clip, escaped
 from judge.gateway.models.fields import to_storable
 from reviews.case.passages import Passage, Piece
 
 register = template.Library()
 
-# Besides the controls: blank letters, and the selectors that can carry a hidden message. Emoji keep their own two.
-_BLANK = (
-    "[\u034f\u115f\u1160\u17b4\u17b5\u206a-\u206f\u2800\u3164\ufe00-\ufe0d\uffa0\ufff9-\ufffb\U000e0100-\U000e01ef]"
-)
-_UNSEEN = re.compile(f"{HIDDEN.pattern}|{_BLANK}")
-
 
 @register.filter
 def shown(text: object) -> SafeString:
     """Untrusted text as inert HTML, with every hidden character spelled out and marked."""
-    return mark_safe(_UNSEEN.sub(lambda match: f'<span class="unseen">{escaped(match[0])}</span>', escape(text)))
+    return mark_safe(UNSEEN.sub(lambda match: f'<span class="unseen">{escaped(match[0])}</span>', escape(text)))
 
 
 @register.filter
@@ -37,7 +30,7 @@ def excerpt(text: object, limit: int = 120) -> str:
 @register.filter
 def spelled(text: object) -> str:
     """As `shown`, for where there can be no markup. In JSON it means the same."""
-    return _UNSEEN.sub(lambda match: escaped(match[0]), str(text))
+    return UNSEEN.sub(lambda match: escaped(match[0]), str(text))
 
 
 @register.filter

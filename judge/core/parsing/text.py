@@ -13,6 +13,11 @@ HIDDEN = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u061c\u180e\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff"
     "\ud800-\udfff\U000e0000-\U000e007f]"
 )
+# Besides those: blank letters, and the selectors that can carry a hidden message. Emoji keep their own two.
+_BLANK = (
+    "[\u034f\u115f\u1160\u17b4\u17b5\u206a-\u206f\u2800\u3164\ufe00-\ufe0d\uffa0\ufff9-\ufffb\U000e0100-\U000e01ef]"
+)
+UNSEEN = re.compile(f"{HIDDEN.pattern}|{_BLANK}")
 
 
 def decode(data: bytes) -> str:

@@ -7,9 +7,15 @@ from typing import Any
 from judge.core.parsing.strict_json import canonical
 from judge.core.parsing.text import clip
 from judge.core.policy import Policy
+from judge.core.signals import Kind
 from judge.gateway.errors import Conflict
 from judge.gateway.models import Review
 from judge.gateway.models.inbox import Approval
+
+
+def objectors(review: Review) -> set[str]:
+    """The enforced evaluators that raised a signal."""
+    return set(review.signals.filter(shadowed=False).exclude(kind=Kind.PASS).values_list("evaluator", flat=True))
 
 
 def approvers_needed(policy: Policy, action: str, evaluators: Collection[str]) -> int:

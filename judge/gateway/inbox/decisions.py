@@ -22,7 +22,7 @@ from judge.core.signals import Kind, Signal
 from judge.core.vocabulary import Decision, Mode, Point, Tier, Verdict
 from judge.gateway import audit
 from judge.gateway.errors import Conflict
-from judge.gateway.inbox.approvers import add_approval, approvers_needed, awaiting_second
+from judge.gateway.inbox.approvers import add_approval, approvers_needed, awaiting_second, objectors
 from judge.gateway.inbox.claims import release_claims
 from judge.gateway.inbox.closing import close
 from judge.gateway.inbox.expiry import refreshed
@@ -57,7 +57,7 @@ def decide(
         raise BadInput("verdict: what the agent sent has been erased, so this call can only be denied.")
     changes: dict[str, Any] = {}
     edited = None
-    raised = set(review.signals.filter(shadowed=False).exclude(kind=Kind.PASS).values_list("evaluator", flat=True))
+    raised = objectors(review)
     if verdict is Verdict.EDIT:
         edited, signals = _passing_edit(review, edits or {})
         changes = {"edits": edits, "money": money_of(edited)}
