@@ -20,6 +20,8 @@ from judge.core.policy import Policy
 from judge.core.request import read_request
 from judge.core.signals import Kind
 from judge.gateway.config.setup import current_setup, installation
+from judge.gateway.notifications.slack import checkup
+from judge.gateway.notifications.slack.trouble import latest_trouble
 from judge.gateway.storage.outages import is_read_only
 from judge.gateway.telemetry import wants_events
 from judge.gateway.workers import heartbeat
@@ -59,6 +61,7 @@ def run_checks(patience: float) -> Iterator[Check]:
     yield from _backlogs(current_setup().policy)
     yield from _web()
     yield from _judges(current_setup().policy)
+    yield from _slack(current_setup().policy)
     if wants_events() and not (find_spec("opentelemetry") and find_spec("opentelemetry.exporter")):
         yield Check(
             "telemetry", "fail", "An OTLP endpoint is set, but nothing can send to it.", 'Run pip install ".[otel]".'
@@ -151,6 +154,18 @@ def _web() -> Iterator[Check]:
         yield Check(
             "web", "warn", f"{url} does not answer from here.", "Check `holdshort web`, and any proxy before it."
         )
+
+
+def _slack(policy: Policy) -> Iterator[Check]:
+    if not (slack := policy.notifications.slack):
+        return
+    faults = checkup.faults(slack)
+    for fault in faults:
+        yield Check("slack", "fail", f"{fault}.", "Check the app, its variables and notifications.slack.")
+    if trouble := latest_trouble():
+        yield Check("slack", "warn", f"Clicks lately did not get through. {trouble}.")
+    elif not faults:
+        yield Check("slack", "ok", f"The app can post in {slack.channel}, and tell who clicks.")
 
 
 def _judges(policy: Policy) -> Iterator[Check]:

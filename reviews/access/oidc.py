@@ -43,7 +43,11 @@ def identity_from(request: HttpRequest) -> Identity:
         issuer = provider.server_metadata["issuer"]
     groups = _groups(claims, chosen.groups_claim)
     name = next(str(claims[key]) for key in _NAME_CLAIMS if claims.get(key))
-    return Identity(issuer, str(claims["sub"]), name, chosen.role_for(groups))
+    return Identity(issuer, str(claims["sub"]), name, chosen.role_for(groups), _verified_email(claims))
+
+
+def _verified_email(claims: Mapping[str, Any]) -> str:
+    return str(claims.get("email") or "") if claims.get("email_verified") in (True, "true") else ""
 
 
 def _groups(claims: Mapping[str, Any], name: str) -> list[str]:
@@ -54,7 +58,7 @@ def _groups(claims: Mapping[str, Any], name: str) -> list[str]:
             "You are in so many groups that the identity provider left them out. Whoever runs it can have it send "
             "only the groups assigned to holdshort, or app roles."
         )
-    if name == "email" and claims.get("email_verified") not in (True, "true"):
+    if name == "email" and not _verified_email(claims):
         raise BadInput("Roles go by email address here, and the identity provider has not verified yours.")
     return [group for group in (groups if isinstance(groups, list | dict) else [groups]) if isinstance(group, str)]
 

@@ -13,6 +13,7 @@ from judge.gateway.models import Account
 from judge.gateway.models.inbox import Vote
 from judge.gateway.notifications.deliveries import latest_failure
 from judge.gateway.notifications.events import latest_turned_away
+from judge.gateway.notifications.slack.trouble import latest_trouble
 from judge.gateway.selectors import inbox
 from judge.gateway.workers.backlog import backlogs
 from judge.gateway.workers.judge_status import judge_statuses
@@ -43,6 +44,7 @@ def console(request: HttpRequest) -> dict[str, Any]:
         "backlogs": lambda: backlogs(current_setup().policy),
         "turned_away": lambda: latest_turned_away(timedelta(minutes=15)),
         "failed_delivery": latest_failure,
+        "slack_trouble": latest_trouble,
         "waiting_count": inbox().count,
     }
 

@@ -1,11 +1,12 @@
 """Where the policy sends word of reviews."""
 
+import re
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from judge.core.policy.section import Seconds, Section, Url
+from judge.core.policy.section import Name, Seconds, Section, Url
 
 Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=200)]
 
@@ -60,9 +61,37 @@ class AppriseTarget(Destination):
         return {"url": given} if isinstance(given, str) else given
 
 
+class Slack(Section):
+    """An app that posts held calls with buttons. Clicks come as signed requests, or by Socket Mode."""
+
+    channel: Name
+    bot_token_env: Variable
+    signing_secret_env: Variable | None = None
+    app_token_env: Variable | None = None
+    # The account of each address in Slack that is not itself an account's name.
+    people: dict[Name, Name] = {}
+    api_url: Url = "https://slack.com/api/"
+
+    @field_validator("channel")
+    @classmethod
+    def _is_an_id(cls, channel: str) -> str:
+        if not re.fullmatch(r"[A-Z][A-Z0-9]+", channel):
+            raise ValueError("give the channel's ID, such as C0123456789, which Slack shows under its details")
+        return channel
+
+    @model_validator(mode="after")
+    def _takes_clicks(self) -> Self:
+        if not (self.signing_secret_env or self.app_token_env):
+            raise ValueError("give signing_secret_env, or app_token_env for Socket Mode, or no click can arrive")
+        if re.fullmatch(r"[0-9a-f]{32}", self.signing_secret_env or ""):
+            raise ValueError("signing_secret_env takes the name of an environment variable, not the secret itself")
+        return self
+
+
 class Notifications(Section):
     webhooks: list[Webhook] = []
     apprise: list[AppriseTarget] = []
+    slack: Slack | None = None
     group_seconds: Seconds = 30.0
 
     @property

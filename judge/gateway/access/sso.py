@@ -22,6 +22,7 @@ class Identity:
     subject: str
     name: str
     role: Role | None
+    verified_email: str = ""
 
 
 def admit(identity: Identity) -> Account:
@@ -32,6 +33,8 @@ def admit(identity: Identity) -> Account:
             account = Account(name=_free_name(identity.name, subject), subject=subject, password=make_password(None))
         if account and not account.removed_at:
             _follow_provider(account, identity.role)
+            email = identity.verified_email if is_name(identity.verified_email) else ""
+            Account.objects.filter(pk=account.pk).update(email=email)
     if account and account.removed_at:
         raise Forbidden("Your account was removed from holdshort. An admin can let you back in.")
     if account is None or not account.role:

@@ -12,6 +12,8 @@ class Account(AbstractBaseUser):
     removed_at = models.DateTimeField(null=True)
     # For single sign-on: a digest of the provider and of its id for this person.
     subject = models.CharField(max_length=64, null=True, blank=True, unique=True)
+    # For single sign-on: the address that the provider has verified, if any.
+    email = models.CharField(max_length=254, blank=True, default="", db_default="")
     # Whether their decisions in the console wait a few seconds, in which they can be undone.
     wants_undo = models.BooleanField(default=True, db_default=True)
 

@@ -6,12 +6,13 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from judge.core.policy.notifications import Destination, Notifications, Webhook
+from judge.core.policy.notifications import Destination, Notifications, Slack, Webhook
 from judge.gateway.access.credentials import digest
 from judge.gateway.config.setup import current_setup
 from judge.gateway.models.inbox import Delivery
 from judge.gateway.notifications.messages import title_and_text, webhook_body
 from judge.gateway.notifications.senders import Undelivered, notify_apprise, post_webhook
+from judge.gateway.notifications.slack import clicks, posting, queueing
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +21,13 @@ PAUSES = [timedelta(seconds=seconds) for seconds in (2, 10, 30, 120, 300, 900, 3
 _LEASE = timedelta(seconds=60)
 _BATCH = 200
 _SHOWN_FOR = timedelta(hours=1)
+# For this long, a destination that only asks us to slow down costs a delivery none of its tries.
+_PATIENCE_WHEN_BUSY = timedelta(minutes=10)
+_SLACK_JOBS = {
+    queueing.Job.SHOW: posting.show,
+    queueing.Job.POINT: posting.point_to_inbox,
+    queueing.Job.CLICK: clicks.answer,
+}
 
 
 def take_due() -> list[tuple[int, int]]:
@@ -43,21 +51,26 @@ def deliver(delivery_id: int, attempts: int) -> None:
         if destination:  # one that has left the policy gets nothing more
             _send(delivery, destination)
     except Exception as error:
-        known = isinstance(error, Undelivered)
-        problem = f"{name}: {error if known else f'sending failed with {type(error).__name__}'}"
-        gone, now = isinstance(error, Undelivered) and error.gone, timezone.now()
-        due_at = None if gone or attempts >= len(PAUSES) else now + _pause(attempts, error)
+        fault = error if isinstance(error, Undelivered) else Undelivered(f"sending failed with {type(error).__name__}")
+        problem, now = f"{name}: {fault}", timezone.now()
+        due_at = None if fault.gone or attempts >= len(PAUSES) else now + _pause(attempts, fault)
+        is_excused = fault.busy and now - delivery.happened_at < _PATIENCE_WHEN_BUSY
         logger.warning("%s. %s", problem, "It will be tried again." if due_at else "It is given up.")
-        row.update(due_at=due_at, error=problem, failed_at=now, gone_under=setup.policy_version if gone else None)
+        row.update(
+            attempts=attempts if is_excused else attempts + 1,
+            due_at=due_at,
+            error=problem,
+            failed_at=now,
+            gone_under=setup.policy_version if fault.gone else None,
+        )
     else:
         row.delete()
 
 
-def _pause(attempts: int, error: Exception) -> timedelta:
+def _pause(attempts: int, fault: Undelivered) -> timedelta:
     """A little at random, so that deliveries which failed together do not come back together."""
     usual = PAUSES[attempts] * random.uniform(0.8, 1.0)
-    asked = error.pause if isinstance(error, Undelivered) else 0.0
-    return max(usual, timedelta(seconds=min(asked, PAUSES[-1].total_seconds())))
+    return max(usual, timedelta(seconds=min(fault.pause, PAUSES[-1].total_seconds())))
 
 
 def latest_failure() -> Delivery | None:
@@ -66,7 +79,9 @@ def latest_failure() -> Delivery | None:
     return (recent.filter(attempts__gte=3) | recent.filter(due_at=None)).order_by("-failed_at").first()
 
 
-def _find(notifications: Notifications, wanted: str) -> tuple[str, Destination | None]:
+def _find(notifications: Notifications, wanted: str) -> tuple[str, Destination | Slack | None]:
+    if wanted == queueing.DESTINATION:
+        return "notifications.slack", notifications.slack
     for key in ("webhooks", "apprise"):
         for index, destination in enumerate(getattr(notifications, key)):
             if digest(destination.address) == wanted:
@@ -74,8 +89,10 @@ def _find(notifications: Notifications, wanted: str) -> tuple[str, Destination |
     return "", None
 
 
-def _send(delivery: Delivery, destination: Destination) -> None:
-    if isinstance(destination, Webhook):
+def _send(delivery: Delivery, destination: Destination | Slack) -> None:
+    if isinstance(destination, Slack):
+        _SLACK_JOBS[queueing.Job(delivery.event)](destination, delivery)
+    elif isinstance(destination, Webhook):
         post_webhook(destination, f"msg_{delivery.uid.hex}", webhook_body(delivery))
     else:
         notify_apprise(destination, *title_and_text(delivery))

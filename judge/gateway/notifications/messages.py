@@ -22,7 +22,7 @@ _INERT = {"<": "‹", ">": "›", "@": "@ ", "(": " ("}
 
 
 def webhook_body(delivery: Delivery) -> dict[str, Any]:
-    base, event = _base_url(), Event(delivery.event)
+    base, event = base_url(), Event(delivery.event)
     data: dict[str, Any]
     if event is Event.TURNED_AWAY:
         data = {"count": delivery.count, "reason": delivery.text, "url": base + reverse("inbox")}
@@ -34,7 +34,7 @@ def webhook_body(delivery: Delivery) -> dict[str, Any]:
 
 
 def title_and_text(delivery: Delivery) -> tuple[str, str]:
-    base, event = _base_url(), Event(delivery.event)
+    base, event = base_url(), Event(delivery.event)
     inbox = base + reverse("inbox")
     if event is Event.TURNED_AWAY:
         calls = "1 call" if delivery.count == 1 else f"{delivery.count} calls"
@@ -43,8 +43,8 @@ def title_and_text(delivery: Delivery) -> tuple[str, str]:
     if delivery.count == 1:
         review = reviews[0]
         reason = review.grounds if event is Event.HELD else review.reason
-        return f"{_TITLES[event]}: {_call(review)}", f"{_inert(reason, 400)}\n{_url(review, base)}"
-    lines = [f"{_call(review)}: {_url(review, base)}" for review in reviews[:_MOST_LINES]]
+        return f"{_TITLES[event]}: {_call(review)}", f"{_inert(reason, 400)}\n{case_url(review, base)}"
+    lines = [f"{_call(review)}: {case_url(review, base)}" for review in reviews[:_MOST_LINES]]
     return f"{delivery.count} calls are held", "\n".join([*lines, f"All of them: {inbox}"])
 
 
@@ -52,7 +52,7 @@ def _review(review: Review, event: Event, base: str) -> dict[str, Any]:
     held = event is Event.HELD  # told as it was then, even if a retry comes after the decision
     return {
         "id": str(review.uid),
-        "url": _url(review, base),
+        "url": case_url(review, base),
         "agent": review.agent,
         "action": review.name,
         "run_id": review.run_key or None,
@@ -70,11 +70,11 @@ def _reviews_in(delivery: Delivery) -> list[Review]:
     return list(Review.objects.filter(pk__in=delivery.review_ids).select_related("payload").order_by("pk"))
 
 
-def _base_url() -> str:
+def base_url() -> str:
     return str(settings.PUBLIC_URL or installation().start_url).rstrip("/")
 
 
-def _url(review: Review, base: str) -> str:
+def case_url(review: Review, base: str) -> str:
     return base + reverse("case", args=[review.uid])
 
 

@@ -14,9 +14,10 @@ _GONE = 410
 
 
 class Undelivered(Exception):
-    def __init__(self, problem: str, *, gone: bool = False, pause: float = 0.0) -> None:
+    def __init__(self, problem: str, *, gone: bool = False, busy: bool = False, pause: float = 0.0) -> None:
         super().__init__(problem)
         self.gone = gone
+        self.busy = busy
         self.pause = pause
 
 
@@ -51,7 +52,7 @@ def _signed(variable: str, message_id: str, content: str) -> dict[str, str]:
 
     now = timezone.now()
     try:
-        signers = [standardwebhooks.Webhook(secret) for secret in _from_environment(variable).split()]
+        signers = [standardwebhooks.Webhook(secret) for secret in from_environment(variable).split()]
     except (ValueError, RuntimeError):
         raise Undelivered(f"{variable} must hold whsec_ and then base64") from None
     return {
@@ -62,10 +63,10 @@ def _signed(variable: str, message_id: str, content: str) -> dict[str, str]:
 
 
 def _url(destination: Destination) -> str:
-    return destination.url or _from_environment(destination.url_env or "")
+    return destination.url or from_environment(destination.url_env or "")
 
 
-def _from_environment(variable: str) -> str:
+def from_environment(variable: str) -> str:
     if value := os.environ.get(variable, "").strip():
         return value
     raise Undelivered(f"the environment variable {variable} is not set for the worker")

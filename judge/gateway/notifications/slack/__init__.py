@@ -1,0 +1,1 @@
+"""Held calls in a Slack channel, with buttons that decide them."""
