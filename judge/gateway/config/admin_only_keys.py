@@ -13,6 +13,7 @@ def _admin_only(policy: Policy) -> dict[str, object]:
             found |= {f"judges.{tier}.{key}": getattr(judge, key) for key in keys}
     for kind, targets in (("webhooks", policy.notifications.webhooks), ("apprise", policy.notifications.apprise)):
         found[f"notifications.{kind}"] = {target.address for target in targets}
+    found["notifications.slack"] = policy.notifications.slack
     return found
 
 
