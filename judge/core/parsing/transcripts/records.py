@@ -47,7 +47,7 @@ def _conversation(record: Record, line: int) -> Transcript:
     for index, message in enumerate(saved):
         transcript.add(message, f"{key}[{index}]")
     _add_reply(transcript, _inner(record, "response", "body", "attributes"))
-    transcript.tools = _tools(request)
+    transcript.tools = tools_in(request)
     return transcript
 
 
@@ -85,7 +85,7 @@ def _add_wrapped_reply(transcript: Transcript, reply: Record) -> None:
             return
 
 
-def _tools(request: Record) -> list[Any]:
+def tools_in(request: Record) -> list[Any]:
     """None are given when the list cannot be whole, or each call to a hosted tool would be to an unknown one."""
     tools = fields.optional(request, "tools", list) or fields.optional(request, "functions", list) or []
     for tool in fields.optional(fields.optional(request, "toolConfig", dict) or {}, "tools", list) or []:

@@ -24,14 +24,21 @@ def steps_of(transcript: Transcript) -> Iterator[dict[str, Any]]:
     for index, turn in enumerate(read_conversation(messages).turns):
         place = {"cwd": transcript.places[index]} if index in transcript.places else place
         so_far.update(canonical(messages[index]).encode())
-        if step := _step(messages, index, turn):
+        if step := step_at(transcript, index, turn):
             call_id = so_far.hexdigest()[:32]
             run_id = run_id or f"import-{call_id[:20]}"
-            end = _start_of_answer(messages, index) if "answer" in step else index
-            start = max(0, end - _WINDOW)
-            older = [each for each in messages[:start] if each["role"] not in ("assistant", "tool")]
-            context = {"messages": older + messages[start:end], "tools": transcript.tools, **place}
-            yield {**step, **context, "metadata": transcript.metadata, "run_id": run_id, "call_id": call_id}
+            yield {**step, **place, "metadata": transcript.metadata, "run_id": run_id, "call_id": call_id}
+
+
+def step_at(transcript: Transcript, index: int, turn: Turn) -> dict[str, Any] | None:
+    """The step that this message is, if any, with the conversation before it."""
+    messages = transcript.messages
+    if not (step := _step(messages, index, turn)):
+        return None
+    end = _start_of_answer(messages, index) if "answer" in step else index
+    start = max(0, end - _WINDOW)
+    older = [each for each in messages[:start] if each["role"] not in ("assistant", "tool")]
+    return {**step, "messages": older + messages[start:end], "tools": transcript.tools}
 
 
 def _step(messages: list[Message], index: int, turn: Turn) -> dict[str, Any] | None:

@@ -1,0 +1,1 @@
+"""OpenTelemetry spans, read into the steps that their agent took."""

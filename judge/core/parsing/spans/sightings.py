@@ -1,0 +1,97 @@
+"""The calls and answers that a span shows. Several spans show the same one, each from its own side."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from judge.core.conversation import Turn, read_conversation
+from judge.core.parsing.spans.content import Content, Kind
+from judge.core.parsing.transcripts.messages import Transcript
+from judge.core.parsing.transcripts.steps import step_at
+from judge.core.vocabulary import Point
+
+Step = dict[str, Any]
+
+
+class Side(StrEnum):
+    """One span makes a call, one runs it, and one is the first to read its result. Any number may recall it.
+
+    A model's span makes an answer, and the agent's span that hands it over counts as running it.
+    """
+
+    MADE = "made"
+    RAN = "ran"
+    READ = "read"
+    RECALLED = "recalled"
+
+
+@dataclass
+class Sighting:
+    side: Side
+    # Empty for an answer. None if the span shows only a result, as when the provider keeps the conversation.
+    name: str | None
+    given_id: str = ""
+    # For an answer, its text. None if the span does not tell.
+    arguments: Any = None
+    # What the user had said last.
+    request: str = ""
+    # By their places in the conversation: the call and its result, or the answer.
+    steps: dict[int, Step] = field(default_factory=dict)
+
+
+def sightings_in(content: Content, summary: str = "") -> list[Sighting]:
+    """Oldest first. `summary` is what the user wants, for a span that does not say."""
+    found: dict[int, Sighting] = {}
+    inputs = content.messages[: content.reply_start]
+    spoke_last = max((place for place, each in enumerate(inputs) if each["role"] in ("user", "assistant")), default=-1)
+    has_replied = content.kind is Kind.MODEL and content.reply_start < len(content.messages)
+    for turn, request, step in _steps(content):
+        start = turn.answers.turn if turn.answers else turn.place
+        if start not in found:
+            found[start] = _sighting(content, turn, request, step)
+        sighting = found[start]
+        if has_replied and turn.role == "tool" and turn.place > spoke_last and sighting.side is Side.RECALLED:
+            sighting.side = Side.READ
+        sighting.steps[turn.place] = step
+    is_partial = any(each.name is None for each in found.values()) and not content.request
+    # Without messages, a step is judged by its run's stored steps, which then say more than this span does.
+    if is_partial or content.kind is Kind.TOOL or (content.kind is Kind.AGENT and not _has_calls(content)):
+        for sighting in found.values():
+            for step in sighting.steps.values():
+                step.update(messages=[], context_summary=sighting.request or summary)
+    return list(found.values())
+
+
+def _has_calls(content: Content) -> bool:
+    return any("tool_calls" in message for message in content.messages)
+
+
+def _steps(content: Content) -> Iterator[tuple[Turn, str, Step]]:
+    """Each with its turn, and what the user had said last."""
+    transcript, request = Transcript(0, content.messages, content.tools), ""
+    conversation = read_conversation(content.messages)
+    awaits_a_tool = any(call.turn >= content.reply_start and call.result_text is None for call in conversation.calls)
+    for turn in conversation.turns:
+        request = turn.text if turn.role == "user" else request
+        if step := step_at(transcript, turn.place, turn):
+            is_an_aside = "answer" in step and turn.place >= content.reply_start and awaits_a_tool
+            if not is_an_aside:
+                yield turn, request, step
+        elif turn.role == "tool" and content.messages[turn.place]["tool_call_id"]:
+            yield turn, request, {"point": Point.AFTER_TOOL_CALL.value, "result": turn.text}
+
+
+def _sighting(content: Content, turn: Turn, request: str, step: Step) -> Sighting:
+    message, side = content.messages[turn.place], Side.RECALLED
+    is_in_reply = turn.place >= content.reply_start
+    if content.kind is Kind.TOOL or (content.kind is Kind.AGENT and is_in_reply and "answer" in step):
+        side = Side.RAN
+    elif content.kind is Kind.MODEL and is_in_reply:
+        side = Side.MADE
+    if turn.role == "tool":
+        return Sighting(Side.RECALLED, None, message["tool_call_id"])
+    if "answer" in step:
+        return Sighting(side, "", "", step["answer"].strip(), request)
+    arguments = step["params"] if content.knows_arguments else None
+    return Sighting(side, step["action"], message["tool_calls"][0]["id"], arguments, request)
