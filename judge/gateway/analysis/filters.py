@@ -21,6 +21,7 @@ from judge.gateway.models import Review, Run, Tag
 from judge.gateway.models.analysis import Sample
 from judge.gateway.models.fields import from_storable
 from judge.gateway.storage.search import mentioning
+from judge.gateway.traces import run_keys
 
 OUTCOMES: dict[str, list[Outcome]] = {
     **{outcome.value: [outcome] for outcome in Outcome},
@@ -98,7 +99,7 @@ def _agreement(agreed: bool) -> Q:
 _OF_THE_STEP: dict[str, Filter] = {
     "q": _search,
     "status": _either(Q(verdict=Verdict.REVIEW), "pending", "decided"),
-    "run_id": lambda name, text: Q(run__in=Run.objects.filter(key=from_storable(text))),
+    "run_id": lambda name, text: Q(run__in=Run.objects.filter(key__in=run_keys.named_by(from_storable(text)))),
     "run": lambda name, text: Q(run=whole_number(text, name)) | Q(root_run=whole_number(text, name)),
     "outcome": _one_of({key: Q(outcome__in=some) for key, some in OUTCOMES.items()}),
     "label": _one_of({key: Q(label__in=some) for key, some in LABEL_CHOICES.items()}),

@@ -23,6 +23,7 @@ from judge.gateway.models.inbox import Vote
 from judge.gateway.storage import housekeeping, prepared_sql
 from judge.gateway.storage.secrets import new_masker
 from judge.gateway.storage.transcripts import drop_unused
+from judge.gateway.traces import forgetting
 
 # Sent inside the transaction, with `review_ids`, to the apps that keep copies.
 erasing = Hook()
@@ -84,19 +85,25 @@ def _has_key(key: str) -> Exists:
     return Exists(Tag.objects.filter(review=OuterRef("pk"), key=key[: Tag.LONGEST]))
 
 
+def count_of(key: str, value: str) -> int:
+    """A span that has yet to be judged counts as a request."""
+    return steps_of(key, value).count() + forgetting.count_waiting(forgetting.spans_of(key, value))
+
+
 def erase_customer(key: str, value: str, *, author: str) -> int:
-    steps = steps_of(key, value)
-    # The tagged ones go last, so that an erasure that is cut short finds the rest when it is run again.
-    ids = list(steps.order_by(_has_key(key), "pk").values_list("pk", flat=True))
-    remaining = iter(ids)
+    spans = forgetting.spans_of(key, value)
     with _overwriting():
+        forgetting.erase_spans(spans)  # first, or they would go on becoming steps
+        # The tagged ones go last, so that an erasure that is cut short finds the rest when it is run again.
+        ids = list(steps_of(key, value).order_by(_has_key(key), "pk").values_list("pk", flat=True))
+        remaining = iter(ids)
         while batch := list(islice(remaining, _BATCH)):
             _end_reviews(batch)
             with prepared_sql.writing():
                 _erase(batch)
-    if ids:
-        audit.record(author, "erase", f"erased {counted(len(ids), 'request')} by their {key}")
-    return len(ids)
+    if count := len(ids) + forgetting.count_waiting(spans):
+        audit.record(author, "erase", f"erased {counted(count, 'request')} by their {key}")
+    return count
 
 
 def _end_reviews(ids: Sequence[int]) -> None:

@@ -19,6 +19,7 @@ from judge.core.vocabulary import Mode, Tier
 from judge.gateway.config.setup import current_setup
 from judge.gateway.models import PolicyVersion
 from judge.gateway.storage import outages
+from judge.gateway.traces import run_keys
 from judge.gateway.workers import heartbeat, model_queue, shared_connections
 from judge.gateway.workers.turns import WaitingCase, next_case
 
@@ -100,7 +101,10 @@ class Dispatcher:
                 case = next_case(lane.tier, mode, after=lane.last_agent.get(mode, ""), needs=lane.time_needed)
                 if case is None:
                     continue
-                if case.review_id in lane.running or len(lane.running) >= self._room(lane.tier, case):
+                room = self._room(lane.tier, case)
+                if mode is Mode.SHADOW and run_keys.is_traced(case.run_key):
+                    room = max(1, min(room, self._threads or room) // 2)  # a live step must find some free
+                if case.review_id in lane.running or len(lane.running) >= room:
                     full.add(lane.tier)
                     continue
                 lane.last_agent[mode] = case.agent

@@ -12,7 +12,7 @@ from judge.gateway.storage.prepared_sql import fetch, moment
 # The first condition is the index's, word for word, or SQLite would not use it. With a plain `waiting_on = 'deep'`,
 # PostgreSQL would take another index and sort the whole backlog, until its statistics had caught up.
 _FIRST_PAST = """
-    SELECT mode, waiting_on, id, agent, policy_id FROM gateway_action
+    SELECT mode, waiting_on, id, agent, policy_id, run_key FROM gateway_action
     WHERE NOT (waiting_on IN ('', 'human')) AND (mode, waiting_on, agent, deadline) > (%s, %s, %s, %s)
     AND deadline > %s AND (leased_until IS NULL OR leased_until < %s) AND decides_at IS NULL
     ORDER BY mode, waiting_on, agent, deadline LIMIT 1
@@ -25,6 +25,7 @@ class WaitingCase:
     review_id: int
     agent: str
     policy_version: int
+    run_key: str
 
 
 def next_case(tier: Tier, mode: Mode, *, after: str, needs: timedelta) -> WaitingCase | None:

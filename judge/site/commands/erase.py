@@ -20,11 +20,7 @@ def erase(pair: str, dry_run: bool) -> None:
     open_install()
     from judge.gateway.storage import erasure
 
-    count = (
-        erasure.steps_of(key, value).count()
-        if dry_run
-        else erasure.erase_customer(key, value, author="holdshort erase")
-    )
+    count = erasure.count_of(key, value) if dry_run else erasure.erase_customer(key, value, author="holdshort erase")
     if count:
         click.echo(f"Requests {'that would be ' if dry_run else ''}erased: {count}.")
     else:

@@ -1,0 +1,1 @@
+"""Judging exported spans in shadow. To follow one, read `receiving`, `turns`, `judging` and `matching`."""

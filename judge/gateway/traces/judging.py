@@ -1,0 +1,120 @@
+"""The waiting spans of one trace: which are judged now, in what order, and in which run."""
+
+import logging
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.db.models import F
+from django.utils import timezone
+
+from judge.core.parsing.spans.content import Content, Kind
+from judge.core.parsing.spans.sightings import sightings_in
+from judge.gateway.config.setup import Setup
+from judge.gateway.models import Review, Tag
+from judge.gateway.models.traces import ReceivedSpan, SpanSender, TracedStep
+from judge.gateway.storage import outages, prepared_sql
+from judge.gateway.traces import run_keys
+from judge.gateway.traces.matching import Matcher
+from judge.gateway.traces.receiving import SETTLING
+from judge.gateway.traces.sealing import unseal
+from judge.gateway.traces.submitting import submit_unjudged
+
+logger = logging.getLogger(__name__)
+
+# How long a span waits for others that would give it context. An SDK sends a batch every five seconds.
+PATIENCE = timedelta(seconds=6)
+_SEALED = "SELECT sealed FROM gateway_receivedspan WHERE id = %s AND sealed IS NOT NULL"
+_DONE = "UPDATE gateway_receivedspan SET due_at = NULL, sealed = NULL WHERE id = %s"
+
+
+class Trace:
+    def __init__(self, agent: str, trace_id: str, setup: Setup) -> None:
+        self._agent, self._id, self._setup = agent, trace_id, setup
+        self._rows = ReceivedSpan.objects.filter(agent=agent, trace_id=trace_id)
+        self._spans = {span.span_id: span for span in self._rows.defer("sealed").order_by("started", "kind", "size")}
+        self._session = next((span.session for span in self._spans.values() if span.session), "")
+        self._metadata = {key: value for span in reversed(self._spans.values()) for key, value in span.metadata.items()}
+        steps = TracedStep.objects.filter(agent=agent, trace_id=trace_id)
+        self._first_run_key: str = steps.order_by("pk").values_list("run_key", flat=True).first() or ""
+
+    def judge(self) -> Iterator[None]:
+        """Yields between steps. The spans that are left are looked at when another comes, or their time is up."""
+        waiting = [span for span in self._spans.values() if span.due_at]
+        may_get_a_session = not self._session and all(span.parent_id for span in self._spans.values())
+        if not may_get_a_session or any(map(_has_waited, waiting)):
+            self._tag_earlier_steps(waiting)
+            yield from self._judge_in_order(waiting)
+        if left := [span for span in waiting if span.due_at]:
+            due_at = max(timezone.now() + SETTLING, min(span.arrived_at for span in left) + PATIENCE)
+            with prepared_sql.writing():
+                self._rows.filter(pk__in=[span.pk for span in left]).exclude(due_at=None).update(due_at=due_at)
+
+    def _judge_in_order(self, waiting: list[ReceivedSpan]) -> Iterator[None]:
+        """A model's span has the best context. The others add a step only when they have waited for one in vain."""
+        agents = [span for span in waiting if span.kind == Kind.AGENT]
+        for span in waiting:
+            if span.kind != Kind.AGENT:
+                yield from self._judge_span(span, may_add=span.kind == Kind.MODEL)
+        tools = [span for span in waiting if span.due_at and span.kind == Kind.TOOL]
+        for span in filter(_has_waited, tools):
+            above = next((each for each in agents if each.span_id == span.parent_id), next(iter(agents), None))
+            yield from self._judge_span(span, may_add=True, asked_in=above)
+        if not any(span.due_at for span in tools):
+            for span in filter(_has_waited, agents):
+                yield from self._judge_span(span, may_add=True)
+
+    def _judge_span(self, span: ReceivedSpan, *, may_add: bool, asked_in: ReceivedSpan | None = None) -> Iterator[None]:
+        try:
+            if content := _content_of(span):
+                asking = asked_in and _content_of(asked_in)
+                matcher = Matcher(span, self._run_key_of(span), sightings_in(content, asking.request if asking else ""))
+                if matcher.unknown and not may_add:
+                    yield
+                    return
+                matched = matcher.save()
+                self._first_run_key = self._first_run_key or (matcher.run_key if matched else "")
+                yield from submit_unjudged(self._agent, matched, self._metadata_of(span), self._setup)
+        except Exception as error:
+            if outages.is_outage(error):
+                raise
+            # It would fail again, and hold up every span behind it.
+            logger.exception("Span %s of trace %s could not be judged.", span.span_id, self._id)
+            SpanSender.objects.filter(agent=self._agent).update(failed=F("failed") + 1)
+        with prepared_sql.writing():
+            prepared_sql.write(_DONE, [span.pk])
+        span.due_at = None
+        yield
+
+    def _run_key_of(self, span: ReceivedSpan) -> str:
+        """A session that is named only after the first steps were judged does not split their trace in two."""
+        parent, own = self._spans.get(span.parent_id, span), run_keys.of_trace(self._id)
+        if self._first_run_key == own:
+            return span.session or own
+        return span.session or parent.session or self._session or self._first_run_key or own
+
+    def _metadata_of(self, span: ReceivedSpan) -> dict[str, str]:
+        parent = self._spans.get(span.parent_id, span)
+        return {**self._metadata, **parent.metadata, **span.metadata, "trace_id": self._id}
+
+    def _tag_earlier_steps(self, waiting: list[ReceivedSpan]) -> None:
+        """The root comes last, and may be the first to name the customer by whom they must be found and erased."""
+        known = {key for span in self._spans.values() if not span.due_at for key in span.metadata}
+        news = {key for span in waiting for key in span.metadata} - known
+        of_trace = Tag.objects.filter(key="trace_id", value=self._id).values("review")
+        for key in news if self._first_run_key else ():
+            with prepared_sql.writing():
+                untagged = Review.objects.filter(pk__in=of_trace, agent=self._agent).exclude(tags__key=key)
+                tags = [
+                    {"review_id": pk, "key": key, "value": self._metadata[key]} for (pk,) in untagged.values_list("pk")
+                ]
+                prepared_sql.insert(Tag, *tags)
+
+
+def _has_waited(span: ReceivedSpan) -> bool:
+    return span.arrived_at + PATIENCE <= timezone.now()
+
+
+def _content_of(span: ReceivedSpan) -> Content | None:
+    """It is read at the last moment, since it may have been erased."""
+    found = prepared_sql.fetch(_SEALED, [span.pk])
+    return unseal(found[0][0]) if found else None
