@@ -45,8 +45,8 @@ class ProcessLost(Exception):
 
 
 class HeavyLane:
-    def __init__(self, handler: Handler) -> None:
-        self._handler, self._lane = handler, Lane("heavy", threads=1)
+    def __init__(self, handler: Handler, *, always_apart: bool = False) -> None:
+        self._handler, self._lane, self._always_apart = handler, Lane("heavy", threads=1), always_apart
         self._usual_seconds = Cache(_MOST_AVERAGES)
         self._process: subprocess.Popen[bytes] | None = None
         self._spent_here = 0.0
@@ -71,7 +71,8 @@ class HeavyLane:
         return self._lane.start(partial(self._answer, scope, body, caller), caller)
 
     def _answer(self, scope: Scope, body: bytes, caller: Hashable) -> Reply:
-        if self._process or self._spent_here > _SECONDS_SPENT_HERE or (len(body) > _LARGE and _has_many_parts(body)):
+        has_gone_apart = self._always_apart or self._process or self._spent_here > _SECONDS_SPENT_HERE
+        if has_gone_apart or (len(body) > _LARGE and _has_many_parts(body)):
             reply, seconds = self._answer_apart(scope, body)
         else:
             reply, seconds = timed(self._handler, scope, body)
