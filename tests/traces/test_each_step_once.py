@@ -101,6 +101,16 @@ def test_a_later_turn_in_another_trace_adds_only_its_own_steps(send, work, sessi
     ]
 
 
+def test_a_turn_that_repeats_the_last_word_for_word_is_judged_once_more(send, work):
+    history = ()
+    for _ in range(3):
+        spans, history = Trace().turn("Try again.", ("cancel_order", "busy"), history=history, id=None)
+        send(*spans)
+        work()
+
+    assert steps() == ONE_CALL * 3
+
+
 def test_a_providers_id_tells_a_call_whose_request_has_left_the_window(send, work):
     first, history = Trace().turn(ASKED, ("get_order", "sent"), id="call_Zq7Lm2Xv9RtB4nKc8WdY3sH{}")
     send(*first)
@@ -119,6 +129,14 @@ def test_two_conversations_that_are_alike_are_both_judged(send, work, sent):
 
     assert steps() == ONE_CALL * 2
     assert len({review.run_key for review in reviews()}) == 2
+
+
+@pytest.mark.parametrize(("id", "calls"), [("call_1", 2), ("call_Zq7Lm2Xv9RtB4nKc8WdY3sH0", 1)])
+def test_only_a_providers_id_joins_a_tool_span_to_another_trace(send, work, id, calls):
+    send(Trace().chat([text("user", ASKED)], call("get_order", id=id)), Trace().tool("get_order", id=id))
+    work()
+
+    assert steps() == [(CALL, "get_order")] * calls + [(RESULT, "get_order")]
 
 
 def test_a_model_call_that_is_tried_again_or_recorded_twice_adds_nothing(send, work):

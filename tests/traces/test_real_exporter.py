@@ -102,6 +102,6 @@ def test_spans_that_were_answered_outlive_the_worker_and_no_file_holds_their_sec
     os.kill(live.child("notices,batch"), signal.SIGKILL)
 
     assert [case["would_verdict"] for case in eventually(lambda: cases(live, "killed"))] == ["deny"]
-    files = [path for path in (live.folder / "data").glob("holdshort.sqlite3*")]
+    files = list((live.folder / "data").glob("holdshort.sqlite3*"))
     assert files
     assert not any(secret.encode() in path.read_bytes() for path in files)

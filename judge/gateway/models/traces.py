@@ -54,6 +54,7 @@ class TracedStep(models.Model):
     """A call or an answer, and how to know it in another span. What the agent wrote is here only as keyed hashes."""
 
     agent = models.CharField(max_length=100)
+    # Empty while only the history of a later turn has shown it.
     trace_id = models.CharField(max_length=32)
     # Those of its review, and of its result's.
     run_key = AnyText()

@@ -10,7 +10,7 @@ from django.utils import timezone
 from judge.core.parsing.spans.content import Content, Kind
 from judge.core.parsing.spans.sightings import sightings_in
 from judge.gateway.config.setup import Setup
-from judge.gateway.models import Review, Tag
+from judge.gateway.models import Tag
 from judge.gateway.models.traces import ReceivedSpan, SpanSender, TracedStep
 from judge.gateway.storage import outages, prepared_sql
 from judge.gateway.traces import run_keys
@@ -100,14 +100,12 @@ class Trace:
         """The root comes last, and may be the first to name the customer by whom they must be found and erased."""
         known = {key for span in self._spans.values() if not span.due_at for key in span.metadata}
         news = {key for span in waiting for key in span.metadata} - known
-        of_trace = Tag.objects.filter(key="trace_id", value=self._id).values("review")
         for key in news if self._first_run_key else ():
+            untagged = Tag.objects.filter(key="trace_id", value=self._id).exclude(review__tags__key=key)
+            # With the agent among the conditions, SQLite would walk all of its steps.
+            own = [pk for pk, agent in untagged.values_list("review", "review__agent") if agent == self._agent]
             with prepared_sql.writing():
-                untagged = Review.objects.filter(pk__in=of_trace, agent=self._agent).exclude(tags__key=key)
-                tags = [
-                    {"review_id": pk, "key": key, "value": self._metadata[key]} for (pk,) in untagged.values_list("pk")
-                ]
-                prepared_sql.insert(Tag, *tags)
+                prepared_sql.insert(Tag, *({"review_id": pk, "key": key, "value": self._metadata[key]} for pk in own))
 
 
 def _has_waited(span: ReceivedSpan) -> bool:

@@ -3,6 +3,7 @@
 import base64
 import json
 import zlib
+from functools import cache
 from typing import TYPE_CHECKING
 
 from django.utils.crypto import salted_hmac
@@ -23,6 +24,7 @@ def unseal(sealed: str) -> Content:
     return Content(**saved | {"kind": Kind(saved["kind"])})
 
 
+@cache
 def _cipher() -> "Fernet":
     from cryptography.fernet import Fernet
 

@@ -39,12 +39,12 @@ class Export:
         if self.problems:
             reply.partial_success.rejected_spans = self.rejected
             reply.partial_success.error_message = " ".join(self.problems)
-        return json_format.MessageToJson(reply, indent=None).encode() if as_json else reply.SerializeToString()
+        return bytes(json_format.MessageToJson(reply, indent=None).encode() if as_json else reply.SerializeToString())
 
 
 def status(code: int, message: str) -> bytes:
     """A google.rpc.Status. This message has the same two fields, which saves depending on Google's package."""
-    return service.ExportTracePartialSuccess(rejected_spans=code, error_message=message).SerializeToString()
+    return bytes(service.ExportTracePartialSuccess(rejected_spans=code, error_message=message).SerializeToString())
 
 
 def unzipped(body: bytes) -> bytes:

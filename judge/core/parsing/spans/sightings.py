@@ -36,6 +36,8 @@ class Sighting:
     arguments: Any = None
     # What the user had said last.
     request: str = ""
+    # The user has spoken since, so it was probably made in another trace.
+    is_of_an_earlier_turn: bool = False
     # By their places in the conversation: the call and its result, or the answer.
     steps: dict[int, Step] = field(default_factory=dict)
 
@@ -44,13 +46,15 @@ def sightings_in(content: Content, summary: str = "") -> list[Sighting]:
     """Oldest first. `summary` is what the user wants, for a span that does not say."""
     found: dict[int, Sighting] = {}
     inputs = content.messages[: content.reply_start]
-    spoke_last = max((place for place, each in enumerate(inputs) if each["role"] in ("user", "assistant")), default=-1)
+    last = {message["role"]: place for place, message in enumerate(inputs)}
+    spoke_last = max(last.get("user", -1), last.get("assistant", -1))
     has_replied = content.kind is Kind.MODEL and content.reply_start < len(content.messages)
     for turn, request, step in _steps(content):
         start = turn.answers.turn if turn.answers else turn.place
         if start not in found:
             found[start] = _sighting(content, turn, request, step)
         sighting = found[start]
+        sighting.is_of_an_earlier_turn = start < last.get("user", -1)
         if has_replied and turn.role == "tool" and turn.place > spoke_last and sighting.side is Side.RECALLED:
             sighting.side = Side.READ
         sighting.steps[turn.place] = step

@@ -1,0 +1,76 @@
+"""The record of the steps that spans have shown. Every span reads it, so its statements are prepared."""
+
+import json
+from typing import Any, Literal
+
+from django.utils.crypto import salted_hmac
+
+from judge.core.parsing.spans.sightings import Side, Sighting
+from judge.core.parsing.strict_json import canonical, compact
+from judge.gateway.models.fields import from_storable, to_storable
+from judge.gateway.models.traces import ReceivedSpan, TracedStep
+from judge.gateway.storage import prepared_sql
+
+_COLUMNS = ("id", "agent", "trace_id", "run_key", "call_id", "name", "given_id", "arguments", "fingerprint", "seen")
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM gateway_tracedstep WHERE"
+_UPDATE = """
+    UPDATE gateway_tracedstep SET trace_id = %s, given_id = %s, arguments = %s, fingerprint = %s, seen = %s
+    WHERE id = %s
+"""
+_MOST_ALIKE = 20
+
+
+def described(sighting: Sighting, span: ReceivedSpan, run_key: str) -> TracedStep:
+    """The step as this sighting shows it, unsaved."""
+
+    def hashed(*values: Any) -> str:
+        return salted_hmac("traced steps", canonical([span.agent, *values]), algorithm="sha256").hexdigest()[:16]
+
+    side, arguments = sighting.side, sighting.arguments
+    named = arguments if isinstance(arguments, dict) else {"": arguments} if arguments else {}
+    has_messages = side is not Side.RAN and sighting.name is not None
+    return prepared_sql.new(
+        TracedStep,
+        agent=span.agent,
+        trace_id=span.trace_id,
+        run_key=run_key,
+        name="" if sighting.name is None else hashed(sighting.name),
+        given_id=sighting.given_id and hashed(sighting.given_id),
+        arguments=" ".join(sorted(hashed(key, _spelled(value)) for key, value in named.items())),
+        fingerprint=hashed(sighting.name, arguments, sighting.request) if has_messages else "",
+        seen={} if side is Side.RECALLED else {side: [span.trace_id, span.span_id, span.parent_id]},
+    )
+
+
+def _spelled(value: Any) -> str:
+    """A tool may have been given the number 5 for the model's "5"."""
+    return value if isinstance(value, str) else canonical(value)
+
+
+def of_trace_or_run(span: ReceivedSpan, run_key: str) -> list[TracedStep]:
+    where = "(agent = %s AND trace_id = %s) OR (agent = %s AND run_key = %s)"
+    return _read(where, span.agent, span.trace_id, span.agent, to_storable(run_key))
+
+
+def latest_like(step: TracedStep, column: Literal["given_id", "fingerprint"]) -> list[TracedStep]:
+    """Of the same agent, since its name is in each hash."""
+    value = getattr(step, column)
+    return _read(f"{column} = %s ORDER BY id DESC LIMIT {_MOST_ALIKE}", value) if value else []
+
+
+def _read(where: str, *parameters: str) -> list[TracedStep]:
+    steps = []
+    for values in prepared_sql.fetch(f"{_SELECT} {where}", parameters):
+        row = dict(zip(_COLUMNS, values, strict=True))
+        row.update(run_key=from_storable(row["run_key"]), call_id=from_storable(row["call_id"]))
+        steps.append(prepared_sql.new(TracedStep, **row | {"seen": json.loads(row["seen"])}))
+    return steps
+
+
+def store(added: list[TracedStep], changed: list[TracedStep]) -> None:
+    if added or changed:
+        with prepared_sql.writing():
+            prepared_sql.insert(TracedStep, *map(vars, added))
+            for step in changed:
+                learned = step.trace_id, step.given_id, step.arguments, step.fingerprint, compact(step.seen)
+                prepared_sql.write(_UPDATE, [*learned, step.pk])
