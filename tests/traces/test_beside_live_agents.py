@@ -157,3 +157,13 @@ def test_the_spans_of_a_worker_that_died_are_taken_over(send, work):
     work()
 
     assert Review.objects.exists()
+
+
+def test_a_trace_that_took_three_workers_down_is_given_up(send, work):
+    send(Trace().tool("get_order", result=None), Trace().tool("get_invoice", result=None))
+    SpanSender.objects.update(attempts=3)
+
+    work()
+
+    assert Review.objects.get().name == "get_invoice"
+    assert SpanSender.objects.values_list("failed", "attempts").get() == (1, 0)

@@ -179,6 +179,16 @@ def test_tool_spans_alone_are_judged_with_what_the_agents_span_says(send, work):
     assert reviews("bare")[0].would_verdict == "deny"
 
 
+def test_tool_spans_alone_are_judged_in_the_order_in_which_they_ran(send, work):
+    trace = Trace()
+    for span in reversed([trace.tool("get_order", result=None), trace.tool("cancel_order", result=None)]):
+        send(span)
+        work(4)
+    work()
+
+    assert steps() == [(CALL, "get_order"), (CALL, "cancel_order")]
+
+
 def test_an_agents_span_does_not_repeat_its_models_answer(send, work):
     trace = Trace()
     spans, messages = trace.turn(ASKED, ("cancel_order", "cancelled"), answer="Final answer: done")

@@ -70,17 +70,16 @@ def test_a_batch_over_the_other_routes_limit(live, monkeypatch, compression):
     headers = {"Authorization": f"Bearer {live.key((agent, 'agent'))}"}
     exporter = OTLPSpanExporter(f"{live.url}/v1/traces", headers=headers, compression=compression, timeout=PATIENCE)
     provider.add_span_processor(BatchSpanProcessor(exporter))
-    ran = {"openinference.span.kind": "TOOL", "tool.name": "get_order", "input.value": '{"order_id": "A-1"}'}
     asked = {"llm.input_messages.0.message.role": "user", "llm.input_messages.0.message.content": "Hello."}
     said = {"openinference.span.kind": "LLM", **asked, "llm.output_messages.0.message.content": "Hello!"}
 
     tracer = provider.get_tracer("test")
     with tracer.start_as_current_span("request", attributes={"session.id": agent, "padding": "x" * 60 * 2**20}):
-        for attributes in (ran, said):
-            tracer.start_span("step", attributes=attributes).end()
+        tracer.start_span("chat", attributes=said).end()
     provider.shutdown()
 
-    eventually(lambda: len(live.ok("GET", f"/v1/reviews?run_id={agent}")["results"]) == 2)
+    (case,) = eventually(lambda: live.ok("GET", f"/v1/reviews?run_id={agent}")["results"])
+    assert case["point"] == "before_final_answer"
 
 
 def test_too_large_a_body_and_a_wrong_key_are_refused_in_otlps_terms(live):

@@ -13,6 +13,8 @@ class SpanSender(models.Model):
     agent = models.CharField(max_length=100, primary_key=True)
     # One worker at a time judges an agent's spans. Of the agents that are free, the one served longest ago is next.
     leased_until = models.DateTimeField(default=datetime(2000, 1, 1, tzinfo=UTC))
+    # Leases in a row that were never handed back.
+    attempts = models.PositiveSmallIntegerField(default=0)
     without_content = models.BigIntegerField(default=0)
     last_without_content = models.DateTimeField(null=True)
     # Spans that were taken, and that a fault then kept from being judged.

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from datetime import timedelta
+from itertools import takewhile
 
 from django.db.models import F
 from django.utils import timezone
@@ -56,7 +57,7 @@ class Trace:
             if span.kind != Kind.AGENT:
                 yield from self._judge_span(span, may_add=span.kind == Kind.MODEL)
         tools = [span for span in waiting if span.due_at and span.kind == Kind.TOOL]
-        for span in filter(_has_waited, tools):
+        for span in takewhile(_has_waited, tools):
             above = next((each for each in agents if each.span_id == span.parent_id), next(iter(agents), None))
             yield from self._judge_span(span, may_add=True, asked_in=above)
         if not any(span.due_at for span in tools):
