@@ -13,6 +13,7 @@ logger = logging.getLogger(__name__)
 _TASKS = [
     "judge.gateway.tasks",
     "judge.gateway.notifications.tasks",
+    "judge.gateway.traces.tasks",
     "reviews.tasks",
     "evals.tasks",
 ]

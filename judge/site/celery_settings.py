@@ -29,6 +29,8 @@ CELERY_DB_REUSE_MAX = 10**9
 _SECONDS_BETWEEN = {
     "holdshort.sweep": 1,
     "holdshort.notify.sweep": 1,
+    "holdshort.batch.judge_spans": 1,
+    "holdshort.batch.forget_spans": 10,
     "holdshort.batch.keep_house": 10,
     "holdshort.batch.roll_up": 10,
     "holdshort.batch.sweep_ops": 10,

@@ -1,4 +1,4 @@
-from judge.gateway.models import analysis, inbox, quotas, slack
+from judge.gateway.models import analysis, inbox, quotas, slack, traces
 from judge.gateway.models.access import Account, ApiKey, SignInLink
 from judge.gateway.models.audit import AuditEvent
 from judge.gateway.models.findings import Label, Signal, TierVerdict
@@ -37,4 +37,5 @@ __all__ = [
     "inbox",
     "quotas",
     "slack",
+    "traces",
 ]

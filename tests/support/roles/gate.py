@@ -2,6 +2,7 @@ from tests.support.roles import PEOPLE
 
 API = {
     ("POST", "/v1/review"): {"agent"},
+    ("POST", "/v1/traces"): {"agent"},
     ("GET", "/v1/reviews"): PEOPLE,
     ("GET", "/v1/reviews/{id}"): {"agent", *PEOPLE},
     ("POST", "/v1/reviews/{id}/redeem"): {"agent"},
