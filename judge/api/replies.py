@@ -12,6 +12,8 @@ from judge.gateway.storage.payloads import sent_step
 
 # Asks the web process to hold this reply, with no thread, until the review is decided. It never reaches the agent.
 WAIT_HEADER = "X-Holdshort-Wait"
+# Asks it to wait likewise for one of several reviews, and then to send the same request through again.
+REPEAT_HEADER = "X-Holdshort-Repeat"
 # Set on the request that fetches a held reply anew, which is no second request of the agent's.
 REREAD = "holdshort.reread"
 
@@ -66,3 +68,9 @@ def detailed_json(request: HttpRequest, review: Review) -> dict[str, Any]:
 
 def wait_headers(review: Review, wait: float) -> dict[str, str]:
     return {WAIT_HEADER: f"{review.pk} {review.uid} {wait}"} if wait and review.pending else {}
+
+
+def repeat_headers(pending: list[Review], wait: float, request_id: str) -> dict[str, str]:
+    """Only for a route on which a repeated request changes nothing. The repeat has `request_id` under REREAD."""
+    review_ids = " ".join(str(review.pk) for review in pending)
+    return {REPEAT_HEADER: f"{request_id} {wait} {review_ids}"} if pending else {}

@@ -71,6 +71,11 @@ class Masker:
             return self._mark(str(value))
         return self._without(value, name) if isinstance(value, str) else value
 
+    def restored(self, masked_json: str) -> str:
+        """The JSON text with the secrets found so far back in the place of their marks."""
+        secrets = {self._mark(secret): strict_json.compact(secret)[1:-1] for secret in self._found}
+        return MARK.sub(lambda mark: secrets.get(mark[0], mark[0]), masked_json)
+
     def text(self, text: str) -> str:
         """A sentence about the request, such as a reason, which may quote only the start of a secret."""
         self.learn(text)

@@ -8,7 +8,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection
 
 from judge.api.errors import INTERRUPTED, TOO_LARGE, UNAVAILABLE
-from judge.api.replies import REREAD, WAIT_HEADER
+from judge.api.replies import REPEAT_HEADER, REREAD, WAIT_HEADER
 from judge.core.parsing.strict_json import MAX_BYTES
 from judge.site.web.api_handler import ApiHandler
 from judge.site.web.bridge import SCOPE_KEYS, Receive, Reply, Scope, Send, call_wsgi
@@ -19,6 +19,7 @@ from judge.site.web.watchdog import DatabaseSilent, Watchdog, noticing_outages
 
 # Most clients send their whole body before they read. Up to this size it is discarded, so that they see the refusal.
 _MOST_DISCARDED = 16 * MAX_BYTES
+_LITELLM_ROUTE = "/beta/litellm_basic_guardrail_api"
 
 
 class _TooLarge(Exception):
@@ -45,8 +46,11 @@ class Application:
             from judge.site.mcp.gateway import Gateway  # imports httpx
 
             await Gateway(scope, receive, send, self._reply_to, partial(self._on_thread, scope)).serve(body)
-        else:
-            await self._send(await self._reply_to(scope, body), receive, send)
+            return
+        reply = await self._reply_to(scope, body)
+        if REPEAT_HEADER.lower() in reply.headers:
+            reply = await self._repeat(scope, body, reply, receive)
+        await self._send(reply, receive, send)
 
     async def _reply_to(self, scope: Scope, body: bytes) -> Reply:
         try:
@@ -89,19 +93,36 @@ class Application:
             return await self._through_django(scope | reread, b"")
         return reply
 
+    async def _repeat(self, scope: Scope, body: bytes, reply: Reply, receive: Receive) -> Reply:
+        """Until the reply no longer asks for it, or the caller hangs up."""
+        hung_up = asyncio.ensure_future(receive())
+        try:
+            while held := reply.headers.pop(REPEAT_HEADER.lower(), None):
+                request_id, seconds, *review_ids = held[0].split()
+                waits = [asyncio.ensure_future(self._room.wait(int(each), float(seconds))) for each in review_ids]
+                await asyncio.wait([hung_up, *waits], return_when=asyncio.FIRST_COMPLETED)
+                for wait in waits:
+                    wait.cancel()
+                if not hung_up.done():
+                    reply = await self._reply_to(scope | {"extra": {REREAD: request_id}}, body)
+        finally:
+            hung_up.cancel()
+        return reply
+
     async def _through_django(self, scope: Scope, body: bytes) -> Reply:
         self._watchdog.check()
         return await self._watchdog.result_of(self._start(scope, body))
 
     def _start(self, scope: Scope, body: bytes) -> "asyncio.Future[Reply]":
         headers = dict(scope["headers"])
-        caller = headers.get(b"authorization") or headers.get(b"cookie")
+        key_header = b"x-api-key" if scope["path"] == _LITELLM_ROUTE else b"authorization"
+        caller = headers.get(key_header) or headers.get(b"cookie")
         if scope["path"] == "/healthz":
             return self._probes.start(partial(call_wsgi, self._site, scope, body))
-        if not scope["path"].startswith("/v1/review"):
+        if not scope["path"].startswith(("/v1/review", _LITELLM_ROUTE)):
             return self._console.start(partial(call_wsgi, self._site, scope, body), caller)
         if self._heavy.takes(body, caller):
-            return self._heavy.start({key: scope[key] for key in SCOPE_KEYS}, body, caller)
+            return self._heavy.start({key: scope[key] for key in (*SCOPE_KEYS, "extra") if key in scope}, body, caller)
         return self._agents.start(partial(self._heavy.timed, scope, body, caller), caller)
 
 
