@@ -14,6 +14,7 @@ from tests.support.services import program
 
 # These need the hosts, and the isolation that scripts/test-coding-agents gives them.
 collect_ignore = [] if "CODING_AGENTS" in os.environ else ["coding_agents"]
+collect_ignore += [] if "LITELLM_PROXY" in os.environ else ["litellm_proxy"]  # see scripts/test-litellm
 
 
 def pytest_addoption(parser):

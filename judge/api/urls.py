@@ -3,7 +3,7 @@ from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from judge.api.errors import no_such_route
-from judge.api.views import agents, audit, metrics, ops, people, slack, traces
+from judge.api.views import agents, audit, litellm, metrics, ops, people, slack, traces
 from judge.api.views.evals import urls as evals
 
 urlpatterns = [
@@ -23,6 +23,7 @@ urlpatterns = [
     path("v1/emergency", ops.EmergencyView.as_view()),
     *evals.urlpatterns,
     path("slack/clicks", slack.ClickView.as_view()),
+    path("beta/litellm_basic_guardrail_api", litellm.GuardrailView.as_view()),
     path("metrics", metrics.MetricsView.as_view()),
     path("healthz", ops.HealthView.as_view()),
     path("openapi.json", SpectacularJSONAPIView.as_view(), name="openapi"),

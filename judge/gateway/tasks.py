@@ -5,6 +5,8 @@ from judge.gateway.config.setup import current_setup
 from judge.gateway.inbox.emergency import release_from_models
 from judge.gateway.inbox.expiry import expire_overdue
 from judge.gateway.intake import ledger
+from judge.gateway.litellm import conversations
+from judge.gateway.litellm.steps import withdraw_abandoned
 from judge.gateway.storage import erasure, prepared_sql
 from judge.gateway.workers import dispatcher, heartbeat
 from judge.gateway.workers.model_queue import JUDGE_TASK, run_models
@@ -22,6 +24,7 @@ def sweep() -> None:
     if current_setup().emergency:  # for a step that arrived at the very moment of the switch
         release_from_models()
     expire_overdue()
+    withdraw_abandoned()
     prepared_sql.checkpoint()
 
 
@@ -33,6 +36,7 @@ def train_from_reviews() -> None:
 @shared_task(name="holdshort.batch.keep_house")
 def keep_house() -> None:
     erasure.delete_expired()
+    conversations.delete_old()
     ledger.forget_old(current_setup().policy)
     metric_totals.fold()
 

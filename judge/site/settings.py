@@ -108,7 +108,7 @@ if environment.one_of(environment.TLS_PROXY, "0", "1") == "1":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     # Agents and probes on the inner network reach these without the proxy.
-    SECURE_REDIRECT_EXEMPT = [r"^v1/", r"^healthz$", r"^metrics$"]
+    SECURE_REDIRECT_EXEMPT = [r"^v1/", r"^beta/", r"^healthz$", r"^metrics$"]
     SECURE_HSTS_SECONDS = 365 * 86400
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 

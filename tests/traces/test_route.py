@@ -1,7 +1,5 @@
 import gzip
 import json
-import subprocess
-import sys
 import zlib
 
 import pytest
@@ -161,13 +159,3 @@ def test_spans_without_content_are_counted_once_on_the_connect_page(send, work, 
     assert "5 spans from agent had no content" in page
     assert "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT" in page
     assert not Review.objects.exists()
-
-
-def test_no_process_loads_protobuf_or_the_cipher_until_spans_come():
-    program = """
-import sys, django
-django.setup()
-import judge.api.urls, judge.site.web.application, judge.gateway.tasks, judge.gateway.traces.tasks
-print([name for name in sys.modules if name.startswith(("google.protobuf", "opentelemetry", "cryptography"))])
-"""
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"

@@ -1,4 +1,4 @@
-from judge.gateway.models import analysis, inbox, quotas, slack, traces
+from judge.gateway.models import analysis, inbox, litellm, quotas, slack, traces
 from judge.gateway.models.access import Account, ApiKey, SignInLink
 from judge.gateway.models.audit import AuditEvent
 from judge.gateway.models.findings import Label, Signal, TierVerdict
@@ -35,6 +35,7 @@ __all__ = [
     "Transcript",
     "analysis",
     "inbox",
+    "litellm",
     "quotas",
     "slack",
     "traces",

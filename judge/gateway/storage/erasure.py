@@ -18,6 +18,7 @@ from judge.core.vocabulary import Tier
 from judge.gateway import audit
 from judge.gateway.config.setup import current_setup
 from judge.gateway.inbox.expiry import refreshed
+from judge.gateway.litellm import conversations
 from judge.gateway.models import Payload, Review, Run, Signal, Tag, TierVerdict
 from judge.gateway.models.inbox import Vote
 from judge.gateway.storage import housekeeping, prepared_sql
@@ -93,6 +94,7 @@ def count_of(key: str, value: str) -> int:
 def erase_customer(key: str, value: str, *, author: str) -> int:
     spans = forgetting.spans_of(key, value)
     with _overwriting():
+        conversations.erase_customer(key, value)
         forgetting.erase_spans(spans)  # first, or they would go on becoming steps
         # The tagged ones go last, so that an erasure that is cut short finds the rest when it is run again.
         ids = list(steps_of(key, value).order_by(_has_key(key), "pk").values_list("pk", flat=True))

@@ -9,21 +9,16 @@ from django.db import connection
 
 from judge.api.errors import INTERRUPTED, TOO_LARGE, UNAVAILABLE
 from judge.api.replies import REPEAT_HEADER, REREAD, WAIT_HEADER
-from judge.core.parsing.strict_json import MAX_BYTES
 from judge.site.web.api_handler import ApiHandler
 from judge.site.web.bridge import SCOPE_KEYS, Receive, Reply, Scope, Send, call_wsgi
 from judge.site.web.heavy import HeavyLane, ProcessLost
 from judge.site.web.lanes import Lane, NarrowLane
+from judge.site.web.traces import TRACES_PATH, TraceLane
+from judge.site.web.upload import BodyTooLarge, read_body
 from judge.site.web.waiting import WaitingRoom
 from judge.site.web.watchdog import DatabaseSilent, Watchdog, noticing_outages
 
-# Most clients send their whole body before they read. Up to this size it is discarded, so that they see the refusal.
-_MOST_DISCARDED = 16 * MAX_BYTES
 _LITELLM_ROUTE = "/beta/litellm_basic_guardrail_api"
-
-
-class _TooLarge(Exception):
-    pass
 
 
 class Application:
@@ -33,11 +28,15 @@ class Application:
         self._agents = (NarrowLane if connection.vendor == "sqlite" else Lane)("agents")
         self._heavy, self._console, self._probes = HeavyLane(self._api), Lane("console"), Lane("health", threads=1)
         self._room, self._watchdog = WaitingRoom(), Watchdog()
+        self._traces = TraceLane(self._api, self._watchdog)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["path"] == TRACES_PATH:
+            await self._send(await self._traces.answer(scope, receive), receive, send)
+            return
         try:
-            body = await _read_body(scope, receive)
-        except _TooLarge:
+            body = await read_body(scope, receive)
+        except BodyTooLarge:
             await self._send(_error(413, TOO_LARGE, {"connection": ["close"]}), receive, send)
             return
         if body is None:
@@ -128,21 +127,3 @@ class Application:
 
 def _error(status: int, body: object, headers: dict[str, list[str]]) -> Reply:
     return Reply(status, {"content-type": ["application/json"], **headers}, json.dumps(body).encode())
-
-
-async def _read_body(scope: Scope, receive: Receive) -> bytes | None:
-    """None when the client hung up before the end."""
-    headers = dict(scope["headers"])
-    if int(headers.get(b"content-length", 0)) > (MAX_BYTES if b"expect" in headers else _MOST_DISCARDED):
-        raise _TooLarge
-    chunks, size, more = [], 0, True
-    while more and size <= _MOST_DISCARDED:
-        message = await receive()
-        if message["type"] == "http.disconnect":
-            return None
-        size, more = size + len(message.get("body", b"")), message.get("more_body", False)
-        if size <= MAX_BYTES:
-            chunks.append(message.get("body", b""))
-    if size > MAX_BYTES:
-        raise _TooLarge
-    return b"".join(chunks)

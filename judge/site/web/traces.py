@@ -1,23 +1,18 @@
 """Exported spans. They are large and nobody waits on them, so they are read in a process apart from everyone else."""
 
-from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
 
 from judge.api.errors import INTERRUPTED, UNAVAILABLE, error_body
 from judge.api.views.traces import refusal
 from judge.core.parsing.spans.limits import MAX_EXPORT_BYTES, TooLarge
-from judge.site.web.bridge import SCOPE_KEYS, Reply, Scope
+from judge.site.web.bridge import SCOPE_KEYS, Receive, Reply, Scope
 from judge.site.web.heavy import Handler, HeavyLane, ProcessLost
 from judge.site.web.lanes import Lane
+from judge.site.web.upload import Upload
 from judge.site.web.watchdog import DatabaseSilent, Watchdog
-
-Receive = Callable[[], Awaitable[dict[str, Any]]]
 
 TRACES_PATH = "/v1/traces"
 _MOST_HELD = 4 * MAX_EXPORT_BYTES
-# Most clients send their whole body before they read. Up to this size it is discarded, so that they see the refusal.
-_MOST_DISCARDED = 2 * MAX_EXPORT_BYTES
 _BUSY = error_body("unavailable", "Too many batches are waiting to be read. Try again.")
 
 
@@ -32,7 +27,7 @@ class TraceLane:
         self._bytes_held = 0
 
     async def answer(self, scope: Scope, receive: Receive) -> Reply:
-        upload = _Upload(receive)
+        upload = Upload(receive)
         try:
             reply = await self._export(scope, upload)
         except TooLarge as error:
@@ -43,11 +38,10 @@ class TraceLane:
             reply = _refused(scope, 503, UNAVAILABLE)
         except ProcessLost:
             reply = _refused(scope, 503, INTERRUPTED)
-        while upload.has_more and upload.size <= _MOST_DISCARDED:
-            await upload.next_chunk()
+        await upload.discard_the_rest()
         return reply
 
-    async def _export(self, scope: Scope, upload: "_Upload") -> Reply:
+    async def _export(self, scope: Scope, upload: Upload) -> Reply:
         caller = dict(scope["headers"]).get(b"authorization")
         # The same request with no spans shows whether it would be refused, before any of its body is kept.
         self._watchdog.check()
@@ -71,19 +65,6 @@ class TraceLane:
             return await self._watchdog.result_of(self._reader.start(plain, body, caller))
         finally:
             self._bytes_held -= upload.size
-
-
-class _Upload:
-    def __init__(self, receive: Receive) -> None:
-        self._receive = receive
-        self.size, self.has_more, self.is_cut_short = 0, True, False
-
-    async def next_chunk(self) -> bytes:
-        message = await self._receive()
-        chunk: bytes = message.get("body", b"")
-        self.size += len(chunk)
-        self.has_more, self.is_cut_short = message.get("more_body", False), message["type"] == "http.disconnect"
-        return chunk
 
 
 def _refused(scope: Scope, status: int, error: dict[str, dict[str, str]]) -> Reply:

@@ -9,21 +9,26 @@ from judge.gateway.access import roles
 from judge.gateway.access.credentials import digest, is_name
 from judge.gateway.access.keys import create_key
 from judge.gateway.models import Review
+from judge.gateway.traces.senders import with_unjudged_spans
 from reviews.access.permissions import SignedIn, public_url, requires
 from reviews.case.presenting import CaseView
+
+
+def _context(request: SignedIn) -> dict[str, object]:
+    return {"base_url": public_url(request), "span_senders": with_unjudged_spans()}
 
 
 @require_safe
 @requires(roles.PEOPLE)
 def connect(request: SignedIn) -> HttpResponse:
-    return render(request, "access/connect.html", {"base_url": public_url(request)})
+    return render(request, "access/connect.html", _context(request))
 
 
 @require_POST
 @requires(roles.MAY_CONFIGURE)
 def connect_key(request: SignedIn) -> HttpResponse:
     name = request.POST.get("name", "").strip()
-    context = {"base_url": public_url(request), "name": name}
+    context = _context(request) | {"name": name}
     this_form = digest(request.POST.get("form", "") + name)  # the same one again is a reload
     try:
         if request.session.get("connected_by") == this_form:

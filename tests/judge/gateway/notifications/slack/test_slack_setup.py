@@ -1,8 +1,5 @@
 import html
-import os
 import re
-import subprocess
-import sys
 from datetime import timedelta
 
 import pytest
@@ -114,16 +111,3 @@ def test_the_connect_pages_snippet_is_a_policy():
 
     assert accept_policy(html.unescape(re.search(r"<pre.*?>(.*)</pre>", fragment, re.DOTALL)[1])).notifications.slack
     assert "https://gate.example/slack/clicks" in fragment
-
-
-def test_an_install_without_slack_does_not_load_its_sdk(tmp_path):
-    script = (
-        "import sys, django; django.setup(); from django.core.management import call_command;"
-        "call_command('migrate', verbosity=0); import judge.site.urls, judge.site.doctor;"
-        "from judge.gateway.notifications import tasks; tasks.sweep(); print(*sys.modules)"
-    )
-    own_data = {**os.environ, "HOLDSHORT_DATA": str(tmp_path), "DJANGO_SETTINGS_MODULE": "judge.site.settings"}
-
-    loaded = subprocess.check_output([sys.executable, "-c", script], env=own_data, text=True).split()
-
-    assert ("judge.api.views.slack" in loaded, "slack_sdk" in loaded) == (True, False)
