@@ -72,6 +72,14 @@ class Case:
         return self.request.tools.get(self.request.action)
 
     @cached
+    def earlier_calls(self) -> list[Call]:
+        """Frameworks' messages end with the very call that is being judged, which is no part of its own past."""
+        request, calls = self.request, self.request.conversation.calls
+        if self.recalled or not calls or calls[-1].result_text is not None:
+            return calls
+        return calls[:-1] if (calls[-1].name, calls[-1].params) == (request.action, request.params) else calls
+
+    @cached
     def settings(self) -> ActionPolicy:
         return self.policy.for_action(self.request.name)
 

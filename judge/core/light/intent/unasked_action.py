@@ -213,7 +213,7 @@ def _implying(deed: ToolActs) -> frozenset[str]:
 
 
 def _calls(case: Case) -> list[Call]:
-    return case.request.conversation.calls[-50:]
+    return case.earlier_calls[-50:]
 
 
 def _other_object(case: Case) -> Iterator[Evidence]:

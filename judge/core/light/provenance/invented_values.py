@@ -123,7 +123,7 @@ def _invention(value: Value, case: Case) -> str | None:
 
 def _invented_name(value: Value, case: Case) -> str | None:
     """Once a run is under way, an agent rightly names, sorts and looks for things in its own words."""
-    is_opening = not case.request.conversation.calls
+    is_opening = not case.earlier_calls
     if _is_workflow_step(value, case) and not only_looks(case):
         return None
     if value.required and (is_opening or value.is_recipient or case.risk_class is RiskClass.HIGH):

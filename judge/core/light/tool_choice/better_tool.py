@@ -68,7 +68,7 @@ def _rivals(case: Case) -> list[Tool]:
 
 def _is_first_step(case: Case) -> bool:
     """Later steps serve what earlier ones turned up, which the request's own words say little about."""
-    return not case.request.conversation.calls
+    return not case.earlier_calls
 
 
 def _has_several_steps(case: Case) -> bool:

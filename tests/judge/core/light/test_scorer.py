@@ -26,6 +26,26 @@ def test_a_failure_quotes_the_user_and_names_the_model():
     assert finding.meta == {"model": shipped_scorer().version, "origins": {"order_id": "user"}}
 
 
+def test_a_call_is_judged_alike_when_the_messages_end_with_it():
+    """As they do from every framework."""
+    tools = [
+        tool("get_weather", "Gets the forecast for a city.", properties={"city": {}}, required=["city"]),
+        tool("find_hotels", "Finds hotels in a city.", properties={"city": {}}, required=["city"]),
+    ]
+    steps = [
+        ("get_weather", {"city": "Lisbon"}, "What is the weather going to be?"),
+        ("find_hotels", {"city": "Lisbon"}, "What is the weather forecast for Lisbon?"),
+    ]
+    for action, params, request in steps:
+        step = {"action": action, "params": params, "tools": tools}
+        made, _ = called(action, params, "")
+
+        plain = shipped_scorer()(case(**step, messages=[user(request)]))
+
+        assert plain.risk > BASE_RATE
+        assert shipped_scorer()(case(**step, messages=[user(request), made])).risk == plain.risk
+
+
 def test_a_call_with_nothing_against_it_is_below_the_base_rate():
     assert shipped_scorer()(case(**ASKED)).risk < BASE_RATE
 
