@@ -11,14 +11,18 @@ from judge.core.parsing.strict_json import canonical
 from judge.core.request import Arguments, Request
 
 
-def _mac(*parts: Any) -> str:
-    return hmac.digest(_key(str(settings.SECRET_KEY)), canonical(list(parts)).encode(), "sha256").hex()
+def keyed_hash(purpose: str, text: str) -> str:
+    return hmac.digest(_key(purpose, str(settings.SECRET_KEY)), text.encode(), "sha256").hex()
 
 
-@lru_cache(maxsize=1)
-def _key(secret: str) -> bytes:
+@lru_cache(maxsize=8)
+def _key(purpose: str, secret: str) -> bytes:
     """As Django's `salted_hmac` derives it, for each hash anew."""
-    return hashlib.sha256(f"holdshort.binding{secret}".encode()).digest()
+    return hashlib.sha256(f"{purpose}{secret}".encode()).digest()
+
+
+def _mac(*parts: Any) -> str:
+    return keyed_hash("holdshort.binding", canonical(list(parts)))
 
 
 def call_mac(action: str, arguments: Arguments) -> str:

@@ -15,6 +15,7 @@ from judge.gateway.storage import prepared_sql
 
 # For a result whose call is not among the messages.
 _UNKNOWN_TOOL = "unknown_tool"
+_STOPPED = "SELECT digest FROM gateway_stoppedresult WHERE digest IN ({})"
 
 
 class _Result(NamedTuple):
@@ -79,7 +80,10 @@ def _results_in(check: Check, messages: list[Json]) -> list[_Result]:
 
 def _rejected_earlier(results: list[_Result]) -> dict[int, str]:
     """The client never learns of a rejection, and sends the result again with every later turn."""
-    stopped = StoppedResult.objects.in_bulk([result.digest for result in results])
+    # A long run has hundreds, and the ORM takes longer over them than the database does. They are hex digits.
+    digests = ", ".join(f"'{result.digest}'" for result in results)
+    found_digests = prepared_sql.fetch(_STOPPED.format(digests)) if results else []
+    stopped = StoppedResult.objects.in_bulk([digest for (digest,) in found_digests])
     notes = {}
     for result in results:
         if (found := stopped.get(result.digest)) and found.review.verdict != Verdict.ALLOW:

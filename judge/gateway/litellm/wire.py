@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.utils.crypto import salted_hmac
-
 from judge.core.parsing import fields
 from judge.core.parsing.strict_json import compact
+from judge.gateway.inbox.call_hash import keyed_hash
 from judge.gateway.models import Review
 
 Json = dict[str, Any]
@@ -61,7 +60,7 @@ def waiting(reviews: list[Review]) -> Answer:
 
 
 def _digest(*parts: Any) -> str:
-    return salted_hmac("holdshort.litellm", compact(parts), algorithm="sha256").hexdigest()[:32]
+    return keyed_hash("holdshort.litellm", compact(parts))[:32]
 
 
 def read_check(agent: str, body: Any, request_id: str) -> Check:
