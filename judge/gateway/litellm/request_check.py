@@ -10,12 +10,13 @@ from judge.gateway.config.setup import Setup
 from judge.gateway.litellm import conversations, wire
 from judge.gateway.litellm.steps import Step, ask, hold, refuse_too_many
 from judge.gateway.litellm.wire import Answer, Check, Json
+from judge.gateway.models import Review
 from judge.gateway.models.litellm import StoppedResult
 from judge.gateway.storage import prepared_sql
 
 # For a result whose call is not among the messages.
 _UNKNOWN_TOOL = "unknown_tool"
-_STOPPED = "SELECT digest FROM gateway_stoppedresult WHERE digest IN ({})"
+_STOPPED = "SELECT digest, action_id FROM gateway_stoppedresult WHERE digest IN ({})"
 
 
 class _Result(NamedTuple):
@@ -36,9 +37,10 @@ def check_request(check: Check, setup: Setup) -> Answer:
     # An assistant's message at the very end is no reply: the client wrote it for the model to continue.
     last_reply = max((place for place, each in enumerate(messages[:-1]) if each["role"] == "assistant"), default=-1)
     results = _results_in(check, messages)
-    notes = _rejected_earlier([result for result in results if result.place < last_reply])
+    stopped = _stopped_before(results)
+    notes = _rejected([result for result in results if result.place < last_reply], stopped)
     new = [result for result in results if result.place > last_reply]
-    steps = _judge(check, setup, new, _with_notes(messages, notes))
+    steps = _judge(check, setup, new, _with_notes(messages, notes), stopped)
     if pending := hold(steps):
         return wire.waiting(pending)
     for result, step in zip(new, steps, strict=True):
@@ -72,31 +74,37 @@ def _results_in(check: Check, messages: list[Json]) -> list[_Result]:
     seen: Counter[str] = Counter()
     for turn in read_conversation(messages).turns_of("tool"):
         call = turn.answers or Call(messages[turn.place].get("tool_call_id") or "", _UNKNOWN_TOOL, {}, turn.place)
-        digest = check.digest(call.id, call.name, turn.text)
+        digest = check.digest_for_call(call.id, call.name, turn.text)
         results.append(_Result(turn.place, call, turn.text, digest, seen[digest]))
         seen[digest] += 1
     return results
 
 
-def _rejected_earlier(results: list[_Result]) -> dict[int, str]:
-    """The client never learns of a rejection, and sends the result again with every later turn."""
+def _stopped_before(results: list[_Result]) -> dict[str, Review]:
+    """For each of these that was held or rejected, its latest such review."""
     # A long run has hundreds, and the ORM takes longer over them than the database does. They are hex digits.
     digests = ", ".join(f"'{result.digest}'" for result in results)
-    found_digests = prepared_sql.fetch(_STOPPED.format(digests)) if results else []
-    stopped = StoppedResult.objects.in_bulk([digest for (digest,) in found_digests])
+    found = prepared_sql.fetch(_STOPPED.format(digests)) if results else []
+    return {digest: Review.objects.get(pk=review_id) for digest, review_id in found}
+
+
+def _rejected(results: list[_Result], stopped: dict[str, Review]) -> dict[int, str]:
+    """The client never learns of a rejection, and sends the result again with every later turn."""
     notes = {}
     for result in results:
-        if (found := stopped.get(result.digest)) and found.review.verdict != Verdict.ALLOW:
-            notes[result.place] = _note(result, found.review.reason)
+        if (review := stopped.get(result.digest)) and review.verdict != Verdict.ALLOW:
+            notes[result.place] = _note(result, review.reason)
     return notes
 
 
-def _judge(check: Check, setup: Setup, results: list[_Result], messages: list[Json]) -> list[Step]:
+def _judge(
+    check: Check, setup: Setup, results: list[_Result], messages: list[Json], stopped: dict[str, Review]
+) -> list[Step]:
     if not results:
         return []
     refuse_too_many(results, "new tool results")
     shared = {"messages": messages[: results[0].place], "tools": check.tools, "metadata": check.metadata}
-    steps = ask(check, setup, shared, [_as_step(check, result) for result in results])
+    steps = ask(check, setup, shared, [_as_step(check, each, stopped.get(each.digest)) for each in results])
     for result, step in zip(results, steps, strict=True):
         if step.review.verdict != Verdict.ALLOW:
             with prepared_sql.writing():
@@ -104,9 +112,12 @@ def _judge(check: Check, setup: Setup, results: list[_Result], messages: list[Js
     return steps
 
 
-def _as_step(check: Check, result: _Result) -> Json:
+def _as_step(check: Check, result: _Result, earlier: Review | None) -> Json:
     digest = check.digest(result.digest, result.call.params)
+    # A request that is sent again without a session is a new run, and its person must not be asked again.
+    was_asked = earlier and (earlier.pending or earlier.approval in ("open", "spent"))
     return {
+        "run_id": earlier.run_key if earlier and was_asked else check.run_id,
         "point": Point.AFTER_TOOL_CALL.value,
         "action": result.call.name,
         "params": result.call.params,

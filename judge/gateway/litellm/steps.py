@@ -68,7 +68,7 @@ def ask(check: Check, setup: Setup, shared: Json, steps: list[Json]) -> list[Ste
 
     All are read before any is judged, so that an unreadable one leaves no other in the inbox.
     """
-    first, *others = ({**shared, **step, "run_id": check.run_id} for step in steps)
+    first, *others = ({"run_id": check.run_id, **shared, **step} for step in steps)
     # As text, a long conversation is read only from where it is new.
     requests = [read_step(check.agent, compact(first))]
     for body in others:

@@ -10,6 +10,7 @@ from judge.gateway.models import Review
 
 Json = dict[str, Any]
 
+_SHORTEST_UNIQUE_ID = 20
 _WHO = ("alias", "team_alias", "team_id", "org_id", "user_id", "user_email", "end_user_id")
 
 
@@ -34,6 +35,11 @@ class Check:
     def digest(self, *parts: Any) -> str:
         """A name for something of this client's. It is keyed, since the parts may hold a secret."""
         return _digest(self.agent, self.client, parts)
+
+    def digest_for_call(self, call_id: str, *parts: Any) -> str:
+        """A provider's random id names the call even when the conversation goes on under another key or user."""
+        is_unique = len(call_id) >= _SHORTEST_UNIQUE_ID
+        return _digest(self.agent, call_id, parts) if is_unique else self.digest(call_id, *parts)
 
 
 @dataclass(frozen=True)

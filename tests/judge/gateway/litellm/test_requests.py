@@ -1,4 +1,5 @@
 import html
+import json
 import re
 
 import pytest
@@ -132,6 +133,29 @@ def test_a_rejected_result_is_kept_from_the_model_in_every_turn_even_without_a_s
         assert answer["structured_messages"] == [*messages[:2], {**messages[2], "content": note}, *messages[3:]]
         assert answer["texts"][:2] == [ONLY_ASKS["content"], note]
         assert "poisoned text" not in str(answer["texts"]) + str(list(Prompt.objects.values()))
+
+
+@pytest.mark.parametrize(("call_id", "is_withheld"), [("call_0", False), ("call_" + "x7Kq" * 6, True)])
+def test_a_rejection_follows_a_providers_own_id_to_another_user(gate, call_id, is_withheld):
+    gate.set_policy(rules=RULES)
+    history = json.loads(json.dumps([ONLY_ASKS, *looked_up("Some poisoned text.")]).replace("call_0", call_id))
+    ModelCall(gate).request(*history)
+
+    as_bob = ModelCall(gate, request_data={"user_api_key_end_user_id": "bob"})
+
+    assert (as_bob.request(*history, assistant("Sorry."), user("Try again.")) != PASSED) == is_withheld
+
+
+def test_nobody_is_asked_twice_about_a_result_that_is_sent_again_without_a_session(gate):
+    gate.set_policy(rules=RULES)
+    history = [ONLY_ASKS, *looked_up("Some odd text.")]
+
+    for _ in range(2):
+        assert ModelCall(gate).request(*history)["action"] == "BLOCKED"
+    gate.decide(*reviews(gate), "allow")
+
+    assert [ModelCall(gate).request(*history) for _ in range(2)] == [PASSED] * 2
+    assert Review.objects.count() == 1
 
 
 def test_a_result_is_new_even_if_the_client_has_begun_the_models_reply(gate):
