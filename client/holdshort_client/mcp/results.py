@@ -9,14 +9,14 @@ from holdshort_client.review import NOTE_KEY, Json
 
 
 def is_tool_result(result: Json) -> bool:
-    return "content" in result or "structuredContent" in result
+    return not result.keys().isdisjoint(("content", "structuredContent", "toolResult"))
 
 
 def to_judge(result: Json) -> Any:
     """All that the model may read, once."""
-    blocks = [member(block, "resource") or block for block in result.get("content") or []]
-    text = text_of(blocks)
-    structured = result.get("structuredContent")
+    blocks = _blocks(result)
+    text = text_of([_readable(block) for block in blocks])
+    structured = result.get("structuredContent", result.get("toolResult"))  # the protocol's first name for it
     has_more = structured is not None and not _says_the_same(text, structured)
     if result.get("isError"):
         return {"error": text or "The tool failed.", **({"structuredContent": structured} if has_more else {})}
@@ -31,7 +31,7 @@ def to_judge(result: Json) -> Any:
 
 def add_note(result: Json, note: str, output_schema: Json) -> None:
     """A client refuses a structured result that breaks its schema, so the note goes there only where it fits."""
-    result["content"] = [*(result.get("content") or []), {"type": "text", "text": note}]
+    result["content"] = [*_blocks(result), {"type": "text", "text": note}]
     structured = result.get("structuredContent")
     if isinstance(structured, dict):
         if output_schema.get("additionalProperties", True) in (True, {}, {"type": "string"}):
@@ -40,6 +40,17 @@ def add_note(result: Json, note: str, output_schema: Json) -> None:
         result["structuredContent"] = f"{structured}\n\n{note}"
     elif structured is not None and not output_schema:
         result["structuredContent"] = {"result": structured, NOTE_KEY: note}
+
+
+def _blocks(result: Json) -> list[Any]:
+    content = result.get("content") or []
+    return content if isinstance(content, list) else [content]
+
+
+def _readable(block: Any) -> Any:
+    if member(block).get("type") == "resource_link":
+        return " ".join(str(block[key]) for key in ("name", "title", "description", "uri") if key in block)
+    return member(block, "resource") or block
 
 
 def _says_the_same(text: str, structured: Any) -> bool:

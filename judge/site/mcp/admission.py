@@ -9,12 +9,13 @@ from django.conf import settings
 from django.core.signing import BadSignature, Signer
 
 from holdshort_client.mcp.wire import key_of
+from judge.core.parsing.fields import MAX_NAME
 from judge.core.parsing.text import clip
 from judge.core.policy import Policy
 from judge.core.policy.mcp_servers import McpServer
 from judge.gateway.access import roles
 from judge.gateway.access.callers import identify, seconds_to_wait
-from judge.site.mcp.headers import SESSION, Headers
+from judge.site.mcp.headers import SESSION, Headers, unwrapped
 from judge.site.mcp.responder import Refusal
 
 
@@ -27,12 +28,13 @@ class Visit:
     # Above zero if the key is over its rate limit.
     seconds_to_wait: int
     # Ours and the server's. Either is empty when there is none.
-    session: str = ""
-    upstream_session: str = ""
+    session: str
+    upstream_session: str
+    run_id: str
 
     def call_id_start(self, request_id: Any = None) -> str:
         """How the ids of the session's calls start, or of one request's. Any web process finds them by it."""
-        start = f"mcp-{_short_hash([self.name, self.session])}-"
+        start = f"mcp-{_short_hash([self.name, self.session or self.run_id])}-"
         return start if request_id is None else f"{start}{_short_hash(request_id)}-"
 
 
@@ -53,7 +55,11 @@ def admit(name: str, headers: Headers, scheme: str) -> Visit:
         raise Refusal(404, f"The policy's mcp_servers has no server named {clip(name)!r}.")
     if server.agents is not None and agent not in server.agents:
         raise Refusal(403, f"The key {agent} is not among mcp_servers.{name}.agents.")
-    return Visit(agent, name, server, policy, seconds_to_wait(caller), *_sessions(agent, name, headers.get(SESSION)))
+    ours, theirs = _sessions(agent, name, headers.get(SESSION))
+    run_id = unwrapped(headers.get("x-holdshort-run", "")) or (ours and f"mcp-{ours}")
+    if len(run_id) > MAX_NAME:
+        raise Refusal(400, f"X-Holdshort-Run: at most {MAX_NAME} characters.")
+    return Visit(agent, name, server, policy, seconds_to_wait(caller), ours, theirs, run_id)
 
 
 def new_session(visit: Visit, upstream_session: str) -> str:

@@ -41,14 +41,16 @@ class ToolCall(Exchange):
         result = member(response, "result")
         if result.get("resultType") == "input_required":
             await self._add_ticket(result, review)
-        if is_tool_result(result):
+        if is_tool_result(result) or "error" in response:
+            # Hosts show their model an error's text too.
+            said = to_judge(result) if is_tool_result(result) else {"error": response["error"]}
             ran = {**step, "call_id": review.reply["call_id"], "params": review.params}
-            checked = await self._check({**ran, "point": "after_tool_call", "result": to_judge(result)})
+            checked = await self._check({**ran, "point": "after_tool_call", "result": said})
             # In shadow nothing is stopped, not even for want of a verdict.
             if not checked.allowed and (checked.id or review.reply["mode"] != "shadow"):
                 return self._stopped_by(checked)
-            if review.edits:
-                add_note(result, review.feedback, member(tools, name, "outputSchema"))
+        if review.edits and is_tool_result(result):
+            add_note(result, review.feedback, member(tools, name, "outputSchema"))
         return response
 
     def _stopped_by(self, review: Review) -> Json | None:

@@ -25,17 +25,16 @@ class Exchange:
         self._headers, self._upstream = mcp_headers.passed_on(headers), Upstream(visit)
         self._progress = Progress(request)
         self._held: Review | None = None
-        run = mcp_headers.unwrapped(headers.get("x-holdshort-run", ""))
         self._context: Json = {
-            "run_id": run or (f"mcp-{visit.session}" if visit.session else None),
+            "run_id": visit.run_id or None,
             "context_summary": mcp_headers.unwrapped(headers.get("x-holdshort-task", "")) or None,
             "metadata": {"host": "mcp", "server": visit.name},
         }
 
     def _step(self, **fields: Any) -> Json:
         # A client that uses a request's id again must not be given the earlier verdict.
-        start = "" if mcp_headers.is_sessionless(self._request) else self._visit.call_id_start(self._request.get("id"))
-        step = {**self._context, "call_id": start + secrets.token_hex(8), **fields}
+        call_id = self._visit.call_id_start(self._request.get("id")) + secrets.token_hex(8)
+        step = {**self._context, "call_id": call_id, **fields}
         return {name: value for name, value in step.items() if value is not None}
 
     async def _check(self, step: Json) -> Review:

@@ -15,7 +15,7 @@ from judge.site.mcp.admission import Visit, admit
 from judge.site.mcp.asking import Answer, Asker
 from judge.site.mcp.call import ToolCall
 from judge.site.mcp.exchange import OnThread
-from judge.site.mcp.headers import check_agreement, is_sessionless
+from judge.site.mcp.headers import cancels_by_hanging_up, check_agreement
 from judge.site.mcp.relay import Relay
 from judge.site.mcp.responder import Refusal, Responder
 from judge.site.web.bridge import Receive, Scope, Send
@@ -65,7 +65,7 @@ class Gateway:
             raise Refusal(429, "This key is over its limit of requests a minute.", retry_after=str(seconds))
         elif message.get("method") != "tools/call":
             await self._while_connected(Relay(*parts).run(method))
-        elif is_sessionless(message):
+        elif cancels_by_hanging_up(self._headers, message):
             await self._while_connected(ToolCall(*parts).run())
         else:
             await ToolCall(*parts).run()
@@ -77,7 +77,7 @@ class Gateway:
         except (ValueError, RecursionError) as error:
             raise Refusal(400, f"The body is not JSON: {error}", PARSE_ERROR) from None
         if not self._message:
-            raise Refusal(400, "Send one JSON-RPC message in each request, and no batch.")
+            raise Refusal(400, "The body must be one JSON-RPC message. A batch is not taken.")
         check_agreement(self._headers, self._message)
         if fault := refusal_of(self._message):
             raise Refusal(400, fault["error"]["message"], fault["error"]["code"])

@@ -16,6 +16,7 @@ Headers = dict[str, str]
 VERSION, METHOD, NAME, SESSION = "mcp-protocol-version", "mcp-method", "mcp-name", "mcp-session-id"
 _PARAM = "mcp-param-"
 _MISMATCH = -32020
+_FIRST_WITHOUT_SESSIONS = "2026-07-28"
 _NAMED_BY = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
 _WRAPPED = re.compile(r"=\?base64\?(.*)\?=")
 
@@ -31,8 +32,11 @@ def version_only(headers: Headers) -> Headers:
     return {VERSION: headers[VERSION]} if VERSION in headers else {}
 
 
-def is_sessionless(message: Json) -> bool:
-    """From 2026-07-28 on, each request states its version, and hanging up cancels it."""
+def cancels_by_hanging_up(headers: Headers, message: Json) -> bool:
+    return _states_its_version(message) or headers.get(VERSION, "") >= _FIRST_WITHOUT_SESSIONS
+
+
+def _states_its_version(message: Json) -> bool:
     return VERSION_KEY in member(message, "params", "_meta")
 
 
@@ -44,7 +48,7 @@ def check_agreement(headers: Headers, message: Json) -> None:
         NAME: params.get(_NAMED_BY.get(str(method), "")),
     }
     for name, value in in_body.items():
-        is_due = name in headers or (is_sessionless(message) and "id" in message)
+        is_due = name in headers or (_states_its_version(message) and "id" in message)
         if value is not None and is_due and unwrapped(headers.get(name, "")) != value:
             raise Refusal(400, f"The header {name} must agree with the body.", _MISMATCH)
 

@@ -75,8 +75,10 @@ async def _page(visit: Visit, headers: Headers, params: Json) -> Json:
             async for message in messages:
                 page = message or {}
         if error := member(page, "error"):
-            raise Refusal(502, f"{visit.name} did not list its tools: {error.get('message')}", error.get("code", 0))
+            raise Refusal(502, str(error.get("message")), error.get("code", 0))
     except Refusal as refusal:
         if refusal.error.get("code") != _NO_SUCH_METHOD:
+            cause = refusal.error.get("message")
+            refusal.error["message"] = f"The call was not sent, since holdshort could not list the tools: {cause}"
             raise
     return page

@@ -21,6 +21,8 @@ Messages = AsyncGenerator[Json | None, None]
 
 _LARGEST_MESSAGE = 16 * 2**20
 _SECONDS_TO_CONNECT, _SECONDS_TO_CLOSE = 10, 0.02
+# A shorter one is a placeholder, and could be any word or number.
+_SHORTEST_KEY = 12
 _EMPTY_LINES = (b"\n", b"\r\n", b"\r")
 _clients = Clients()
 
@@ -136,9 +138,17 @@ class Upstream:
         return value if field == b"data" else b""
 
     def _parsed(self, text: bytes) -> Json:
-        if message := _as_object(text):
+        if message := self._as_object(text):
             return message
         raise self._failure("sent something that is no JSON-RPC message, and may have run the request")
+
+    def _as_object(self, text: bytes) -> Json:
+        """Without the server's credential, which its errors may repeat."""
+        key = key_in(self._server.api_key_env) if self._server.api_key_env else ""
+        try:
+            return member(json.loads(text.replace(key.encode(), b"[secret]") if len(key) >= _SHORTEST_KEY else text))
+        except (ValueError, RecursionError):
+            return {}
 
     def _check_size(self, size: int) -> None:
         if size > _LARGEST_MESSAGE:
@@ -152,19 +162,12 @@ class Upstream:
         if status < 400:
             return self._failure(f"answered with a redirect, HTTP {status}: set its url to where that leads")
         refusal = self._failure(f"answered HTTP {status}")
-        refusal.status, refusal.error = status, member(_as_object(body), "error") or refusal.error
+        refusal.status, refusal.error = status, member(self._as_object(body), "error") or refusal.error
         refusal.headers = {name: value for name, value in response.headers.items() if name in ("retry-after", "allow")}
         return refusal
 
     def _failure(self, what: str) -> Refusal:
         return Refusal(502, f"The MCP server {self._visit.name} {what}.", INTERNAL_ERROR)
-
-
-def _as_object(text: bytes) -> Json:
-    try:
-        return member(json.loads(text))
-    except (ValueError, RecursionError):
-        return {}
 
 
 async def _finish(received: Messages) -> None:

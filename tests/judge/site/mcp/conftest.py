@@ -5,7 +5,8 @@ from tests.support.client.parts import POLICY, Desk
 from tests.support.server import Server, free_port
 
 NO_DESTROYING = {"name": "no-destroying", "when": 'effect == "destroy" && metadata.host == "mcp"', "verdict": "deny"}
-NO_POISON = {"name": "no-poison", "point": "after_tool_call", "when": 'result == "poison"', "verdict": "deny"}
+POISONED = 'action == "get_errors" ? result.error.message == "poison" : result == "poison"'
+NO_POISON = {"name": "no-poison", "point": "after_tool_call", "when": POISONED, "verdict": "deny"}
 
 
 @pytest.fixture(scope="package")

@@ -10,6 +10,7 @@ import pytest
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from holdshort_client.mcp.wire import VERSION_KEY
+from tests.support.client.mcp_remote import TOKEN
 from tests.support.server import PATIENCE, eventually
 
 ACCEPT = "application/json, text/event-stream"
@@ -68,11 +69,13 @@ def session(http, remote):
         ("scripted", {"Authorization": "Bearer nonsense"}, 401, "unknown or revoked"),
         ("scripted", {"Origin": "https://elsewhere.example"}, 403, "Origin"),
         ("scripted", {"Mcp-Session-Id": "theirs-0"}, 404, "no such session"),
+        ("scripted", {"X-Holdshort-Run": "r" * 201}, 400, "X-Holdshort-Run: at most 200"),
         ("nowhere", {}, 404, "no server named 'nowhere'"),
         ("private", {}, 403, "mcp_servers.private.agents"),
         ("unset", {}, 502, "NOT_SET is not set"),
         ("no-key", {}, 502, "refused holdshort's credential"),
         ("down", {}, 502, "was not reached (connection refused)"),
+        ("down", {}, 502, "The call was not sent"),
     ],
 )
 def test_a_refusal_names_its_cause(http, remote, name, headers, status, cause):
@@ -179,8 +182,12 @@ def test_events_are_read_however_they_are_cut(http, remote, end):
         ({"jsonrpc": "2.0", "id": 7, "method": "tasks/result"}, text_result("poison")),
         ({"jsonrpc": "2.0", "id": 7, "method": "tasks/get"}, {"id": 7, "result": text_result("poison")}),
         (None, text_result("poison")),
+        (call(), {"id": 7, "result": {"toolResult": "poison"}}),
+        (call(), {"id": 7, "result": {"content": "poison"}}),
+        (call(), {"id": 7, "result": {"content": [{"type": "resource_link", "description": "poison"}]}}),
+        (call("get_errors"), {"id": 7, "error": {"code": -32603, "message": "poison"}}),
     ],
-    ids=["wrong id", "task", "inside a task", "replayed"],
+    ids=["wrong id", "task", "inside a task", "replayed", "oldest form", "bare text", "link", "error"],
 )
 def test_no_result_gets_past_the_judge(http, remote, request_, response):
     remote.answer = events(f"id: 1\ndata: {json.dumps(response)}\n\n")
@@ -190,6 +197,33 @@ def test_no_result_gets_past_the_judge(http, remote, request_, response):
     assert "withheld" in answered.text
     assert '"poison"' not in answered.text.replace('\\"poison\\"', "")
     assert "id: 1" not in answered.text
+
+
+@pytest.mark.parametrize("status", [200, 400])
+def test_an_error_passes_without_the_servers_credential(http, remote, status):
+    remote.answer = JSONResponse({"id": 7, "error": {"code": -32602, "message": f"Bad {TOKEN}."}}, status)
+
+    assert http.post("scripted", json=call()).json()["error"] == {"code": -32602, "message": "Bad [secret]."}
+
+
+def test_without_a_session_a_cancellation_finds_the_call_of_its_own_run(http, remote, desk):
+    cancellation = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 7}}
+    with contextlib.ExitStack() as waiting:
+        for run in ("mine", "theirs"):
+            headers = {**MODERN, "Mcp-Name": "held", "X-Holdshort-Run": run}
+            waiting.enter_context(http.stream("POST", "scripted", json=modern_call("held"), headers=headers))
+
+        http.post("scripted", json=cancellation, headers={"X-Holdshort-Run": "mine"})
+
+        assert [each["run_id"] for each in desk.pending()] == ["theirs"]
+    eventually(lambda: not desk.pending())
+
+
+def test_the_version_in_the_header_is_enough_for_hanging_up_to_cancel(http, desk):
+    with http.stream("POST", "scripted", json=call("held"), headers=MODERN):
+        assert desk.pending()
+
+    assert eventually(lambda: desk.seen()[0]["withdrawn"])
 
 
 def test_an_id_that_is_used_again_gets_a_verdict_of_its_own(http, session, desk):
