@@ -14,6 +14,8 @@ def refusal_of(message: Json) -> Json | None:
     for key in [*message, *params] if is_call else message:
         if key not in _JUDGED_KEYS and key.casefold() in _JUDGED_KEYS:
             return fault(message.get("id"), INVALID_REQUEST, f"Write the key {key} in lower case.")
+    if not isinstance(message.get("method", ""), str):  # JavaScript may take ["tools/call"] for its text
+        return fault(message.get("id"), INVALID_REQUEST, "method must be a string.")
     if is_call and message.get("id") is None:
         return fault(None, INVALID_REQUEST, "tools/call needs an id.")
     if is_call and not (isinstance(params.get("name"), str) and isinstance(params.get("arguments"), dict | None)):

@@ -102,6 +102,7 @@ def test_a_reviewers_key_and_another_agents_session_are_refused(live, http, sess
         ([call("frozen")], {}, -32600),
         ({**call("frozen"), "id": None}, {}, -32600),
         ({**call("frozen"), "method": "ping", "Method": "tools/call"}, {}, -32600),
+        ({**call("frozen"), "method": ["tools/call"]}, {}, -32600),
         (call(Name="frozen"), {}, -32600),
         (call(name=7), {}, -32602),
         (call(), {"Mcp-Name": "frozen"}, -32020),
