@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Collection
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from judge.core.policy.judges import Judges, LightJudge
 from judge.core.policy.limits import Limits, Retention
-from judge.core.policy.mcp_servers import McpServer, ServerName
-from judge.core.policy.notifications import Notifications
+from judge.core.policy.notifications import Notifications, Variable
 from judge.core.policy.reviews import Approvers, Reviews
-from judge.core.policy.section import Amount, Count, Name, Seconds, Section, Share
+from judge.core.policy.section import Amount, Count, Name, Seconds, Section, Share, Url
 from judge.core.policy.statements import Exemption, Quota, Rule
 from judge.core.vocabulary import Decision, Dimension, Effect, Mode, Point, RiskClass
+
+ServerName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=64)]
 
 
 class Thresholds(Section):
@@ -108,6 +109,18 @@ class Retries(Section):
     max: Count = 3
     switches: Count = 2
     cooldown: Seconds = 300.0
+
+
+class McpServer(Section):
+    """A remote server that holdshort stands in front of."""
+
+    url: Url
+    api_key_env: Variable | None = None
+    # In any other header than Authorization, the key is sent without "Bearer".
+    api_key_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9-]+$", max_length=100)] = "Authorization"
+    # The names of the keys that may use it. Unset, all may.
+    agents: list[Name] | None = None
+    timeout: Seconds = 600.0
 
 
 class Policy(Section):

@@ -12,7 +12,7 @@ from holdshort_client.mcp.wire import key_of
 from judge.core.parsing.fields import MAX_NAME
 from judge.core.parsing.text import clip
 from judge.core.policy import Policy
-from judge.core.policy.mcp_servers import McpServer
+from judge.core.policy.document import McpServer
 from judge.gateway.access import roles
 from judge.gateway.access.callers import identify, seconds_to_wait
 from judge.site.mcp.headers import SESSION, Headers, unwrapped
