@@ -35,6 +35,15 @@ const gate = new Holdshort();
 const refundSchema = z.object({ order_id: z.string(), amount: z.number() });
 const model = %s([20000, 900].map((amount) => [[`call-${amount}`, "create_refund", { order_id: "R-7", amount }]]));
 """
+COMMONJS = """
+import { Agent, handoff } from "@openai/agents";
+import { Holdshort } from "holdshort-client";
+import { guardAgent } from "holdshort-client/openai-agents";
+
+const agent = new Agent({ name: "triage", handoffs: [handoff(new Agent({ name: "billing" }))] });
+console.log(guardAgent(new Holdshort(), agent).name);
+import("holdshort-client/openai-agents").then((other) => other.guardAgent({} as never, agent)).catch(console.log);
+"""
 
 
 def run(*command, cwd, **variables):
@@ -136,6 +145,16 @@ def test_the_packed_adapters_run_the_pages_examples(block, model, again, project
     again = again.replace("ID", re.search(r"\{ runId: .*? \}", source)[0])
 
     assert example(folder, SHOP + SCRIPTED % model + source + again, "--skipLibCheck", "--types", "node") == ["900"]
+
+
+def test_commonjs_gets_types_and_its_own_copy_of_the_sdk(project, package, node):
+    folder = new_project(package / "commonjs")
+    run("npm", "install", *project.glob("*.tgz"), cwd=folder)
+    (folder / "example.cts").write_text(COMMONJS)
+    strictly = ["--ignoreConfig", "--strict", "--skipLibCheck", "--module", "nodenext", "--types", "node"]
+    run(package / "node_modules/.bin/tsc", *strictly, "example.cts", cwd=folder)
+
+    assert node("example.cjs", cwd=folder).startswith("triage\nHoldshortError: Load one copy of @openai/agents")
 
 
 def test_the_first_example_is_the_same_everywhere():

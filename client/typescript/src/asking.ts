@@ -15,7 +15,13 @@ const HOLD = 25;
 const MODEL_HOLD = 0.5;
 const REMEMBERED_STOPS = 10_000;
 const VERDICTS: unknown[] = ["allow", "deny", "edit", "review"];
-const SPENT = " An earlier attempt at this very call has probably run, so look up its outcome.";
+// The server's own words are advice for a program, and a model reads these.
+const REFUSALS: Record<string, string> = {
+  approval_spent:
+    "This approval has already been spent. An earlier attempt at this very call has probably run, so look up its outcome.",
+  approval_expired: "Its approval expired before it was used.",
+  withdrawn: "Its review was withdrawn.",
+};
 
 export interface AskOptions {
   /** Seconds to wait for a decision. */
@@ -75,7 +81,7 @@ export class Asker {
     } catch (error) {
       if (error instanceof Unreachable) return review.refused(error.message);
       if (!(error instanceof ApiError && error.status === 409)) throw error;
-      return review.refused(error.detail + (error.code === "approval_spent" ? SPENT : ""));
+      return review.refused(REFUSALS[error.code] ?? error.detail);
     }
   }
 

@@ -3,9 +3,9 @@
 import { Asker, type AskOptions } from "./asking.js";
 import { patched } from "./edits.js";
 import { ApiError, HandoffRejectedError, ReviewPending, warn } from "./errors.js";
-import { type CallOptions, guard, type ToolOptions } from "./guarding.js";
+import { type Guarded, guard, type ToolOptions } from "./guarding.js";
 import { Review, type Step } from "./review.js";
-import { inRun, Run, type RunOptions, startedBy } from "./runs.js";
+import { currentRun, inRun, Run, type RunOptions, startedBy } from "./runs.js";
 import { newQuestion, subjectOf } from "./steps.js";
 import { Transport } from "./transport.js";
 
@@ -46,7 +46,7 @@ export class Holdshort {
     name: string,
     tool: (params: Params, options: { signal?: AbortSignal }) => Result,
     options: ToolOptions = {},
-  ): (params: Params, options?: CallOptions) => Promise<Awaited<Result>> {
+  ): Guarded<Params, Result> {
     return guard(this, name, tool, options);
   }
 
@@ -68,13 +68,14 @@ export class Holdshort {
 
   /** Like `check`, but leaves a person's approval unspent. */
   async ask<P extends object>(step: Step<P>, options: AskOptions = {}): Promise<Review<P>> {
-    return this.#asker.ask(newQuestion(step, this.url), { ...options, wait: options.wait ?? this.#wait });
+    const { wait = this.#wait, signal = currentRun()?.signal } = options;
+    return this.#asker.ask(newQuestion(step, this.url), { ...options, wait, signal });
   }
 
   /** Spends a person's approval. Only what this returns as allowed may run. */
   async redeem<P extends object>(review: Review<P>, { once = false, signal }: CheckOptions = {}): Promise<Review<P>> {
     const redeemed = await this.#asker.redeem(review, once);
-    signal?.throwIfAborted();
+    (signal ?? currentRun()?.signal)?.throwIfAborted();
     if (!redeemed.allowed) return redeemed;
     if (subjectOf(review.given) !== review.subject) {
       return review.refused("Its contents changed while it waited, so the decision does not cover it.");
@@ -82,7 +83,7 @@ export class Holdshort {
     try {
       void review.params;
     } catch (error) {
-      return review.refused(`A person edited the arguments to something that ${review.action} cannot take (${error}).`);
+      return review.unfit(error);
     }
     return review;
   }
@@ -105,7 +106,7 @@ export class Holdshort {
         return this.check({ ...step, call_id: undefined }, patient); // the same call has another result
       });
     } catch (error) {
-      options.signal?.throwIfAborted();
+      (options.signal ?? currentRun()?.signal)?.throwIfAborted();
       warn(`The result of ${call.action} goes on unjudged. ${error}`);
       return Review.unjudged({ given: step, step, subject: "" }, String(error));
     }

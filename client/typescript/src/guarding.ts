@@ -21,16 +21,24 @@ export interface CallOptions {
   callId?: string;
 }
 
+/** A tool that needs no arguments can be called with none. */
+export type Guarded<Params, Result> = (
+  ...given: object extends Params ? [params?: Params, options?: CallOptions] : [params: Params, options?: CallOptions]
+) => Promise<Awaited<Result>>;
+
 export function guard<Params extends object, Result>(
   gate: Holdshort,
   name: string,
   tool: (params: Params, options: { signal?: AbortSignal }) => Result,
   options: ToolOptions,
-): (params: Params, options?: CallOptions) => Promise<Awaited<Result>> {
+): Guarded<Params, Result> {
   const flags = [...(options.sensitiveFlags ?? []), ...(options.risk === "high" ? ["high_risk"] : [])];
   const lowRisk = options.risk === "low";
 
-  return async (params, { signal, wait = options.wait, callId } = {}): Promise<Awaited<Result>> => {
+  return async (
+    params?: Params,
+    { signal, wait = options.wait, callId }: CallOptions = {},
+  ): Promise<Awaited<Result>> => {
     const step = { action: name, params, sensitive_flags: flags, call_id: callId };
     const named = Boolean(callId);
     const review = await gate.check(step, { signal, wait, lowRisk, once: named, resumed: named });

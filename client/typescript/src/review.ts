@@ -86,6 +86,11 @@ export class Review<Params extends object = object> implements Question<Params> 
     return new Review(this, { verdict: "deny", decision: "switch", reason }, this.reply);
   }
 
+  /** An edit that the tool cannot take. */
+  unfit(why: unknown): Review<Params> {
+    return this.refused(`A person edited the arguments to something that ${this.action} cannot take (${why}).`);
+  }
+
   get id(): string {
     return this.reply?.id ?? "";
   }

@@ -12,6 +12,8 @@ export interface RunOptions {
   /** In OpenAI's chat format. It is read at each step, so an array that grows stays current. */
   messages?: readonly unknown[];
   tools?: readonly unknown[];
+  /** For the steps that have no signal of their own. */
+  signal?: AbortSignal;
 }
 
 /** An allowed call or handoff that is under way. Its `id` is empty if it went on unjudged. */
@@ -28,6 +30,7 @@ const delegations = new AsyncLocalStorage<Delegation>();
 export class Run {
   readonly id: string;
   readonly isNamed: boolean;
+  readonly signal: AbortSignal | undefined;
   /** Set it for the policy's budgets. */
   usage: Step["usage"];
   readonly #gate: Holdshort;
@@ -36,6 +39,7 @@ export class Run {
   constructor(gate: Holdshort, options: RunOptions) {
     this.id = options.runId || randomUUID();
     this.isNamed = Boolean(options.runId);
+    this.signal = options.signal;
     this.#gate = gate;
     this.#options = options;
   }

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { fitted } from "./fitting.js";
 import type { Question, Step } from "./review.js";
 import { currentParent, currentRun } from "./runs.js";
-import { digest, exactly, isRecord, jsonable } from "./values.js";
+import { digest, hasFields, isRecord, isWhole, jsonable } from "./values.js";
 
 const MEDIA = ["image_url", "input_audio", "file", "image", "document", "audio", "video", "input_image", "input_file"];
 
@@ -19,15 +19,17 @@ export function newQuestion<Params extends object>(given: Step<Params>, server: 
     metadata: { ...context.metadata, ...given.metadata },
     parent: (given.parent ?? currentParent(server)) || undefined,
   }) as Step;
+  // A person decides about what the gate cannot be shown in full.
+  if (subject && !isWhole([given.params, given.result])) step.truncated = true;
   step.messages &&= step.messages.map(withoutMedia);
   return { given: { ...given }, step: fitted(step), subject };
 }
 
-/** A digest of what a decision lets run. Throws a TypeError if the gate could not be shown all of it. */
+/** A digest of what a decision lets run. */
 export function subjectOf({ point = "before_tool_call", params = {}, result }: Step): string {
   if (point !== "before_tool_call" && point !== "handoff") return "";
-  if (!isRecord(params)) throw new TypeError("params must be one plain object that names the arguments.");
-  return digest([exactly(params, "params"), exactly(result, "result")]);
+  if (!hasFields(params)) throw new TypeError("params must be one object that names the arguments.");
+  return digest([params, result]);
 }
 
 function withoutMedia(message: unknown): unknown {

@@ -2,11 +2,11 @@
 
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import { inspect } from "node:util";
+import { inspect, types } from "node:util";
 
 const DEEPEST = 80; // the server reads 100 levels
 
-type Opaque = (value: unknown, path: string) => unknown;
+type Opaque = (value: unknown) => unknown;
 
 /** A plain object, also one from another realm or with no prototype. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -15,16 +15,19 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return prototype === null || (Object.hasOwn(prototype, "isPrototypeOf") && !Object.getPrototypeOf(prototype));
 }
 
-/** For what is about to run. Throws a TypeError where JSON would hide a part of it from the gate. */
-export function exactly(value: unknown, name: string): unknown {
-  return encode(value, name, [], (_, path) => {
-    throw new TypeError(`${path} cannot be shown to the gate: it is not plain data, or is circular or too deep.`);
-  });
+/** It is sent as an object. */
+export function hasFields(value: unknown): value is object {
+  return isRecord(value) || isRecord(jsonable(value));
 }
 
-/** For results and context. What JSON cannot hold is described in text. */
+/** Whether JSON can show all of it. */
+export function isWhole(value: unknown): boolean {
+  return whole(value, []) !== undefined;
+}
+
+/** What JSON cannot hold is described in text. */
 export function jsonable(value: unknown): unknown {
-  return encode(value, "", [], (opaque) => inspect(opaque, { depth: 8, maxStringLength: null, maxArrayLength: null }));
+  return encode(value, [], (opaque) => inspect(opaque, { depth: 8, maxStringLength: null, maxArrayLength: null }));
 }
 
 export function asText(value: unknown): string {
@@ -39,22 +42,34 @@ export function digest(value: unknown): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 24);
 }
 
-function encode(value: unknown, path: string, within: object[], opaque: Opaque): unknown {
+function whole(value: unknown, within: object[]): unknown {
+  try {
+    return encode(value, within, () => {
+      throw new TypeError("not plain data");
+    });
+  } catch {
+    return undefined;
+  }
+}
+
+function encode(value: unknown, within: object[], opaque: Opaque): unknown {
   if (value === undefined || value === null) return null;
   if (typeof value === "string" || typeof value === "boolean") return value;
   if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
   if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
-  if (typeof value !== "object" || within.includes(value) || within.length > DEEPEST) return opaque(value, path);
+  if (typeof value !== "object" || within.includes(value) || within.length > DEEPEST) return opaque(value);
 
   const inside = [...within, value];
-  if (Array.isArray(value))
-    return Array.from(value, (item, index) => encode(item, `${path}[${index}]`, inside, opaque));
+  if (Array.isArray(value)) return Array.from(value, (item) => encode(item, inside, opaque));
   if (isRecord(value)) {
     const fields = Object.entries(value).filter(([, item]) => item !== undefined);
-    return Object.fromEntries(fields.map(([key, item]) => [key, encode(item, `${path}.${key}`, inside, opaque)]));
+    return Object.fromEntries(fields.map(([key, item]) => [key, encode(item, inside, opaque)]));
   }
   const simple = simpler(value);
-  return simple === undefined ? opaque(value, path) : encode(simple, path, inside, opaque);
+  if (simple !== undefined) return encode(simple, inside, opaque);
+  // All of an instance's fields or none, since those of a socket or the like lead everywhere.
+  const isData = Object.prototype.toString.call(value) === "[object Object]" && Object.keys(value).length > 0;
+  return (isData && whole({ ...value }, inside)) || opaque(value);
 }
 
 function simpler(value: object): unknown {
@@ -65,6 +80,9 @@ function simpler(value: object): unknown {
   if (value instanceof Uint8Array) {
     return isUtf8(value) ? Buffer.from(value).toString() : `base64:${Buffer.from(value).toString("base64")}`;
   }
+  if (types.isAnyArrayBuffer(value)) return new Uint8Array(value);
+  if (types.isTypedArray(value)) return [...value];
+  if (value instanceof URLSearchParams || value instanceof RegExp) return String(value);
   return "toJSON" in value && typeof value.toJSON === "function" ? (value.toJSON() ?? undefined) : undefined;
 }
 

@@ -154,6 +154,24 @@ export function keepsThePromises(label: string, runAgent: (setup: Setup) => Prom
     }
   });
 
+  promise("calls that are decided one by one all run, once", async (desk, agent) => {
+    let { saved } = await agent.durably([[901, 902, 903]]);
+
+    for (const amount of [902, 901, 903]) {
+      await desk.decide("allow", { amount });
+      ({ saved } = await agent.durably([], { saved }));
+    }
+
+    assert.deepEqual([agent.amounts(), saved], [[901, 902, 903], undefined]);
+  });
+
+  promise("a later turn may repeat a call that no person approved, id and all", async (_, agent) => {
+    await agent.durably([[40]]);
+    await agent.durably([[40]]);
+
+    assert.deepEqual(agent.amounts(), [40, 40]);
+  });
+
   promise("a forged approval approves nothing", async (desk, agent) => {
     const { saved } = await agent.durably([[900]]);
 

@@ -12,10 +12,10 @@ import {
 import type { MockLanguageModelV4 } from "ai/test";
 import { z } from "zod";
 import { guardTools, isTerminated, releaseDecided } from "../src/adapters/ai.js";
-import { partsOf, unansweredApprovals } from "../src/adapters/ai-messages.js";
+import { openApprovals, partsOf } from "../src/adapters/ai-messages.js";
 import { INSTRUCTIONS, keepsThePromises, type Outcome, type Setup } from "./adapter-promises.js";
 import { aiModel, type Turns } from "./models.js";
-import { REQUEST, recorder, refund, scenario } from "./support.js";
+import { eventually, REQUEST, recorder, refund, scenario } from "./support.js";
 
 const inputSchema = z.object({ order_id: z.string(), amount: z.number() });
 const stopWhen = [isStepCount(20), isTerminated];
@@ -26,8 +26,10 @@ function readBy(model: MockLanguageModelV4): Outcome["read"] {
   return Object.fromEntries(results.map((part) => [part.toolCallId, JSON.stringify(part.output)]));
 }
 
+const unansweredApprovals = (messages: ModelMessage[]) => openApprovals(messages).filter(({ answered }) => !answered);
+
 function approveAll(messages: ModelMessage[]): void {
-  const content = unansweredApprovals(messages).map(({ approvalId }) => {
+  const content = unansweredApprovals(messages).map(({ request: { approvalId } }) => {
     return { type: "tool-approval-response" as const, approvalId, approved: true };
   });
   messages.push({ role: "tool", content });
@@ -190,4 +192,84 @@ scenario("a stream stays in its run when it is read outside it", async (desk) =>
     desk.asked().map(({ body }) => body.run_id),
     [desk.runId, desk.runId],
   );
+});
+
+scenario("an edit goes through a schema that transforms, or is refused", async (desk) => {
+  const { ran, execute } = recorder<object>();
+  const transforming = z.object({
+    to: z.string().transform((names) => names.split(",")),
+    cents: z.number().transform((dollars) => dollars * 100),
+    limit: z.number().default(10),
+  });
+  const needsApproval = ({ limit }: { limit: number }) => limit === 99;
+  const tools = guardTools(desk.gate(), { held_note: tool({ inputSchema: transforming, needsApproval, execute }) });
+  const afterEdit = async (edits: object) => {
+    const run = generate(tools, [[["a", "held_note", { to: "a,b", cents: 9, limit: 900 }]]]);
+    await desk.decide("edit", { edits });
+    return (await run).read.a ?? "";
+  };
+
+  for (const edits of [{ limmit: 5 }, { limit: "5" }, { cents: 5 }, { to: null }, { limit: 99 }]) {
+    assert.match(await afterEdit(edits), /was not run.*cannot take/);
+  }
+  await afterEdit({ limit: 5 });
+  await afterEdit({ limit: null });
+
+  assert.deepEqual(
+    ran,
+    [5, 10].map((limit) => ({ to: ["a", "b"], cents: 900, limit })),
+  );
+});
+
+scenario("a saved call resumes despite dates, random defaults and a user who spoke meanwhile", async (desk) => {
+  const { ran, execute } = recorder<object>();
+  const gate = desk.gate();
+  const transforming = z.object({
+    at: z.string().transform((day) => new Date(day)),
+    cents: z.number().transform((dollars) => dollars * 100),
+    key: z.number().default(Math.random),
+    limit: z.number(),
+  });
+  const tools = guardTools(gate, { held_note: tool({ inputSchema: transforming, execute }) }, { durable: true });
+
+  await gate.run({ runId: desk.runId }, async () => {
+    const { result } = await generate(tools, [[["a", "held_note", { at: "2030-01-02", cents: 9, limit: 1 }]]]);
+    const messages = JSON.parse(JSON.stringify([...result.responseMessages, { role: "user", content: "Any news?" }]));
+    await desk.decide("edit", { edits: { limit: 2 } });
+    assert(await releaseDecided(tools, messages));
+    await generate(tools, [], { prompt: undefined, messages });
+  });
+
+  assert.deepEqual(ran, [{ ...desk.asked()[0]?.body.params, at: new Date("2030-01-02"), limit: 2 }]);
+});
+
+scenario("aborting a durable run while it first asks withdraws the call", async (desk) => {
+  for (const streamed of [false, true]) {
+    const [gate, stop] = [desk.gate(), new AbortController()];
+    desk.fault = () => Boolean(stop.abort());
+    const setup = { gate, name: "create_refund", execute: recorder().execute, turns: [[900]], signal: stop.signal };
+
+    await gate
+      .run({ runId: desk.runId + streamed }, () => runAgent(streamed, { ...setup, durable: true }))
+      .catch(() => {});
+  }
+
+  await eventually(async () => (await desk.held()).filter(({ withdrawn }) => withdrawn).length === 2);
+});
+
+scenario("an instance is judged by its fields, whatever the other tools' schemas", async (desk) => {
+  const { ran, execute } = recorder<object>();
+  class Order {
+    constructor(readonly amount: number) {}
+  }
+  const tools = guardTools(desk.gate(), {
+    create_refund: tool({ inputSchema: inputSchema.transform(({ amount }) => new Order(amount)), execute }),
+    inactive: tool({ inputSchema: z.object({ day: z.date() }), execute }),
+  });
+
+  const turns: Turns = [20000, 40].map((amount) => [[`call-${amount}`, "create_refund", refund(amount)]]);
+  const { read } = await generate(tools, turns, { activeTools: ["create_refund"] });
+
+  assert.match(read["call-20000"] ?? "", /huge-refund/);
+  assert.deepEqual(ran, [new Order(40)]);
 });

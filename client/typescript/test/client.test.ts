@@ -13,6 +13,10 @@ scenario("an allowed call runs, and a denied one throws its reason", async (desk
   assert.deepEqual(desk.asked("after_tool_call"), []);
 });
 
+scenario("a tool without arguments is called without any", async (desk) => {
+  assert.equal(await desk.gate().guardedTool("get_time", () => "noon")(), "noon");
+});
+
 scenario("held calls wait, and each gets its own answer", async (desk) => {
   const { ran, execute } = recorder();
   const tool = desk.gate().guardedTool("create_refund", execute);
@@ -78,7 +82,7 @@ scenario("a withdrawn approval cannot be redeemed", async (desk) => {
   ]);
 
   assert.equal((await gate.withdraw(review)).allowed, false);
-  assert.equal((await gate.redeem(review)).allowed, false);
+  assert.match((await gate.redeem(review)).feedback, /was not run. Its review was withdrawn. Do not repeat it/);
   assert.equal((await gate.check({ ...review.step })).allowed, false);
 });
 

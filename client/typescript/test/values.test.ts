@@ -30,6 +30,14 @@ scenario("values that JSON lacks are shown whole, and run as they were given", a
       [Buffer.from("text"), Uint8Array.of(255)],
       ["text", "base64:/w=="],
     ],
+    instance: [
+      new (class {
+        cents = 5n;
+      })(),
+      { cents: 5 },
+    ],
+    floats: [Float32Array.of(0.5), [0.5]],
+    query: [new URLSearchParams("a=1"), "a=1"],
     missing: [{ gone: undefined }, {}],
     twice: [
       [shared, shared],
@@ -46,9 +54,9 @@ scenario("values that JSON lacks are shown whole, and run as they were given", a
   assert.equal(ran[0], params);
 });
 
-scenario("what cannot be shown whole is refused before anyone is asked", async (desk) => {
+scenario("what cannot be shown whole goes to a person", async (desk) => {
   const { ran, execute } = recorder<object>();
-  const tool = desk.gate().guardedTool("get_note", execute, { risk: "low" });
+  const tool = desk.gate().guardedTool("get_note", execute);
   const circle: Record<string, unknown> = {};
   circle.self = circle;
   const deep = JSON.parse("[".repeat(99) + "]".repeat(99));
@@ -61,12 +69,16 @@ scenario("what cannot be shown whole is refused before anyone is asked", async (
     new Date(""),
   ];
 
-  for (const value of [circle, deep, ...hiding]) {
-    await assert.rejects(tool({ value }), { name: "TypeError", message: /^params\.value.* cannot be shown/ });
-  }
-  await assert.rejects(tool(["R-7", 40]), /one plain object/);
+  const values = [circle, deep, ...hiding];
 
-  assert.deepEqual([ran, desk.requests], [[], []]);
+  for (const value of values) await Promise.all([tool({ value }), desk.decide("allow")]);
+  await assert.rejects(tool(["R-7", 40]), /one object/);
+
+  assert.deepEqual(
+    ran,
+    values.map((value) => ({ value })),
+  );
+  assert(desk.asked().every(({ body }) => body.truncated));
 });
 
 scenario("a result is judged whatever it holds", async (desk) => {

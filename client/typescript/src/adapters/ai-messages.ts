@@ -1,6 +1,6 @@
 /** Reading the messages of the Vercel AI SDK. */
 
-import type { ModelMessage, ToolCallPart, ToolResultPart } from "ai";
+import type { ModelMessage, ToolApprovalRequest, ToolCallPart, ToolResultPart } from "ai";
 import { asText } from "../values.js";
 import { callMessage, resultMessage, textOf } from "./calls.js";
 
@@ -38,16 +38,34 @@ export function outputText(output: ToolResultPart["output"], tool: string): stri
   return text.includes(notRun) ? text.slice(text.indexOf(notRun)) : `Error: ${text}`;
 }
 
-export function unansweredApprovals(messages: ModelMessage[]): { approvalId: string; call: ToolCallPart }[] {
+/** `inputSchemaInput` is what the model wrote, if the schema changed it. */
+type Approval = {
+  request: ToolApprovalRequest & { inputSchemaInput?: unknown };
+  call: ToolCallPart;
+  answered: boolean;
+};
+
+/** The approvals of calls that have no result yet. */
+export function openApprovals(messages: ModelMessage[]): Approval[] {
   const calls = new Map<string, ToolCallPart>();
-  const open = new Map<string, ToolCallPart>();
+  let open: Approval[] = [];
   for (const part of partsOf(messages)) {
     if (part.type === "tool-call") calls.set(part.toolCallId, part);
-    if (part.type === "tool-approval-response") open.delete(part.approvalId);
+    if (part.type === "tool-result") open = open.filter(({ call }) => call.toolCallId !== part.toolCallId);
     if (part.type === "tool-approval-request") {
       const call = calls.get(part.toolCallId);
-      if (call) open.set(part.approvalId, call);
+      if (call) open.push({ request: part, call, answered: false });
+    }
+    if (part.type === "tool-approval-response") {
+      for (const approval of open) approval.answered ||= approval.request.approvalId === part.approvalId;
     }
   }
-  return [...open].map(([approvalId, call]) => ({ approvalId, call }));
+  return open;
+}
+
+/** The SDK allows nothing between a call and its result, so what was said meanwhile goes before the call. */
+export function moveInterjections(messages: ModelMessage[]): void {
+  const paused = messages.splice(messages.findLastIndex(({ role }) => role === "assistant"));
+  const isSpoken = ({ role }: ModelMessage) => role === "user" || role === "system";
+  messages.push(...paused.filter(isSpoken), ...paused.filter((message) => !isSpoken(message)));
 }

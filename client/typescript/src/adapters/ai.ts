@@ -10,8 +10,9 @@ import type { Holdshort } from "../gate.js";
 import { runAllowed, withNote } from "../guarding.js";
 import type { Review } from "../review.js";
 import { isRecord, jsonable } from "../values.js";
-import { asChat, outputText, partsOf, unansweredApprovals } from "./ai-messages.js";
-import { type Call, Calls, definition, type GuardOptions, inputOf } from "./calls.js";
+import { Inputs } from "./ai-inputs.js";
+import { asChat, moveInterjections, openApprovals, outputText, partsOf } from "./ai-messages.js";
+import { type Call, Calls, definition, type GuardOptions } from "./calls.js";
 
 export interface GuardToolsOptions extends GuardOptions {
   /** The system prompt, which the SDK does not show to tools. Values that come from it then count as known. */
@@ -19,9 +20,9 @@ export interface GuardToolsOptions extends GuardOptions {
 }
 
 type Execution = ToolExecutionOptions<unknown>;
-type IsHeld = (input: unknown, options: Pick<Execution, "toolCallId" | "messages">) => Promise<boolean>;
+type Place = Pick<Execution, "toolCallId" | "messages">;
 
-const pausing = new WeakMap<object, IsHeld>();
+const pausing = new WeakMap<object, ToolGuard>();
 // Outside `gate.run`, the steps that follow one message of the user's are a run.
 const runIds = new WeakMap<object, string>();
 
@@ -51,13 +52,18 @@ export function isTerminated({ steps }: { steps: { content: { type: string; erro
 /** Once every call that the gate paused is decided, adds what wakes them to `messages` and returns true. */
 export async function releaseDecided(tools: ToolSet, messages: ModelMessage[]): Promise<boolean> {
   const responses = [];
-  for (const { approvalId, call } of unansweredApprovals(messages)) {
-    const isHeld = pausing.get(tools[call.toolName] ?? {});
-    if (!isHeld) continue;
-    if (await isHeld(call.input, { toolCallId: call.toolCallId, messages })) return false;
+  for (const { request, call, answered } of openApprovals(messages)) {
+    const guard = pausing.get(tools[call.toolName] ?? {});
+    if (!guard) continue;
+    if (!answered && (await guard.isHeld(call.input, { toolCallId: call.toolCallId, messages }))) return false;
+    // The SDK parses the call again and wants the same input, whatever JSON has done to it since.
+    const found = await guard.inputs.sourceOf(call.input, request.inputSchemaInput);
+    if (found) [request.inputSchemaInput, call.input] = [found.source, found.value];
     // This only lets the call reach the gate's verdict.
-    responses.push({ type: "tool-approval-response" as const, approvalId, approved: true });
+    if (!answered)
+      responses.push({ type: "tool-approval-response" as const, approvalId: request.approvalId, approved: true });
   }
+  if (openApprovals(messages).length > 0) moveInterjections(messages);
   if (responses.length === 0) return true;
   // The SDK reads responses from the last message alone, which may hold the application's own.
   const last = messages.at(-1);
@@ -77,7 +83,10 @@ function obstacleIn(tool: Tool): string | undefined {
 
 class ToolGuard {
   // By the call's input, for a tool whose `toModelOutput` would drop a note in its result.
-  readonly #edits = new WeakMap<object, Review>();
+  readonly #edits = new WeakMap<object, { review: Review; input: unknown }>();
+  // By a step's messages, since `needsApproval` is given no signal.
+  readonly #signals = new WeakMap<object, AbortSignal | undefined>();
+  readonly inputs: Inputs;
 
   constructor(
     readonly calls: Calls,
@@ -85,20 +94,30 @@ class ToolGuard {
     readonly tool: Tool,
     readonly tools: ToolSet,
     readonly instructions: string | undefined,
-  ) {}
+  ) {
+    this.inputs = new Inputs(tool);
+  }
 
   guarded(): Tool {
-    const guarded = { ...this.tool, execute: this.#execute.bind(this) } as Tool;
+    const guarded = { ...this.tool, inputSchema: this.inputs.noting(), execute: this.#execute.bind(this) } as Tool;
     if (this.tool.toModelOutput) guarded.toModelOutput = this.#explaining(this.tool.toModelOutput);
     if (this.calls.options.durable && !this.tool.needsApproval) {
+      guarded.onInputAvailable = (options) => {
+        this.#signals.set(options.messages, options.abortSignal);
+        return this.tool.onInputAvailable?.(options);
+      };
       guarded.needsApproval = async (input, options) => {
         const call = await this.#call(input, options);
         // Version 6 denies a woken call that no longer needs approval.
-        return call.resumed || this.calls.isHeld(call);
+        return call.resumed || this.calls.isHeld(call, this.#signals.get(options.messages));
       };
-      pausing.set(guarded, async (input, options) => this.calls.isHeld(await this.#call(input, options)));
+      pausing.set(guarded, this);
     }
     return guarded;
+  }
+
+  async isHeld(input: unknown, place: Place): Promise<boolean> {
+    return this.calls.isHeld(await this.#call(input, place));
   }
 
   /** What this throws, the model reads as the tool's error. */
@@ -108,33 +127,43 @@ class ToolGuard {
       if (!(error instanceof ToolRejected || options.abortSignal?.aborted)) warn(`${this.name} was not run. ${error}`);
       throw error;
     });
-    const input = inputOf(call, review);
-    if (review.edited && (await this.#fitsSchema(given)) && !(await this.#fitsSchema(input))) {
-      throw new ToolRejected(
-        review.refused(`A person edited the arguments to something that ${this.name} cannot take.`),
-      );
-    }
+    const input = review.edited ? await this.#edited(given, review, options) : given;
     const work = () => lastOf(this.tool.execute?.(input, options));
     const result = await runAllowed(this.calls.gate, review, options.abortSignal, work);
     if (!review.edited) return result;
     if (this.tool.toModelOutput && isRecord(given)) {
-      this.#edits.set(given, review);
+      this.#edits.set(given, { review, input });
       return result;
     }
     return withNote(typeof result === "string" || isRecord(result) ? result : { result }, review);
   }
 
+  /** Throws ToolRejected if the edit would get past the tool's own checks. */
+  async #edited(given: unknown, review: Review, options: Execution): Promise<unknown> {
+    const paused = openApprovals(options.messages).find(({ call }) => call.toolCallId === options.toolCallId);
+    const input = await this.inputs
+      .edited(given, paused?.request.inputSchemaInput, review.reply?.edits)
+      .catch((error) => {
+        throw new ToolRejected(review.unfit(error));
+      });
+    const { needsApproval } = this.tool;
+    if (typeof needsApproval === "function" && !paused && (await needsApproval(input, options))) {
+      throw new ToolRejected(review.unfit("it would need an approval of its own"));
+    }
+    return input;
+  }
+
   #explaining(toModelOutput: NonNullable<Tool["toModelOutput"]>): Tool["toModelOutput"] {
     return async (options) => {
-      const review = this.#edits.get(options.input);
-      const output = await toModelOutput(review ? { ...options, input: review.params } : options);
+      const { review, input } = this.#edits.get(options.input) ?? { input: options.input };
+      const output = await toModelOutput({ ...options, input });
       if (!review) return output;
       if (output.type !== "content") return { type: "text", value: withNote(outputText(output, this.name), review) };
       return { ...output, value: [...output.value, { type: "text", text: review.feedback }] };
     };
   }
 
-  async #call(input: unknown, { toolCallId: id, messages }: Pick<Execution, "toolCallId" | "messages">): Promise<Call> {
+  async #call(input: unknown, { toolCallId: id, messages }: Place): Promise<Call> {
     const earlier = partsOf(messages).filter((part) => "toolCallId" in part && part.toolCallId === id);
     const reuses = earlier.filter((part) => part.type === "tool-result").length;
     const resumed = earlier.filter((part) => part.type === "tool-call").length > reuses;
@@ -150,17 +179,17 @@ class ToolGuard {
   async #definitions(input: unknown): Promise<object[]> {
     const definitions = [];
     for (const [name, { description, inputSchema }] of Object.entries(this.tools)) {
-      const describes = name !== this.name || (isRecord(input) && (await this.#fitsSchema(input)));
-      const parameters = describes ? await asSchema(inputSchema).jsonSchema : undefined;
+      const describes = name !== this.name || (isRecord(input) && (await this.inputs.parse(jsonable(input))).success);
+      // One that JSON cannot express, such as that of a tool which is not active, must not stop the others.
+      const parameters = describes ? await jsonSchemaOf(inputSchema).catch(() => undefined) : undefined;
       definitions.push(definition(name, typeof description === "string" ? description : undefined, parameters));
     }
     return definitions;
   }
+}
 
-  async #fitsSchema(input: unknown): Promise<boolean> {
-    const outcome = await asSchema(this.tool.inputSchema).validate?.(jsonable(input));
-    return outcome?.success ?? true;
-  }
+async function jsonSchemaOf(schema: Tool["inputSchema"]): Promise<unknown> {
+  return asSchema(schema).jsonSchema;
 }
 
 function runIdOf(messages: ModelMessage[]): string {

@@ -5,7 +5,7 @@ import { HoldshortError, ToolRejected } from "../errors.js";
 import type { Holdshort } from "../gate.js";
 import type { Review, Step } from "../review.js";
 import { currentRun } from "../runs.js";
-import { asText, digest, isRecord } from "../values.js";
+import { asText, digest, hasFields, isRecord } from "../values.js";
 
 export interface GuardOptions {
   /** A call that needs a person pauses the run, which any process can resume. */
@@ -35,20 +35,22 @@ export class Calls {
   ) {}
 
   /** Whether a durable run has to pause. This waits for a model's verdict, but not for a person's. */
-  async isHeld(call: Call): Promise<boolean> {
-    const review = await this.#ask(call, { people: false });
+  async isHeld(call: Call, signal?: AbortSignal): Promise<boolean> {
+    const review = await this.#ask(call, { people: false, signal });
     return review.pending || (call.resumed && !review.reply); // in an outage, the decision is not known
   }
 
   /** Waits for the decision and spends it, or throws ToolRejected. A `started` call has spent its own already. */
   async permit(call: Call, signal: AbortSignal | undefined, started = false): Promise<Review> {
     let review = await this.#ask(call, { signal });
-    if (!started || review.reply?.approval === "open") {
-      const once = this.options.durable && !this.#isLowRisk(call);
-      review = await this.gate.redeem(review, { once, signal });
-    }
+    if (!started || review.reply?.approval === "open") review = await this.gate.redeem(review, { signal });
     if (!review.allowed) throw new ToolRejected(review);
     return review;
+  }
+
+  async withdraw(call: Call): Promise<void> {
+    const review = await this.#ask(call, { people: false });
+    if (review.pending || review.reply?.approval === "open") await this.gate.withdraw(review);
   }
 
   refuseUnlessListed(name: string, why: string): void {
@@ -69,25 +71,21 @@ export class Calls {
   #ask(call: Call, options: { people?: boolean; signal?: AbortSignal }): Promise<Review> {
     // In a durable run, asking again finds the same review.
     const suffix = this.options.durable ? digest([call.name, call.input, call.reuses ?? 0]) : randomUUID();
-    const params = isRecord(call.input) ? call.input : { input: call.input };
     const step = {
       ...this.inRun(call.context),
       action: call.name,
-      params,
+      params: paramsOf(call.input),
       call_id: `${call.id.slice(0, 150)}:${suffix}`,
     };
     const resumed = this.options.durable && call.resumed;
-    return this.gate.ask(step, { ...options, wait: Infinity, lowRisk: this.#isLowRisk(call), resumed });
-  }
-
-  #isLowRisk(call: Call): boolean {
-    return this.options.lowRisk?.includes(call.name) ?? false;
+    const lowRisk = this.options.lowRisk?.includes(call.name);
+    return this.gate.ask(step, { ...options, wait: Infinity, lowRisk, resumed });
   }
 }
 
-/** What the tool is to get, with any edits. */
-export function inputOf(call: Call, review: Review): unknown {
-  return isRecord(call.input) ? review.params : (review.params as { input?: unknown }).input;
+/** The gate takes named arguments, so any other input is given a name. */
+export function paramsOf(input: unknown): object {
+  return hasFields(input) ? input : { input };
 }
 
 export function definition(name: string, description: string | undefined, parameters: unknown): object {

@@ -3,31 +3,22 @@
  * guardrail can neither edit a call nor see it aborted. The SDK's own approvals only pause a durable run.
  */
 
-import {
-  type Agent,
-  type FunctionTool,
-  Handoff,
-  invokeFunctionTool,
-  type RunContext,
-  type RunState,
-  type Tool,
-} from "@openai/agents";
-import { ToolRejected } from "../errors.js";
+import { type FunctionTool, Handoff, type RunContext, type RunState, type Tool } from "@openai/agents";
+import { Agent } from "@openai/agents-core";
+import { HoldshortError } from "../errors.js";
 import type { Holdshort } from "../gate.js";
-import { runAllowed, withNote } from "../guarding.js";
 import type { Step } from "../review.js";
-import { asText, isRecord } from "../values.js";
+import { isRecord } from "../values.js";
 import { notesOf } from "./agents-notes.js";
-import { type Call, Calls, definition, type GuardOptions, inputOf } from "./calls.js";
+import { dropStaleApprovalsOnSave } from "./agents-saving.js";
+import { type AnyAgent, parsedOrText, ToolGuard } from "./agents-tools.js";
+import { Calls, definition, type GuardOptions } from "./calls.js";
 
 export type { GuardOptions };
 
-// biome-ignore lint/suspicious/noExplicitAny: the SDK's own spelling of "any agent"
-type AnyAgent = Agent<any, any>;
-type Details = Parameters<FunctionTool["invoke"]>[2];
-
 const guards = new WeakMap<AnyAgent, AgentGuard>();
 const guardedAgentTools = new WeakSet<object>();
+dropStaleApprovalsOnSave(guards);
 
 /**
  * Guards the agent in place, with its clones and every agent that it can hand off to and that has no gate of its own.
@@ -42,17 +33,21 @@ export function guardAgent<A extends AnyAgent>(gate: Holdshort, agent: A, option
 export async function prepareResume<Context, A extends AnyAgent>(state: RunState<Context, A>): Promise<void> {
   const paused = state.getInterruptions();
   const unfinished = new Set<unknown>(paused.map(({ rawItem }) => "callId" in rawItem && rawItem.callId));
-  const notes = notesOf(state._context);
+  const notes = notesOf(state._context, { span: state._currentAgentSpan });
   notes.start(state.history.filter((item) => !("callId" in item && unfinished.has(item.callId))));
   notes.instructions = await state.currentAgent.getSystemPrompt(state._context);
   notes.resumed = true;
-  // The SDK pauses for unreadable arguments without asking the gate. Once woken, such a call fails.
-  for (const item of paused) {
-    if (item.rawItem.type === "function_call" && parsed(item.rawItem.arguments) === undefined) state.approve(item);
+  for (const { agent, rawItem: call } of paused) {
+    if (agent !== state.currentAgent || call.type !== "function_call") continue;
+    notes.paused.set(call.callId, { name: call.name, input: parsedOrText(call.arguments) });
   }
 }
 
 function cover(agent: AnyAgent, calls: Calls, lent: boolean): void {
+  // Another copy of the SDK keeps its tools' schemas to itself, and their own approvals would be asked wrongly.
+  if (!(agent instanceof Agent)) {
+    throw new HoldshortError("Load one copy of @openai/agents, and import or require it as you do holdshort-client.");
+  }
   const known = guards.get(agent);
   if (known && lent && (!known.lent || known.calls === calls)) return;
   const guard = known ?? new AgentGuard(agent, calls, lent);
@@ -75,16 +70,18 @@ class AgentGuard {
     // The SDK calls these before each turn, so they also cover MCP tools and whatever is added later.
     agent.getAllTools = async (...given) => {
       const tools = await getAllTools.apply(agent, given);
-      return tools.map((tool) => (this.canGuard(tool) ? this.#tool(tool, tools) : tool));
+      return tools.map((tool) => (this.canGuard(tool) ? this.#tool(tool, tools).guarded() : tool));
     };
     agent.getEnabledHandoffs = async (context) => {
       return (await getEnabledHandoffs.call(agent, context)).map((handoff) => this.#handoff(handoff));
     };
     agent.getSystemPrompt = async (context) => {
       const notes = notesOf(context);
+      // The model is asked only once every paused call has started or been rejected.
+      if (notes.paused.size > 0) await this.#withdrawRejected(context, await getAllTools.call(agent, context));
       notes.resumed = false;
       notes.instructions = await getSystemPrompt.call(agent, context);
-      return notes.instructions;
+      return notes.asides.length > 0 ? [notes.instructions, ...notes.asides].join("\n\n") : notes.instructions;
     };
     agent.clone = (config) => guardAgent(this.calls.gate, clone.call(agent, config), this.calls.options);
     agent.asTool = ((options: never) => {
@@ -92,7 +89,10 @@ class AgentGuard {
       guardedAgentTools.add(tool.invoke);
       return tool;
     }) as AnyAgent["asTool"];
-    agent.on("agent_start", (context, _, items) => items && notesOf(context).start(items));
+    agent.on("agent_start", (context, _, items) => items && notesOf(context, { starting: true }).start(items));
+    agent.on("agent_tool_start", (context, _, { toolCall: call }) => {
+      if (call.type === "function_call") notesOf(context).paused.delete(call.callId);
+    });
     agent.on("agent_tool_end", (context, _, result, { toolCall: call }) => {
       if (call.type === "function_call") notesOf(context).finishCall(call.callId, call.name, call.arguments, result);
     });
@@ -111,37 +111,33 @@ class AgentGuard {
     return true;
   }
 
-  #tool(tool: FunctionTool, all: Tool[]): FunctionTool {
-    const { calls } = this;
-    const callOf = (context: RunContext, id: string, input: unknown): Call => {
-      // Namespaces may repeat a name, and the gate takes the last.
-      const offered = [...all.filter((other) => other !== tool), tool];
-      const { resumed } = notesOf(context);
-      return { id, name: tool.name, input, resumed, context: this.#context(context, offered) };
-    };
-    // The tool's own time limit is applied further in, so that it leaves out the waiting.
-    const guarded: FunctionTool = { ...tool, timeoutMs: undefined };
-    guarded.invoke = async (context, text, details) => {
-      const call = callOf(context, details?.toolCall?.callId ?? "", parsed(text) ?? text);
-      return invoke(calls, tool, call, context, text, details).catch(asRefusal);
-    };
-    if (calls.options.durable) {
-      guarded.needsApproval = async (context, input, id = "") =>
-        (await tool.needsApproval(context, input, id)) || calls.isHeld(callOf(context, id, input));
+  #tool(tool: FunctionTool, all: Tool[]): ToolGuard {
+    // Namespaces may repeat a name, and the gate takes the last.
+    const offered = [...all.filter((other) => other !== tool), tool];
+    return new ToolGuard(this.calls, this.agent, tool, (context) => this.#context(context, offered));
+  }
+
+  async #withdrawRejected(context: RunContext, tools: Tool[]): Promise<void> {
+    const { paused } = notesOf(context);
+    for (const [id, { name, input }] of paused) {
+      const tool = tools.find((tool) => tool.name === name);
+      if (tool?.type !== "function") continue;
+      const withdrawal = this.#tool(tool, tools).withdraw(context, id, input);
+      await withdrawal.catch(() => {}); // if this fails, the review's deadline ends it
     }
-    return guarded;
+    paused.clear();
   }
 
   #handoff(handoff: Handoff): Handoff {
     const { calls, agent } = this;
     const onInvokeHandoff = async (context: RunContext, text: string) => {
-      const payload = parsed(text) ?? text;
+      const payload = parsedOrText(text);
       const isEmpty = !text || (isRecord(payload) && Object.keys(payload).length === 0);
       const fields = { ...calls.inRun(this.#context(context, agent.tools)), params: { to: handoff.agentName } };
       const review = await calls.gate.handoff(agent.name, isEmpty ? undefined : payload, fields, { wait: Infinity });
-      notesOf(context).handOff(calls.gate.url, review.id, agent.name);
       const target = await handoff.onInvokeHandoff(context, text);
       cover(target, calls, true);
+      notesOf(context, { leaving: true }).handOff(calls.gate.url, review.id, agent.name);
       return target;
     };
     return handoff.clone({ onInvokeHandoff });
@@ -151,35 +147,5 @@ class AgentGuard {
     const functions = offered.filter((tool) => tool.type === "function");
     const tools = functions.map((tool) => definition(tool.name, tool.description, tool.parameters));
     return { ...notesOf(context).context(this.agent.name, this.calls.gate.url), tools };
-  }
-}
-
-async function invoke(
-  calls: Calls,
-  tool: FunctionTool,
-  call: Call,
-  runContext: RunContext,
-  text: string,
-  details: Details,
-) {
-  // An agent that is used as a tool is invoked again when its own run resumes.
-  const review = await calls.permit(call, details?.signal, Boolean(details?.resumeState));
-  const input = review.edited ? asText(inputOf(call, review)) : text;
-  const work = () => invokeFunctionTool({ tool, runContext, input, details });
-  const result = await runAllowed(calls.gate, review, details?.signal, work);
-  return review.edited ? withNote(asText(result), review) : result;
-}
-
-/** What the model gets in place of a result. Throws when the run has to end. */
-function asRefusal(error: unknown): string {
-  if (error instanceof ToolRejected && error.decision !== "terminate") return error.message;
-  throw error;
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
