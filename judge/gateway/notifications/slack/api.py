@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from http.client import HTTPException
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from slack_sdk.web import SlackResponse, WebClient
 
 _SECONDS = 10
-_TOO_MANY_REQUESTS = 429
+_PASSING = ("ratelimited", "fatal_error", "internal_error", "service_unavailable", "request_timeout")
 _CAUSES = {
     "invalid_auth": "the token is wrong",
     "not_allowed_token_type": "the bot token starts with xoxb-, and the app token with xapp-",
@@ -28,11 +29,13 @@ class SlackRefusal(Undelivered):
     def __init__(self, response: "SlackResponse") -> None:
         body = response.data if isinstance(response.data, dict) else {}
         self.code = clip(str(body.get("error") or f"HTTP {response.status_code}"))
+        # Only a change to the app or to its token mends it.
+        self.is_lasting = response.status_code == HTTPStatus.OK and "error" in body and self.code not in _PASSING
         cause = f"the app needs {clip(str(body['needed']))}" if "needed" in body else _CAUSES.get(self.code)
         method = response.api_url.rpartition("/")[2]
         super().__init__(
             f"Slack answered {method} with {self.code}" + (f" ({cause})" if cause else ""),
-            busy=response.status_code == _TOO_MANY_REQUESTS,
+            busy=response.status_code == HTTPStatus.TOO_MANY_REQUESTS,
             pause=asked_pause({name.lower(): value for name, value in response.headers.items()}),
         )
 

@@ -21,7 +21,8 @@ Block = dict[str, Any]
 VERDICTS = {"approve": Verdict.ALLOW, "deny": Verdict.DENY}
 TOO_LONG = "This is too long to show whole in Slack. Open the case to read it."
 _LONGEST_SECTION = 3000
-_LONGEST_BACKGROUND = 500
+_LONGEST_QUESTION = 1000
+_GAP = "\n[…]\n"
 # Slack may show these three entities as the characters that they stand for.
 _MISLEADING = re.compile(f"{UNSEEN.pattern}|&(?=amp;|lt;|gt;)")
 _DOING = {
@@ -73,12 +74,19 @@ def _asked(request: Request) -> dict[str, str]:
     """The latest request whole, and what it follows, since it may be only a "yes"."""
     if not (texts := request.user_texts):
         return {"The user asked": "(The agent did not send the request.)"}
-    has_earlier = len(texts) > 1
     return {
-        "The user began with": clip(texts[0], _LONGEST_BACKGROUND) if has_earlier else "",
-        "The agent said": clip(request.question, _LONGEST_BACKGROUND),
-        "The user's latest message" if has_earlier else "The user asked": texts[-1],
+        **_background("The user said before", "\n\n".join(texts[:-1]), _LONGEST_SECTION),
+        **_background("The agent said", request.question, _LONGEST_QUESTION),
+        "The user's latest message" if texts[:-1] else "The user asked": texts[-1],
     }
+
+
+def _background(label: str, text: str, room: int) -> dict[str, str]:
+    """Whole if it fits, and otherwise its start and its end, under a label that says so."""
+    if len(text := _spelled(text)) <= room:
+        return {label: text}
+    half = (room - len(_GAP)) // 2
+    return {f"{label} (the middle is left out: open the case to read it)": text[:half] + _GAP + text[-half:]}
 
 
 def _step(request: Request) -> dict[str, str]:

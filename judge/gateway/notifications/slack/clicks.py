@@ -19,7 +19,7 @@ from judge.gateway.models import Review
 from judge.gateway.models.inbox import Delivery
 from judge.gateway.models.slack import SlackClick, SlackMessage
 from judge.gateway.notifications.slack import blocks
-from judge.gateway.notifications.slack.api import calling
+from judge.gateway.notifications.slack.api import SlackRefusal, calling
 from judge.gateway.notifications.slack.people import decider
 from judge.gateway.notifications.slack.queueing import Job, queue
 from judge.gateway.notifications.slack.standing import EDITED, is_edited
@@ -80,6 +80,12 @@ def _settle(slack: Slack, click: SlackClick) -> None:
         account = decider(slack, user_id=click.user, team_id=click.team)
     except BadInput as refusal:
         unsettled.update(refusal=str(refusal))
+        return
+    except SlackRefusal as refusal:
+        if not refusal.is_lasting:
+            raise
+        note_trouble(str(refusal))
+        unsettled.update(refusal=f"{refusal}, so holdshort cannot tell who you are. Open the case, and tell an admin.")
         return
     clear_trouble()
     with transaction.atomic():

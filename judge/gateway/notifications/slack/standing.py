@@ -24,7 +24,7 @@ class Standing:
 
 def standing_of(review: Review, *, is_erased: bool) -> Standing:
     """For many reviews, prefetch their approvals and votes."""
-    return replace(_waiting(review) if review.pending else _ended(review), is_erased=is_erased)
+    return replace(_waiting(review) if review.pending else _ended(review, is_erased), is_erased=is_erased)
 
 
 def is_edited(review: Review) -> bool:
@@ -41,9 +41,11 @@ def _waiting(review: Review) -> Standing:
     return Standing("Held for a second approval", f"{first} approved. Someone else must agree.", takes_clicks=True)
 
 
-def _ended(review: Review) -> Standing:
+def _ended(review: Review, is_erased: bool) -> Standing:
     if review.withdrawn_at:
         return Standing("Withdrawn", "The agent gave this up, so it will not run.")
+    if review.tier != Tier.HUMAN and is_erased:  # erasing a held call ends it as its deadline would
+        return Standing("Closed", "It ended before anyone decided, so it was denied.")
     if review.tier != Tier.HUMAN:
         return Standing("Expired", "Nobody answered in time, so it was denied.")
     last_voter = [*review.votes.all()][-1].author

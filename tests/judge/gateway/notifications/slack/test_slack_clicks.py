@@ -222,6 +222,17 @@ def test_a_click_outlasts_only_a_short_outage(slack, later, seconds, decided_by,
     assert (deciders(), len(slack.ephemeral)) == (decided_by, told)
 
 
+def test_a_refusal_that_no_retry_can_mend_is_told_at_once(slack, signed_in):
+    _, offered = slack.held()
+    slack.scopes.remove("users:read")
+
+    slack.press(offered["Approve"], "ANA")
+
+    assert ("the app needs users:read" in refusal(slack), "again" in refusal(slack)) == (True, False)
+    assert (deciders(), Delivery.objects.count()) == ([], 0)
+    assert "the app needs users:read" in signed_in("ops").get("/").text
+
+
 def test_clicks_are_forgotten(slack, later):
     slack.press(slack.held()[1]["Deny"], "ANA")
     assert SlackClick.objects.count() == 1

@@ -60,6 +60,16 @@ def test_a_yes_is_shown_with_what_it_answers(slack):
     assert texts(slack.about(review)["blocks"], "plain_text")[2:5] == ["Order R-7 came broken.", "Refund 900?", "yes"]
 
 
+@pytest.mark.parametrize("filler", ["Well.", "Well.\u200b " * 400])
+def test_all_that_the_user_said_is_shown_or_said_to_be_left_out(slack, filler):
+    said = ["hello", filler, "Refund 900 on order R-7, no more."]
+    review, offered = slack.held(messages=[*map(user, said), assistant("Shall I go ahead?"), user("yes")])
+
+    shown = words(slack.about(review))
+    assert (said[0] in shown, said[2] in shown, list(offered)) == (True, True, ["Approve", "Deny"])
+    assert ("left out" in shown) == (filler != "Well.")
+
+
 @pytest.mark.parametrize(
     ("step", "shown"),
     [
@@ -367,6 +377,7 @@ def test_erasure_takes_the_call_out_of_slack_and_finds_none_of_it_here(slack, is
     slack.sweep()
 
     assert ("R-7" in words(slack.about(review)), "has been erased" in words(slack.about(review))) == (False, True)
+    assert (titles(slack)[-1], "in time" in words(slack.about(review))) == ("Denied" if is_decided else "Closed", False)
 
 
 def test_the_stand_in_refuses_what_block_kit_would():
