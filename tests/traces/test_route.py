@@ -56,7 +56,6 @@ def test_a_compressed_batch_with_structured_messages_and_ids_in_capitals(post, w
         ({"gen_ai.output.messages": [{"role": "wizard"}]}, "role"),
         ({"gen_ai.output.messages": [call("x" * 201)]}, "name"),
         ({"gen_ai.output.messages": [call(" ")]}, "name"),
-        ({"gen_ai.tool.definitions": [7]}, "tools[0]"),
         ({"gen_ai.input.messages": [text("user", "x" * 2**22)]}, "4 MB"),
     ],
 )
@@ -71,6 +70,18 @@ def test_a_malformed_span_is_named_and_the_rest_are_judged(send, work, damage, c
     assert reply["rejectedSpans"] == "1"
     assert cause in reply["errorMessage"]
     assert Review.objects.get().name == "get_order"
+
+
+@pytest.mark.parametrize("definitions", ['[{"type": "function", "na', [7], 7])
+def test_odd_instructions_and_unreadable_definitions_lose_no_step(send, work, definitions):
+    said = {"gen_ai.input.messages": ASKED, "gen_ai.output.messages": [call("get_order")]}
+    odd = {"gen_ai.tool.definitions": definitions, "gen_ai.system_instructions": '{"persona": "kind"}'}
+
+    reply = send(Trace().span(said | odd))["partialSuccess"]
+    work()
+
+    assert reply == {"errorMessage": "Span 1 has parts that were not judged: gen_ai.tool.definitions."}
+    assert sent_request(Review.objects.get()).conversation.said_by("system") == ['{"persona": "kind"}']
 
 
 def test_protobuf_is_answered_in_protobuf(post):

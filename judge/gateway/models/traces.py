@@ -66,7 +66,7 @@ class TracedStep(models.Model):
     given_id = models.CharField(max_length=16)
     # A hash for each argument.
     arguments = models.TextField()
-    # Of the name, the arguments and the user's request together. Empty until a span with messages has shown it.
+    # Of the user, all their words, the call and its result. Empty until a span with messages has shown it.
     fingerprint = models.CharField(max_length=16)
     # For each side that a span has shown it from: the ids of that trace, that span and its parent.
     seen = AnyJson()

@@ -9,7 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from judge.core.parsing.spans.content import Content, Kind
-from judge.core.parsing.spans.sightings import sightings_in
+from judge.core.parsing.spans.sightings import Sighting, sightings_in
 from judge.gateway.config.setup import Setup
 from judge.gateway.models import Tag
 from judge.gateway.models.traces import ReceivedSpan, SpanSender, TracedStep
@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 # How long a span waits for others that would give it context. An SDK sends a batch every five seconds.
 PATIENCE = timedelta(seconds=6)
+_ASKING = (Kind.AGENT, Kind.PROMPT)
 _SEALED = "SELECT sealed FROM gateway_receivedspan WHERE id = %s AND sealed IS NOT NULL"
 _DONE = "UPDATE gateway_receivedspan SET due_at = NULL, sealed = NULL WHERE id = %s"
 
@@ -33,6 +34,7 @@ class Trace:
         self._agent, self._id, self._setup = agent, trace_id, setup
         self._rows = ReceivedSpan.objects.filter(agent=agent, trace_id=trace_id)
         self._spans = {span.span_id: span for span in self._rows.defer("sealed").order_by("started", "kind", "size")}
+        self._asking = [span for span in self._spans.values() if span.due_at and span.kind in _ASKING]
         self._session = next((span.session for span in self._spans.values() if span.session), "")
         self._metadata = {key: value for span in reversed(self._spans.values()) for key, value in span.metadata.items()}
         steps = TracedStep.objects.filter(agent=agent, trace_id=trace_id)
@@ -52,23 +54,21 @@ class Trace:
 
     def _judge_in_order(self, waiting: list[ReceivedSpan]) -> Iterator[None]:
         """A model's span has the best context. The others add a step only when they have waited for one in vain."""
-        agents = [span for span in waiting if span.kind == Kind.AGENT]
         for span in waiting:
-            if span.kind != Kind.AGENT:
+            if span.kind not in _ASKING:
                 yield from self._judge_span(span, may_add=span.kind == Kind.MODEL)
         tools = [span for span in waiting if span.due_at and span.kind == Kind.TOOL]
         for span in takewhile(_has_waited, tools):
-            above = next((each for each in agents if each.span_id == span.parent_id), next(iter(agents), None))
-            yield from self._judge_span(span, may_add=True, asked_in=above)
+            yield from self._judge_span(span, may_add=True)
         if not any(span.due_at for span in tools):
-            for span in filter(_has_waited, agents):
+            for span in filter(_has_waited, self._asking):
                 yield from self._judge_span(span, may_add=True)
 
-    def _judge_span(self, span: ReceivedSpan, *, may_add: bool, asked_in: ReceivedSpan | None = None) -> Iterator[None]:
+    def _judge_span(self, span: ReceivedSpan, *, may_add: bool) -> Iterator[None]:
         try:
             if content := _content_of(span):
-                asking = asked_in and _content_of(asked_in)
-                matcher = Matcher(span, self._run_key_of(span), sightings_in(content, asking.request if asking else ""))
+                sightings = self._in_context(span, content) if may_add else sightings_in(content, "")
+                matcher = Matcher(span, self._run_key_of(span), sightings, may_guess=may_add)
                 if matcher.unknown and not may_add:
                     yield
                     return
@@ -85,6 +85,28 @@ class Trace:
             prepared_sql.write(_DONE, [span.pk])
         span.due_at = None
         yield
+
+    def _in_context(self, span: ReceivedSpan, content: Content) -> list[Sighting]:
+        """With no model's reply, the first tool is given the dialogue, and what follows it the run's stored steps."""
+        if span.kind not in (Kind.TOOL, Kind.AGENT):
+            return sightings_in(content)
+        asking = span if span.kind == Kind.AGENT else self._asking_for(span)
+        if not (asking and (asked := _content_of(asking))):
+            return sightings_in(content, "")
+        if len(asked.inputs) < 2:  # a lone request may follow earlier turns of its session
+            return sightings_in(content, asked.request)
+        since = (each for each in reversed(self._spans.values()) if each.started >= asking.started)
+        if not (last := next((each for each in since if each.kind == Kind.TOOL and not each.due_at), None)):
+            return sightings_in(content if asking is span else content.after(asked))
+        has_been_given = self._asking_for(last) is asking and last.arrived_at + PATIENCE > asking.arrived_at
+        return sightings_in(content, "" if has_been_given else asked.request)
+
+    def _asking_for(self, tool: ReceivedSpan) -> ReceivedSpan | None:
+        """The model's prompt before it, or else the agent's span above it."""
+        prompts = [span for span in self._asking if span.kind == Kind.PROMPT and span.started <= tool.started]
+        agents = [span for span in self._asking if span.kind == Kind.AGENT]
+        parents = [span for span in agents if span.span_id == tool.parent_id]
+        return next(iter(prompts[-1:] + parents + agents), None)
 
     def _run_key_of(self, span: ReceivedSpan) -> str:
         """A session that is named only after the first steps were judged does not split their trace in two."""

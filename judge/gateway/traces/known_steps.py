@@ -1,6 +1,7 @@
 """The record of the steps that spans have shown. Every span reads it, so its statements are prepared."""
 
 import json
+import re
 from typing import Any, Literal
 
 from django.utils.crypto import salted_hmac
@@ -14,10 +15,12 @@ from judge.gateway.storage import prepared_sql
 _COLUMNS = ("id", "agent", "trace_id", "run_key", "call_id", "name", "given_id", "arguments", "fingerprint", "seen")
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM gateway_tracedstep WHERE"
 _UPDATE = """
-    UPDATE gateway_tracedstep SET trace_id = %s, given_id = %s, arguments = %s, fingerprint = %s, seen = %s
+    UPDATE gateway_tracedstep SET trace_id = %s, name = %s, given_id = %s, arguments = %s, fingerprint = %s, seen = %s
     WHERE id = %s
 """
 _MOST_ALIKE = 20
+# A tool's span may put its server or its module before the name.
+_NAMESPACE_END = re.compile(r"[./:]|__")
 
 
 def described(sighting: Sighting, span: ReceivedSpan, run_key: str) -> TracedStep:
@@ -27,19 +30,32 @@ def described(sighting: Sighting, span: ReceivedSpan, run_key: str) -> TracedSte
         return salted_hmac("traced steps", canonical([span.agent, *values]), algorithm="sha256").hexdigest()[:16]
 
     side, arguments = sighting.side, sighting.arguments
-    named = arguments if isinstance(arguments, dict) else {"": arguments} if arguments else {}
-    has_messages = side is not Side.RAN and sighting.name is not None
+    named = _without_blanks(arguments if isinstance(arguments, dict) else {"": arguments})
+    is_a_tool_span = side is Side.RAN and bool(sighting.name)
+    # A later turn's history may have another system prompt, or leave results out. The very next input does not.
+    before = sighting.past if sighting.name and sighting.result is None else sighting.request
+    whole = span.metadata.get("user_id"), before, sighting.name, arguments, sighting.result
     return prepared_sql.new(
         TracedStep,
         agent=span.agent,
         trace_id=span.trace_id,
         run_key=run_key,
-        name="" if sighting.name is None else hashed(sighting.name),
+        name="" if sighting.name is None else hashed(_NAMESPACE_END.split(sighting.name)[-1]),
         given_id=sighting.given_id and hashed(sighting.given_id),
         arguments=" ".join(sorted(hashed(key, _spelled(value)) for key, value in named.items())),
-        fingerprint=hashed(sighting.name, arguments, sighting.request) if has_messages else "",
+        fingerprint="" if is_a_tool_span or sighting.name is None else hashed(*whole),
         seen={} if side is Side.RECALLED else {side: [span.trace_id, span.span_id, span.parent_id]},
     )
+
+
+def _without_blanks(value: Any) -> Any:
+    """A tool fills those in for what the model left out."""
+    if isinstance(value, list):
+        return [_without_blanks(each) for each in value]
+    if isinstance(value, dict):
+        pairs = ((key, _without_blanks(each)) for key, each in value.items())
+        return {key: each for key, each in pairs if each not in (None, "", [], {})}
+    return value
 
 
 def _spelled(value: Any) -> str:
@@ -72,5 +88,5 @@ def store(added: list[TracedStep], changed: list[TracedStep]) -> None:
         with prepared_sql.writing():
             prepared_sql.insert(TracedStep, *map(vars, added))
             for step in changed:
-                learned = step.trace_id, step.given_id, step.arguments, step.fingerprint, compact(step.seen)
-                prepared_sql.write(_UPDATE, [*learned, step.pk])
+                learned = step.trace_id, step.name, step.given_id, step.arguments, step.fingerprint
+                prepared_sql.write(_UPDATE, [*learned, compact(step.seen), step.pk])

@@ -5,23 +5,25 @@ But a step is made, run and first read by one span each. So a second span from t
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
+from judge.core.parsing.spans.content import Kind
 from judge.core.parsing.spans.sightings import Side, Sighting
 from judge.gateway.models.traces import ReceivedSpan, TracedStep
 from judge.gateway.traces import known_steps, run_keys
 
 _LONGEST_GIVEN_ID = 150
-# Providers make up long ids at random. Shorter ones are counted up, and recur in every conversation.
 _SHORTEST_UNIQUE_ID = 20
 
 
 class Matcher:
     """Pairs the sightings of one span with steps. No two of them are the same step."""
 
-    def __init__(self, span: ReceivedSpan, run_key: str, sightings: list[Sighting]) -> None:
-        self._span, self.run_key = span, run_key
+    def __init__(self, span: ReceivedSpan, run_key: str, sightings: list[Sighting], *, may_guess: bool) -> None:
+        """With `may_guess`, no better match is waited for, and a call's id is enough."""
+        self._span, self.run_key, self._may_guess = span, run_key, may_guess
         self.unknown: list[Sighting] = []
         self._known: dict[int, tuple[Sighting, TracedStep]] = {}
         self._changed: list[TracedStep] = []
@@ -59,6 +61,8 @@ class Matcher:
                 self.unknown.append(sighting)
             return
         self._known[step.pk] = sighting, step
+        if side is Side.RAN and step.fingerprint and not shown.fingerprint:
+            sighting.ran_otherwise = step.name != shown.name or not _arguments(shown) <= _arguments(step)
         self._learn(step, shown)
         # Where each model call is a trace of its own, this is all that makes them one run.
         if side is Side.READ and self.run_key == run_keys.of_trace(shown.trace_id) and step.run_key != self.run_key:
@@ -75,12 +79,22 @@ class Matcher:
         groups = (self._near[given_id], self._near[""]) if given_id else self._near.values()
         return sorted((step for group in groups for step in group), key=lambda step: step.pk)
 
-    def _elsewhere(self, sighting: Sighting, shown: TracedStep) -> Iterator[TracedStep]:
-        """A conversation may go on in another trace, with no session to say so. Then more has to agree."""
-        goes_by_id = len(sighting.given_id) >= _SHORTEST_UNIQUE_ID or sighting.name is None
-        for step in known_steps.latest_like(shown, "given_id" if goes_by_id else "fingerprint"):
-            if self._is_free(step, sighting.side) and not run_keys.are_other_sessions(step.run_key, self.run_key):
-                yield step
+    def _elsewhere(self, sighting: Sighting, shown: TracedStep) -> list[TracedStep]:
+        """A conversation may go on in another trace, with no session to say so.
+
+        What a span makes is always its own. The rest needs a provider's id, or the same words throughout.
+        """
+        found = []
+        if sighting.side is not Side.MADE and _has_unique_id(sighting):
+            found = [step for step in known_steps.latest_like(shown, "given_id") if self._is_free(step, sighting.side)]
+        elif sighting.is_of_an_earlier_turn:
+            found = known_steps.latest_like(shown, "fingerprint")
+        elif sighting.side is Side.RECALLED and self._span.kind == Kind.MODEL:
+            found = [step for step in known_steps.latest_like(shown, "fingerprint") if Side.READ in step.seen]
+        elif sighting.side is Side.READ and not self._span.parent_id:  # each model call is a trace of its own
+            unread = known_steps.described(replace(sighting, result=None), self._span, self.run_key)
+            found = [step for step in known_steps.latest_like(unread, "fingerprint") if _was_only_made_by_a_root(step)]
+        return [step for step in found if not run_keys.are_other_sessions(step.run_key, self.run_key)]
 
     def _best(self, steps: Iterable[TracedStep], sighting: Sighting, shown: TracedStep) -> TracedStep | None:
         def likeness(step: TracedStep) -> tuple[bool, ...]:
@@ -94,9 +108,12 @@ class Matcher:
                 not is_in_this_trace,
             )
 
-        fitting = [step for step in steps if step.pk not in self._known and _could_be_the_same(step, shown)]
+        steps = [step for step in steps if step.pk not in self._known]
         if sighting.side is not Side.READ:  # a model call that is tried again reads the same results
-            fitting = [step for step in fitting if self._is_free(step, sighting.side)]
+            steps = [step for step in steps if self._is_free(step, sighting.side)]
+        fitting = [step for step in steps if _could_be_the_same(step, shown)]
+        if not fitting and self._may_guess and not sighting.is_of_an_earlier_turn:
+            fitting = [step for step in steps if _is_one_call_by_id(step, shown, sighting)]
         return max(fitting, key=likeness, default=None)
 
     def _is_free(self, step: TracedStep, side: Side) -> bool:
@@ -115,7 +132,9 @@ class Matcher:
         if shown.given_id and not step.given_id:
             learned["given_id"] = shown.given_id
         if shown.fingerprint and not step.fingerprint:
-            learned |= {"arguments": shown.arguments, "fingerprint": shown.fingerprint}
+            learned |= {"name": shown.name, "arguments": shown.arguments, "fingerprint": shown.fingerprint}
+        if shown.fingerprint and Side.READ in shown.seen and Side.READ not in step.seen:
+            learned["fingerprint"] = shown.fingerprint  # which now covers the result
         if learned:
             vars(step).update(learned)
             self._changed.append(step)
@@ -130,9 +149,33 @@ def _could_be_the_same(step: TracedStep, shown: TracedStep) -> bool:
     if step.fingerprint and shown.fingerprint:
         return step.arguments == shown.arguments
     # A tool's span may leave arguments out, or add their defaults.
-    ours, theirs = set(shown.arguments.split()), set(step.arguments.split())
+    ours, theirs = _arguments(shown), _arguments(step)
     is_close = has_same_id or step.trace_id == shown.trace_id
     return ours == theirs or (is_close and (ours <= theirs or theirs <= ours))
+
+
+def _is_one_call_by_id(step: TracedStep, shown: TracedStep, sighting: Sighting) -> bool:
+    """A model's call and a tool's span, which disagree on the rest.
+
+    An id that may recur counts only once the model's call has its result, which a wrong guess would otherwise displace.
+    """
+    has_same_id = bool(shown.given_id) and (step.given_id, step.trace_id) == (shown.given_id, shown.trace_id)
+    is_one_of_each = bool(step.fingerprint) != bool(shown.fingerprint)
+    is_safe = _has_unique_id(sighting) or (step.name == shown.name and Side.READ in step.seen)
+    return has_same_id and is_one_of_each and is_safe
+
+
+def _was_only_made_by_a_root(step: TracedStep) -> bool:
+    return list(step.seen) == [Side.MADE] and not step.seen[Side.MADE][-1]
+
+
+def _has_unique_id(sighting: Sighting) -> bool:
+    """Providers make up long ids at random. Others are counted up or made of the tool's name, and so recur."""
+    return len(sighting.given_id) >= _SHORTEST_UNIQUE_ID and not (sighting.name and sighting.name in sighting.given_id)
+
+
+def _arguments(step: TracedStep) -> set[str]:
+    return set(step.arguments.split())
 
 
 def _has_another_answer(near: list[TracedStep], shown: TracedStep) -> bool:

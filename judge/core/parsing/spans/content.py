@@ -1,6 +1,6 @@
 """What a span says of an agent's work, whichever convention it was written in."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -21,6 +21,8 @@ class Kind(StrEnum):
     MODEL = "model"
     TOOL = "tool"
     AGENT = "agent"
+    # A model's span that shows no reply.
+    PROMPT = "prompt"
 
 
 @dataclass
@@ -37,9 +39,18 @@ class Content:
     unknown_parts: list[str] = field(default_factory=list)
 
     @property
+    def inputs(self) -> list[parts.Message]:
+        return self.messages[: self.reply_start]
+
+    @property
     def request(self) -> str:
-        """The last thing that the user said."""
-        return next((each["content"] for each in reversed(self.messages) if each["role"] == "user"), "")
+        """All that the user said."""
+        return "\n".join(each["content"] for each in self.messages if each["role"] == "user")
+
+    def after(self, asking: "Content") -> "Content":
+        """A tool's span, as the reply to what another span was asked."""
+        messages = [*asking.inputs, *self.messages]
+        return replace(self, messages=messages, tools=asking.tools, reply_start=asking.reply_start)
 
 
 def of_conversation(kind: Kind, inputs: list[Any], outputs: list[Any], tools: list[Any]) -> Content | None:
@@ -52,8 +63,19 @@ def of_conversation(kind: Kind, inputs: list[Any], outputs: list[Any], tools: li
         transcript.add(message, "an output message")
     if not any(map(_says_something, transcript.messages)):
         return None
-    offered = tools_in({"tools": tools})
-    return _checked(Content(kind, transcript.messages, offered, reply_start, unknown_parts=[*transcript.skipped]))
+    if kind is Kind.MODEL and reply_start == len(transcript.messages):
+        kind = Kind.PROMPT
+    return _checked(Content(kind, transcript.messages, tools, reply_start, unknown_parts=[*transcript.skipped]))
+
+
+def offered(definitions: list[Any]) -> list[Any] | None:
+    """None if they cannot be read. A span is still judged without them."""
+    try:
+        tools = tools_in({"tools": definitions})
+        read_request({"point": "progress", "tools": tools})
+    except BadInput:
+        return None
+    return tools
 
 
 def of_tool(name: Any, call_id: Any, arguments: Any, result: Any, error: str) -> Content | None:
@@ -76,7 +98,6 @@ def _says_something(message: parts.Message) -> bool:
 
 def _checked(content: Content) -> Content:
     """What could not be judged is refused now, while its sender can be told."""
-    read_request({"point": "progress", "tools": content.tools})
     for call in read_conversation(content.messages).calls:
         if not fields.name({"A tool's name": call.name.strip()}, "A tool's name"):
             raise BadInput("A tool's name is empty.")

@@ -4,13 +4,14 @@ from typing import Any
 
 from judge.core.errors import BadInput
 from judge.core.parsing import fields, strict_json
-from judge.core.parsing.spans.content import Attributes, Content, Kind, of_conversation, of_tool
+from judge.core.parsing.spans.content import Attributes, Content, Kind, of_conversation, of_tool, offered
 
 _KINDS = {
     **dict.fromkeys(("chat", "generate_content", "text_completion"), Kind.MODEL),
     **dict.fromkeys(("invoke_agent", "invoke_workflow"), Kind.AGENT),
     "execute_tool": Kind.TOOL,
 }
+_DEFINITIONS = "gen_ai.tool.definitions"
 
 
 def kind_of(attributes: Attributes) -> Kind | None:
@@ -29,9 +30,26 @@ def content_of(kind: Kind, attributes: Attributes, name: str, error: str) -> Con
             attributes.get(f"gen_ai.tool.call.{key}") for key in ("id", "arguments", "result")
         )
         return of_tool(tool, call_id, arguments, result, error)
-    system = {"role": "system", "content": strict_json.unwrap(attributes.get("gen_ai.system_instructions"))}
     inputs, outputs = _list(attributes, "gen_ai.input.messages"), _list(attributes, "gen_ai.output.messages")
-    return of_conversation(kind, [system, *inputs], outputs, _list(attributes, "gen_ai.tool.definitions"))
+    tools = _tools(attributes)
+    content = of_conversation(kind, [_system(attributes), *inputs], outputs, tools or [])
+    if content and tools is None:
+        content.unknown_parts.append(_DEFINITIONS)
+    return content
+
+
+def _system(attributes: Attributes) -> dict[str, Any]:
+    """Anything but a list of parts is taken as text."""
+    given = strict_json.unwrap(attributes.get("gen_ai.system_instructions") or "")
+    are_parts = isinstance(given, list) and all(isinstance(part, dict | str) for part in given)
+    return {"role": "system", "content": given if are_parts else strict_json.as_text(given)}
+
+
+def _tools(attributes: Attributes) -> list[Any] | None:
+    try:
+        return offered(_list(attributes, _DEFINITIONS))
+    except BadInput:
+        return None
 
 
 def _list(attributes: Attributes, key: str) -> list[Any]:

@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from judge.core.parsing.spans.content import Attributes, Content, Kind, of_conversation, of_tool
+from judge.core.parsing.spans.content import Attributes, Content, Kind, of_conversation, of_tool, offered
 from judge.core.parsing.strict_json import unwrap
 
 _KINDS = {"LLM": Kind.MODEL, "TOOL": Kind.TOOL, "AGENT": Kind.AGENT}
-_HIDDEN = "__REDACTED__"
 
 
 def kind_of(attributes: Attributes, *, is_root: bool) -> Kind | None:
@@ -16,8 +15,7 @@ def kind_of(attributes: Attributes, *, is_root: bool) -> Kind | None:
     return Kind.AGENT if kind == "CHAIN" and is_root else _KINDS.get(kind)
 
 
-def content_of(kind: Kind, attributes: Attributes, name: str, error: str) -> Content | None:
-    shown = {key: value for key, value in attributes.items() if value != _HIDDEN}
+def content_of(kind: Kind, shown: Attributes, name: str, error: str) -> Content | None:
     if kind is Kind.TOOL:
         return _of_tool(shown, name, error)
     # The SDK drops a span's first attributes when it has too many, which can leave a message without its role.
@@ -27,8 +25,8 @@ def content_of(kind: Kind, attributes: Attributes, name: str, error: str) -> Con
         inputs = inputs or _said("user", shown.get("input.value"))
         outputs = outputs or _said("assistant", shown.get("output.value"))
     tools = [unwrap(each.get("tool.json_schema")) for each in _items(shown, "llm.tools")]
-    is_whole = all(isinstance(tool, dict) for tool in tools) and (not tools or "llm.tools.0.tool.json_schema" in shown)
-    return of_conversation(kind, inputs, outputs, tools if is_whole else [])
+    is_whole = "llm.tools.0.tool.json_schema" in shown
+    return of_conversation(kind, inputs, outputs, (offered(tools) or []) if is_whole else [])
 
 
 def _items(attributes: Attributes, prefix: str) -> list[Attributes]:

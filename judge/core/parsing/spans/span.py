@@ -12,6 +12,7 @@ _USERS = ("user.id", "enduser.id")
 # Frameworks keep notes of their own among a caller's metadata.
 _NOT_METADATA = ("langgraph_", "ls_", "lc_", "checkpoint_", "answered_at")
 _MOST_METADATA = 20
+_HIDDEN = "__REDACTED__"
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Span:
 
     def read(self, attributes: Attributes, name: str, error: str) -> None:
         """A span may follow both conventions, and have its content in either."""
+        attributes = {key: value for key, value in attributes.items() if value != _HIDDEN}
         self.session = _first(attributes, _SESSIONS)
         own = unwrap(attributes.get("metadata"))
         pairs = [("session_id", self.session), ("user_id", _first(attributes, _USERS))]

@@ -8,7 +8,10 @@ from judge.core.parsing.strict_json import as_text, unwrap
 Message = dict[str, Any]
 
 _TEXTS = ("text", "input_text", "output_text", "refusal")
-_CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "function_call", "custom_tool_call", "tool-call", "tool_call")
+_CALLS = (
+    *("tool_use", "server_tool_use", "mcp_tool_use", "function_call", "custom_tool_call"),
+    *("tool-call", "tool_call", "server_tool_call"),
+)
 _RESULT_ENDINGS = ("tool_result", "tool-result", "_call_output", "tool_call_response")
 # Nothing in these is a step, or a word of the user's.
 _NO_STEPS = (
@@ -23,8 +26,8 @@ _WRAPPERS = {
     **{"functionCall": "tool_use", "functionResponse": "tool_result"},
 }
 _IDS = ("call_id", "tool_use_id", "tool_call_id", "toolUseId", "toolCallId", "id")
-_ARGUMENTS = ("arguments", "input", "args")
-_OUTPUTS = ("content", "output", "result", "response")
+_ARGUMENTS = ("arguments", "input", "args", "server_tool_call")
+_OUTPUTS = ("content", "output", "result", "response", "server_tool_call_response")
 _NOT_ARGUMENTS = (*_IDS, *_OUTPUTS, "type", "status", "outputs", "results")
 
 
