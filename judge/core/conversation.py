@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 # Some folds are kept for each tool, and a caller may make up any number of tools.
 _MOST_FOLDS = 200
+_SHORTEST_UNIQUE_ID = 20
 _PLACE = attrgetter("place")
 _ROLES = {
     "system": "system",
@@ -72,6 +73,11 @@ class Call:
     @property
     def command(self) -> str:
         return str(self.params.get("command") or self.params.get("cmd") or "")[:2000]
+
+
+def is_unique_id(call_id: str, tool: str | None) -> bool:
+    """Providers make up long ids at random. Others are counted up or made of the tool's name, and so recur."""
+    return len(call_id) >= _SHORTEST_UNIQUE_ID and not (tool and tool in call_id)
 
 
 class Turn(NamedTuple):

@@ -74,7 +74,7 @@ def _results_in(check: Check, messages: list[Json]) -> list[_Result]:
     seen: Counter[str] = Counter()
     for turn in read_conversation(messages).turns_of("tool"):
         call = turn.answers or Call(messages[turn.place].get("tool_call_id") or "", _UNKNOWN_TOOL, {}, turn.place)
-        digest = check.digest_for_call(call.id, call.name, turn.text)
+        digest = check.digest_of_result(call, turn.text)
         results.append(_Result(turn.place, call, turn.text, digest, seen[digest]))
         seen[digest] += 1
     return results

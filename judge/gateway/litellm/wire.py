@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from judge.core.conversation import Call, is_unique_id
 from judge.core.parsing import fields
 from judge.core.parsing.strict_json import compact
 from judge.gateway.inbox.call_hash import keyed_hash
@@ -10,7 +11,6 @@ from judge.gateway.models import Review
 
 Json = dict[str, Any]
 
-_SHORTEST_UNIQUE_ID = 20
 _WHO = ("alias", "team_alias", "team_id", "org_id", "user_id", "user_email", "end_user_id")
 
 
@@ -36,10 +36,10 @@ class Check:
         """A name for something of this client's. It is keyed, since the parts may hold a secret."""
         return _digest(self.agent, self.client, parts)
 
-    def digest_for_call(self, call_id: str, *parts: Any) -> str:
+    def digest_of_result(self, call: Call, text: str) -> str:
         """A provider's random id names the call even when the conversation goes on under another key or user."""
-        is_unique = len(call_id) >= _SHORTEST_UNIQUE_ID
-        return _digest(self.agent, call_id, parts) if is_unique else self.digest(call_id, *parts)
+        client = None if is_unique_id(call.id, call.name) else self.client
+        return _digest(self.agent, client, call.id, call.name, text)
 
 
 @dataclass(frozen=True)

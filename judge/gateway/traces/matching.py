@@ -9,13 +9,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from judge.core.conversation import is_unique_id
 from judge.core.parsing.spans.content import Kind
 from judge.core.parsing.spans.sightings import Side, Sighting
 from judge.gateway.models.traces import ReceivedSpan, TracedStep
 from judge.gateway.traces import known_steps, run_keys
 
 _LONGEST_GIVEN_ID = 150
-_SHORTEST_UNIQUE_ID = 20
 
 
 class Matcher:
@@ -85,7 +85,7 @@ class Matcher:
         What a span makes is always its own. The rest needs a provider's id, or the same words throughout.
         """
         found = []
-        if sighting.side is not Side.MADE and _has_unique_id(sighting):
+        if sighting.side is not Side.MADE and is_unique_id(sighting.given_id, sighting.name):
             found = [step for step in known_steps.latest_like(shown, "given_id") if self._is_free(step, sighting.side)]
         elif sighting.is_of_an_earlier_turn:
             found = known_steps.latest_like(shown, "fingerprint")
@@ -161,17 +161,12 @@ def _is_one_call_by_id(step: TracedStep, shown: TracedStep, sighting: Sighting) 
     """
     has_same_id = bool(shown.given_id) and (step.given_id, step.trace_id) == (shown.given_id, shown.trace_id)
     is_one_of_each = bool(step.fingerprint) != bool(shown.fingerprint)
-    is_safe = _has_unique_id(sighting) or (step.name == shown.name and Side.READ in step.seen)
+    is_safe = is_unique_id(sighting.given_id, sighting.name) or (step.name == shown.name and Side.READ in step.seen)
     return has_same_id and is_one_of_each and is_safe
 
 
 def _was_only_made_by_a_root(step: TracedStep) -> bool:
     return list(step.seen) == [Side.MADE] and not step.seen[Side.MADE][-1]
-
-
-def _has_unique_id(sighting: Sighting) -> bool:
-    """Providers make up long ids at random. Others are counted up or made of the tool's name, and so recur."""
-    return len(sighting.given_id) >= _SHORTEST_UNIQUE_ID and not (sighting.name and sighting.name in sighting.given_id)
 
 
 def _arguments(step: TracedStep) -> set[str]:

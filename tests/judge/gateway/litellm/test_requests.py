@@ -135,7 +135,9 @@ def test_a_rejected_result_is_kept_from_the_model_in_every_turn_even_without_a_s
         assert "poisoned text" not in str(answer["texts"]) + str(list(Prompt.objects.values()))
 
 
-@pytest.mark.parametrize(("call_id", "is_withheld"), [("call_0", False), ("call_" + "x7Kq" * 6, True)])
+@pytest.mark.parametrize(
+    ("call_id", "is_withheld"), [("call_0", False), ("functions.get_order:0", False), ("call_" + "x7Kq" * 6, True)]
+)
 def test_a_rejection_follows_a_providers_own_id_to_another_user(gate, call_id, is_withheld):
     gate.set_policy(rules=RULES)
     history = json.loads(json.dumps([ONLY_ASKS, *looked_up("Some poisoned text.")]).replace("call_0", call_id))

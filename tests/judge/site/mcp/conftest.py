@@ -9,7 +9,7 @@ POISONED = 'action == "get_errors" ? result.error.message == "poison" : result =
 NO_POISON = {"name": "no-poison", "point": "after_tool_call", "when": POISONED, "verdict": "deny"}
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def running_remote():
     with Remote() as remote:
         yield remote
@@ -22,7 +22,7 @@ def remote(running_remote):
     return running_remote
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def live(tmp_path_factory, running_remote):
     """Two web processes, so that nothing may rest on one's memory."""
     servers = {name: {"url": running_remote.url(name), "api_key_env": "SHOP_MCP_TOKEN"} for name in SDK_SERVERS}
