@@ -24,6 +24,7 @@ _SECONDS_TO_CONNECT, _SECONDS_TO_CLOSE = 10, 0.02
 # A shorter one is a placeholder, and could be any word or number.
 _SHORTEST_KEY = 12
 _EMPTY_LINES = (b"\n", b"\r\n", b"\r")
+_NOT_RESUMED = "did not resume its answer, and may have run the request"
 _clients = Clients()
 
 
@@ -75,7 +76,8 @@ class Upstream:
                     elif body := await self._whole(response):
                         yield self._parsed(body)
         except (Down, httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL) as error:
-            raise self._failure(f"was not reached ({error if isinstance(error, Down) else cause_of(error)})") from None
+            cause = error if isinstance(error, Down) else cause_of(error)
+            raise self._failure(_NOT_RESUMED if self._last_event_id else f"was not reached ({cause})") from None
         except httpx.TimeoutException:
             raise self._failure(f"was silent for {self._server.timeout:g} s, and may have run the request") from None
         except httpx.HTTPError as error:
@@ -156,6 +158,8 @@ class Upstream:
 
     def _refusal(self, response: httpx.Response, body: bytes) -> Refusal:
         status = response.status_code
+        if self._last_event_id:  # told that its session is gone, a client may send the call again
+            return self._failure(_NOT_RESUMED)
         # Passed on, these would send the client off to sign in, or to another address with its key.
         if status in (401, 403):
             return self._failure(f"refused holdshort's credential with HTTP {status}: check its api_key_env")

@@ -167,6 +167,18 @@ def test_a_servers_failure_is_reported_and_the_call_is_not_sent_again(http, remo
     assert cause in response.json()["error"]["message"]
 
 
+def test_a_stream_that_cannot_be_resumed_is_not_taken_for_a_lost_session(http, remote):
+    async def first_closes_then_forgets(scope, receive, send):
+        answer = events("id: 1\nretry: 50\ndata:\n\n") if scope["method"] == "POST" else Response(status_code=404)
+        await answer(scope, receive, send)
+
+    remote.answer = first_closes_then_forgets
+
+    response = http.post("scripted", json=call())
+
+    assert (response.status_code, "may have run" in response.text) == (502, True)
+
+
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_events_are_read_however_they_are_cut(http, remote, end):
     lines = json.dumps(text_result("Noon,\u2028sharp. 中"), ensure_ascii=False, indent=1).split("\n")
