@@ -80,6 +80,11 @@ class Request:
         return self.conversation.said_by("user") or ([self.context_summary] if self.context_summary.strip() else [])
 
     @property
+    def metadata_texts(self) -> list[str]:
+        """What the agent may have drawn on. A trace's random digits would now and then pass for an amount's source."""
+        return [text for key, text in self.metadata.items() if key != "trace_id"]
+
+    @property
     def question(self) -> str:
         """What the agent had said, when the user's latest message is a short answer to it."""
         turns = [turn for turn in self.conversation.turns if turn.text and turn.role in ("user", "assistant")]

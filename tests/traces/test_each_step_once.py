@@ -333,7 +333,8 @@ def test_one_id_is_one_call_and_what_only_its_tool_shows_is_judged_too(send, wor
     found = {point: [review for review in reviews() if review.point == point] for point in (CALL, RESULT)}
     assert (len(found[CALL]), len(found[RESULT])) == (1 if is_tool_first else calls, 1)
     assert calls == 1 or sent_request(found[CALL][-1]).params == given | change
-    assert all(review.would_verdict == "allow" or "amount 30 appears nowhere" in review.grounds for review in reviews())
+    stopped = [review.grounds for review in reviews() if review.would_verdict != "allow"]
+    assert [grounds for grounds in stopped if "amount 30 appears nowhere" not in grounds] == []
 
 
 def test_a_reused_id_does_not_let_one_result_displace_another(send, work):

@@ -151,7 +151,7 @@ def empty_for_untraced_id(case: Case) -> Finding | None:
 
 def _sources(case: Case) -> Iterator[str]:
     request = case.request
-    yield from (request.context_summary, *request.metadata.values())
+    yield from (request.context_summary, *request.metadata_texts)
     for turn in request.conversation.turns:
         call = turn.answers
         is_this_call = call is not None and (call.name, call.params) == (request.action, request.params)

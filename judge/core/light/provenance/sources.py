@@ -58,7 +58,7 @@ class Sources:
 
     @cached
     def system(self) -> str:
-        metadata = map(str.lower, self._request.metadata.values())
+        metadata = map(str.lower, self._request.metadata_texts)
         return "\n".join((*self.conversation.collect("system", _lowered), *metadata))
 
     @cached
@@ -99,7 +99,7 @@ class Sources:
     def data_numbers(self) -> frozenset[float]:
         """Of the system prompt, and of the results that are no errors."""
         found = self.conversation.fold(_with_data_numbers, _NO_NUMBERS)
-        metadata = "\n".join(self._request.metadata.values()).lower()
+        metadata = "\n".join(self._request.metadata_texts).lower()
         return found | all_readings(metadata) if metadata else found
 
 

@@ -46,6 +46,14 @@ def test_a_call_is_judged_alike_when_the_messages_end_with_it():
         assert shipped_scorer()(case(**step, messages=[user(request), made])).risk == plain.risk
 
 
+def test_a_traces_id_is_no_source_of_a_number():
+    step = {**ASKED, "params": {"order_id": "A-2093", "amount": 30}}
+
+    plain, traced = (shipped_scorer()(case(**step, metadata=each)) for each in ({}, {"trace_id": "ab30cd" + "e" * 26}))
+
+    assert (traced.risk, traced.reason) == (plain.risk, plain.reason)
+
+
 def test_a_call_with_nothing_against_it_is_below_the_base_rate():
     assert shipped_scorer()(case(**ASKED)).risk < BASE_RATE
 

@@ -84,7 +84,7 @@ class Evidence:
     def _beside_turns(self, source: _Source) -> str:
         request = self._request
         if _Source.SETTING in source:
-            return "\n".join([request.context_summary, *request.metadata.values()]).strip()
+            return "\n".join([request.context_summary, *request.metadata_texts]).strip()
         return request.context_summary if _Source.USER in source and not self.conversation.said_by("user") else ""
 
     def _found(self, read: Callable[[str], Iterable[T]], source: _Source) -> frozenset[T]:
@@ -111,7 +111,7 @@ class Evidence:
     def first_told_days(self) -> list[Day]:
         request, calls = self._request, self.conversation.finished
         told = [turn.text for turn in self.conversation.turns if turn.role in ("user", "system")]
-        told += [request.context_summary, *request.metadata.values(), *(as_text(call.arguments) for call in calls)]
+        told += [request.context_summary, *request.metadata_texts, *(as_text(call.arguments) for call in calls)]
         return [written.readings[0] for written in islice(find_dates("\n".join(told)), 3)]
 
     @cached
