@@ -38,7 +38,7 @@ class TraceLane:
             reply = _refused(scope, 503, UNAVAILABLE)
         except ProcessLost:
             reply = _refused(scope, 503, INTERRUPTED)
-        await upload.discard_the_rest()
+        await upload.discard_up_to(2 * MAX_EXPORT_BYTES)
         return reply
 
     async def _export(self, scope: Scope, upload: Upload) -> Reply:

@@ -3,8 +3,7 @@
 from judge.core.parsing.strict_json import MAX_BYTES
 from judge.site.web.bridge import Receive, Scope
 
-# Most clients send their whole body before they read. Up to this size it is discarded, so that they see the refusal.
-_MOST_DISCARDED = 32 * MAX_BYTES
+_MOST_DISCARDED = 16 * MAX_BYTES
 
 
 class BodyTooLarge(Exception):
@@ -23,8 +22,9 @@ class Upload:
         self.has_more, self.is_cut_short = message.get("more_body", False), message["type"] == "http.disconnect"
         return chunk
 
-    async def discard_the_rest(self) -> None:
-        while self.has_more and self.size <= _MOST_DISCARDED:
+    async def discard_up_to(self, size: int) -> None:
+        """Most clients send their whole body before they read, and would otherwise not see the refusal."""
+        while self.has_more and self.size <= size:
             await self.next_chunk()
 
 
@@ -37,6 +37,6 @@ async def read_body(scope: Scope, receive: Receive) -> bytes | None:
     while upload.has_more:
         chunks.append(await upload.next_chunk())
         if upload.size > MAX_BYTES:
-            await upload.discard_the_rest()
+            await upload.discard_up_to(_MOST_DISCARDED)
             raise BodyTooLarge
     return None if upload.is_cut_short else b"".join(chunks)
