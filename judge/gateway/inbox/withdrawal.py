@@ -36,11 +36,15 @@ def withdraw(review: Review) -> Review:
     return review
 
 
+def give_up(review: Review) -> None:
+    with suppress(Conflict):  # it has ended by itself
+        withdraw(review)
+
+
 def withdraw_calls(agent: str, call_id_start: str) -> bool:
     """Whether any of the agent's pending reviews had such a call id."""
     waiting = Review.objects.filter(waiting_on__in=(Tier.LIGHT, Tier.DEEP, Tier.HUMAN), verdict=Verdict.REVIEW)
     found = list(waiting.filter(agent=agent, call_id__startswith=call_id_start))
     for review in found:
-        with suppress(Conflict):  # it was decided a moment ago
-            withdraw(review)
+        give_up(review)
     return bool(found)

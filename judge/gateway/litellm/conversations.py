@@ -70,15 +70,7 @@ def keep(check: Check) -> None:
 
 def delete_old() -> None:
     old = Prompt.objects.filter(stored_at__lt=timezone.now() - _KEPT_FOR)
-
-    def batch() -> bool:
-        found = list(old.values_list("pk", flat=True)[:_BATCH])
-        if found:
-            with prepared_sql.writing():
-                old.filter(pk__in=found).delete()
-        return len(found) == _BATCH
-
-    housekeeping.take_turn(batch)
+    housekeeping.delete_in_batches(old, _BATCH)
 
 
 def erase_customer(key: str, value: str) -> None:

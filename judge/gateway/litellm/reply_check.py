@@ -5,9 +5,10 @@ from collections import Counter
 from judge.core.parsing.merge_patch import apply_patch
 from judge.core.vocabulary import Point
 from judge.gateway.config.setup import Setup
+from judge.gateway.inbox.withdrawal import give_up
 from judge.gateway.litellm import calls, conversations, wire
 from judge.gateway.litellm.conversations import Context
-from judge.gateway.litellm.steps import Step, ask, give_up, hold, refuse_too_many
+from judge.gateway.litellm.steps import Step, ask, hold, refuse_too_many
 from judge.gateway.litellm.wire import Answer, Check, Json
 
 

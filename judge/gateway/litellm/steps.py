@@ -13,7 +13,7 @@ from judge.core.vocabulary import Verdict
 from judge.gateway.config.setup import Setup
 from judge.gateway.errors import Conflict
 from judge.gateway.inbox.approvals import redeem
-from judge.gateway.inbox.withdrawal import withdraw
+from judge.gateway.inbox.withdrawal import give_up
 from judge.gateway.intake.resent import read_step
 from judge.gateway.intake.submit import submit
 from judge.gateway.litellm.wire import Check, Json
@@ -86,11 +86,6 @@ def hold(steps: list[Step]) -> list[Review]:
                 holds, update_conflicts=True, unique_fields=["review"], update_fields=["wanted_at"]
             )
     return pending
-
-
-def give_up(review: Review) -> None:
-    with suppress(Conflict):  # it has ended by itself
-        withdraw(review)
 
 
 def withdraw_abandoned() -> None:

@@ -3,10 +3,13 @@
 import threading
 import time
 from collections.abc import Callable
+from typing import Any
 
 from django.db import connection
+from django.db.models import QuerySet
 
 from judge.gateway import allocator
+from judge.gateway.storage import prepared_sql
 
 # A backlog is worked off over several turns, so that the queue's other tasks get theirs.
 SECONDS_PER_TURN = 8
@@ -28,6 +31,19 @@ def take_turn(batch: Callable[[], bool]) -> None:
             time.sleep(0.001)  # a lock goes to whoever asks first, and that must be the other task
     finally:
         _give_back_memory()
+
+
+def delete_in_batches(rows: QuerySet[Any], size: int) -> None:
+    """For one turn, which is not taken when there are none."""
+
+    def batch() -> bool:
+        ids = list(rows.values_list("pk", flat=True)[:size])
+        with prepared_sql.writing():
+            rows.filter(pk__in=ids).delete()
+        return len(ids) == size
+
+    if rows.exists():
+        take_turn(batch)
 
 
 def _give_back_memory() -> None:

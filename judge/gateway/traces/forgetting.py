@@ -18,15 +18,7 @@ _BATCH = 500
 def forget_old(policy: Policy) -> None:
     age = timedelta(days=min(policy.retention.days or _MOST_DAYS, _MOST_DAYS))
     old = ReceivedSpan.objects.filter(arrived_at__lt=timezone.now() - age, due_at=None)
-
-    def batch() -> bool:
-        ids = list(old.values_list("pk", flat=True)[:_BATCH])
-        with prepared_sql.writing():
-            ReceivedSpan.objects.filter(pk__in=ids).delete()
-        return len(ids) == _BATCH
-
-    if old.exists():
-        housekeeping.take_turn(batch)
+    housekeeping.delete_in_batches(old, _BATCH)
 
 
 def spans_of(key: str, value: str) -> list[ReceivedSpan]:

@@ -4,10 +4,9 @@ import json
 import re
 from typing import Any, Literal
 
-from django.utils.crypto import salted_hmac
-
 from judge.core.parsing.spans.sightings import Side, Sighting
 from judge.core.parsing.strict_json import canonical, compact
+from judge.gateway.inbox.call_hash import keyed_hash
 from judge.gateway.models.fields import from_storable, to_storable
 from judge.gateway.models.traces import ReceivedSpan, TracedStep
 from judge.gateway.storage import prepared_sql
@@ -27,7 +26,7 @@ def described(sighting: Sighting, span: ReceivedSpan, run_key: str) -> TracedSte
     """The step as this sighting shows it, unsaved."""
 
     def hashed(*values: Any) -> str:
-        return salted_hmac("traced steps", canonical([span.agent, *values]), algorithm="sha256").hexdigest()[:16]
+        return keyed_hash("traced steps", canonical([span.agent, *values]))[:16]
 
     side, arguments = sighting.side, sighting.arguments
     named = _without_blanks(arguments if isinstance(arguments, dict) else {"": arguments})

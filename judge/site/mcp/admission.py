@@ -23,7 +23,6 @@ from judge.site.mcp.responder import Refusal
 class Visit:
     agent: str
     name: str
-    server: McpServer
     policy: Policy
     # Above zero if the key is over its rate limit.
     seconds_to_wait: int
@@ -31,6 +30,10 @@ class Visit:
     session: str
     upstream_session: str
     run_id: str
+
+    @property
+    def server(self) -> McpServer:
+        return self.policy.mcp_servers[self.name]
 
     def call_id_start(self, request_id: Any = None) -> str:
         """How the ids of the session's calls start, or of one request's. Any web process finds them by it."""
@@ -59,7 +62,7 @@ def admit(name: str, headers: Headers, scheme: str) -> Visit:
     run_id = unwrapped(headers.get("x-holdshort-run", "")) or (ours and f"mcp-{ours}")
     if len(run_id) > MAX_NAME:
         raise Refusal(400, f"X-Holdshort-Run: at most {MAX_NAME} characters.")
-    return Visit(agent, name, server, policy, seconds_to_wait(caller), ours, theirs, run_id)
+    return Visit(agent, name, policy, seconds_to_wait(caller), ours, theirs, run_id)
 
 
 def new_session(visit: Visit, upstream_session: str) -> str:
